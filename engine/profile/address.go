@@ -1,0 +1,40 @@
+package profile
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Address is a PCI address.
+type Address struct{ Domain, Bus, Device, Function uint32 }
+
+// ParseAddress reads "DDDD:BB:DD.F" or "BB:DD.F" in hex, with any letter case
+// and any number of leading zeros.
+func ParseAddress(text string) (Address, bool) {
+	slot, function, _ := strings.Cut(text, ".")
+	parts := append(strings.SplitN(slot, ":", 4), function)
+	if len(parts) == 3 {
+		parts = append([]string{"0"}, parts...)
+	}
+	if len(parts) != 4 {
+		return Address{}, false
+	}
+	var numbers [4]uint32
+	for i, bits := range [...]int{32, 8, 5, 3} {
+		number, err := strconv.ParseUint(parts[i], 16, bits)
+		if err != nil {
+			return Address{}, false
+		}
+		numbers[i] = uint32(number)
+	}
+	return Address{numbers[0], numbers[1], numbers[2], numbers[3]}, true
+}
+
+// DefaultAddress returns the address of a GPU whose entry gives none.
+func DefaultAddress(index int) Address { return Address{Bus: uint32(index)} }
+
+// String returns the address as sysfs has it, but in upper case: "0000:3B:00.0".
+func (a Address) String() string {
+	return fmt.Sprintf("%04X:%02X:%02X.%X", a.Domain, a.Bus, a.Device, a.Function)
+}

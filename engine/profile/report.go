@@ -1,0 +1,125 @@
+package profile
+
+import (
+	"fmt"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+)
+
+// Ids of the rules that can refuse a load. Package check describes them.
+const (
+	RuleSyntax         = "syntax"
+	RuleLimit          = "limit"
+	RuleWrongType      = "wrong-type"
+	RuleMissingKey     = "missing-key"
+	RuleIndexDuplicate = "index-duplicate"
+	RuleMinorRange     = "minor-range"
+	RuleMinorCollision = "minor-collision"
+	RuleBDFCollision   = "bdf-collision"
+	RuleUUIDCollision  = "uuid-collision"
+	RuleMIGTable       = "mig-table"
+	RuleMIGMode        = "mig-mode"
+	RuleMIGWidth       = "mig-width"
+	RuleMIGRow         = "mig-row"
+	RuleMIGDuplicate   = "mig-duplicate"
+	RuleMIGMemory      = "mig-memory"
+	RuleMIGPlacement   = "mig-placement"
+	RuleMIGEntry       = "mig-entry"
+	RuleVGPUHost       = "vgpu-host"
+	RuleVGPUGuest      = "vgpu-guest"
+	RuleOverrideKey    = "override-key"
+)
+
+// maxFindings keeps a hostile file from drawing a finding for each of its nodes.
+const maxFindings = 1000
+
+// report adds an error. The pointer is good until the next finding is added.
+func (d *Document) report(rule string, span finding.Span, path, message string) *finding.Finding {
+	f := finding.Finding{Span: span, Rule: rule, Severity: finding.Error, Mokka: finding.Refuses, Path: path, Message: message}
+	switch {
+	case len(d.Findings) > maxFindings:
+		return &f
+	case len(d.Findings) == maxFindings:
+		f.Rule, f.Message = RuleLimit, fmt.Sprintf("the file has more than %d errors, the most that are listed; mend those first", maxFindings)
+	}
+	if f.Rule == RuleLimit {
+		f.Mokka = finding.Accepts
+	}
+	d.Findings = append(d.Findings, f)
+	return &d.Findings[len(d.Findings)-1]
+}
+
+// refuse reports an error in the value at path below n, or in its absence,
+// unless loading has already found fault with it.
+func (n *Node) refuse(rule, path, format string, args ...any) *finding.Finding {
+	at := n.Nearest(path)
+	if at.Faulty() {
+		return &finding.Finding{}
+	}
+	place := joinPath(n.Path(), path)
+	if written := n.find(path); written != nil {
+		place, written.faulty = written.Path(), true
+	}
+	return n.doc.report(rule, at.Mark(), place, fmt.Sprintf(format, args...))
+}
+
+// collide reports that the value at n is one that other already has. Either
+// may be the block that leaves the value to its default.
+func (n *Node) collide(rule string, other *Node, note, format string, args ...any) *finding.Finding {
+	n.faulty = n.Type != Block && n.Type != Null
+	f := n.doc.report(rule, n.Site(), n.Path(), fmt.Sprintf(format, args...))
+	if other != nil {
+		f.Note(other.Site(), "%s", note)
+	}
+	return f
+}
+
+// sound reports whether none of the values at paths below n is faulty.
+func (n *Node) sound(paths ...string) bool {
+	for _, path := range paths {
+		if n.Nearest(path).Faulty() {
+			return false
+		}
+	}
+	return true
+}
+
+// item returns the node of a list's item, or else the nearest that exists.
+func (n *Node) item(list string, index int) *Node {
+	return n.Nearest(list + "[" + strconv.Itoa(index) + "]")
+}
+
+// Quote returns a user's text in quotes for a message, cut short if it is
+// long and with control characters escaped.
+func Quote(text string) string {
+	const longest = 60
+	if utf8.RuneCountInString(text) > longest {
+		text = fmt.Sprintf("%.*s…", longest, text)
+	}
+	return strconv.Quote(text)
+}
+
+// seen remembers where each value of a key that must be unique was first used.
+type seen[V comparable] map[V]*Node
+
+// claim reports value, at key in owner, if another of the siblings has it.
+func (s seen[V]) claim(rule string, value V, owner *Node, key, siblings string) {
+	at := owner.Nearest(key)
+	if at.Faulty() {
+		return
+	}
+	shown := fmt.Sprint(value)
+	if text, ok := any(value).(string); ok {
+		shown = Quote(text)
+	}
+	switch other := s[value]; {
+	case other == nil:
+		s[value] = at
+	case owner.Get(key) == nil:
+		at.collide(rule, other, "first used here", "two %s have %s %s, which is what leaving it out means; give this one its own", siblings, key, shown)
+	default:
+		at.collide(rule, other, "first used here", "two %s have %s %s; give each its own", siblings, key, shown)
+	}
+}
