@@ -1,0 +1,57 @@
+// Package cli is the boardsmith command, with a file for each subcommand.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+// System is what the command takes from its process.
+type System struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(name string) string
+}
+
+// status ends a command that has already said what there is to say.
+type status int
+
+const (
+	statusFindings status = 1 // findings, or a negative verdict
+	statusUsage    status = 2 // usage or I/O
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Run runs the command and returns its exit status. args[0] is the name that
+// it was called by.
+func Run(args []string, sys System) int {
+	root := &cobra.Command{
+		Use:           "boardsmith",
+		Short:         "Check, preview and share GPU board profiles for a mock NVML",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		schemaCommand(sys),
+	)
+	root.SetArgs(args[1:])
+	root.SetIn(sys.Stdin)
+	root.SetOut(sys.Stdout)
+	root.SetErr(sys.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[status](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(sys.Stderr, "boardsmith:", err)
+	return int(statusUsage)
+}
