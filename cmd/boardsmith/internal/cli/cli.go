@@ -36,6 +36,7 @@ func Run(args []string, sys System) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newCommand(sys),
 		schemaCommand(sys),
 	)
 	root.SetArgs(args[1:])
