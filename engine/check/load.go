@@ -1,0 +1,144 @@
+package check
+
+import (
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// The rules in this file are applied by package profile, since whoever loads a
+// board needs them. Here they get their descriptions and fixes.
+
+// adoptLoadFindings adds the findings of loading, with their fixes.
+func (p *pass) adoptLoadFindings() {
+	for _, doc := range p.Documents {
+		for _, f := range doc.Findings {
+			p.found = append(p.found, &f)
+			p.rule = ruleNamed(f.Rule)
+			if p.rule != nil && p.rule.mend != nil && doc.Root != nil && f.Fix == nil && !p.full() {
+				p.counts[p.rule]++
+				p.rule.mend(p, &f, doc.Root.Nearest(f.Path))
+			}
+		}
+	}
+}
+
+var syntax = Rule{
+	ID: profile.RuleSyntax, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "The file is YAML or JSON, in UTF-8 or UTF-16. The finding is on the line to mend, which is often later than the one a YAML library names.",
+	Example: Example{Profile: head + `
+devices:
+  - index: 0
+   minor_number: 3
+`},
+}
+
+var limit = Rule{
+	ID: profile.RuleLimit, Severity: finding.Error, Mokka: finding.Accepts,
+	Doc: "The document and its values stay within Boardsmith's limits. A document may have 1 MiB and 64 levels, and 8 MiB and 200,000 nodes " +
+		"once aliases are expanded. Text must fit NVML's buffer for it, and a count that sizes a loop has the bound given in the key reference.",
+	Example: Example{Profile: head + `
+pcie_topology:
+  cores_per_numa: 2000000000
+`},
+}
+
+var wrongType = Rule{
+	ID: profile.RuleWrongType, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "Each value has its key's type. Numbers carry no unit and no quotes, and under `devices` text that looks like a number needs quotes.",
+	Example: Example{Profile: head + `
+device_defaults:
+  memory: {total_bytes: 24Gi, free_bytes: 25769803776}
+`},
+}
+
+var missingKey = Rule{
+	ID: profile.RuleMissingKey, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "A profile gives `version` and `system.driver_version`.",
+	Example: Example{Profile: `system: {driver_version: "550.163.01"}
+`},
+}
+
+var indexDuplicate = Rule{
+	ID: profile.RuleIndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "No two entries of `devices` have one index. An entry without an index has index 0.",
+	Example: Example{Profile: head + `
+devices:
+  - index: 0
+  - index: 0
+`},
+}
+
+var minorRange = Rule{
+	ID: profile.RuleMinorRange, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "A minor number is from 0 to 254. 255 belongs to `/dev/nvidiactl`.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, minor_number: 255}
+`},
+}
+
+var minorCollision = Rule{
+	ID: profile.RuleMinorCollision, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "No two GPUs have one minor number. A GPU that gives none has its index.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0}
+  - {index: 1, minor_number: 0}
+`},
+}
+
+var bdfCollision = Rule{
+	ID: profile.RuleBDFCollision, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "No two GPUs or NVSwitches have one PCI address, however it is spelled. Mokka compares only the written addresses, " +
+		"and as text, so it accepts some of these and serves two devices at one address.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:3B:00.0"}}
+  - {index: 1, pci: {bus_id: "0000:3b:00.0"}}
+`},
+}
+
+var uuidCollision = Rule{
+	ID: profile.RuleUUIDCollision, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "The UUIDs of two GPUs differ outside their fourth group. MIG devices take their GPU's UUID with that group overwritten.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, uuid: "GPU-5f2c9a10-77be-4d03-0000-91d4c6e8b2a7"}
+  - {index: 1, uuid: "GPU-5f2c9a10-77be-4d03-0001-91d4c6e8b2a7"}
+`},
+}
+
+var vgpuHost = Rule{
+	ID: profile.RuleVGPUHost, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "A vGPU host has a host mode and distinct, complete types, and runs instances of one type that fit its memory.",
+	Example: Example{Profile: head + `
+device_defaults:
+  virtualization:
+    mode: "host_vgpu"
+    host_vgpu_mode: "sriov"
+    vgpu:
+      types: [{id: 470, name: "GRID A100-20C", framebuffer_mib: 20480, max_instances: 2}]
+      instances: [{type: "GRID A100-20C", count: 3}]
+`},
+}
+
+var vgpuGuest = Rule{
+	ID: profile.RuleVGPUGuest, Severity: finding.Error, Mokka: finding.Refuses,
+	Doc: "A vGPU guest has no types or instances, and its `guest` block names the host's driver and a valid licence.",
+	Example: Example{Profile: head + `
+device_defaults:
+  virtualization:
+    mode: "vgpu"
+    vgpu:
+      guest: {host_driver_version: "550.163.02"}
+`},
+}
+
+var overrideKey = Rule{
+	ID: profile.RuleOverrideKey, Severity: finding.Error, Mokka: finding.Misreads,
+	Doc: "An overrides file has only keys that can be overridden, each once. An unknown key costs a GPU all its overrides; " +
+		"a repeated one, or an unknown one at the top, refuses the file.",
+	Example: Example{Overrides: `all:
+  thermal: {temperature_gpu: 90}
+`},
+}

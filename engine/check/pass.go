@@ -1,0 +1,209 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+const (
+	// maxPerRule keeps a hostile file from drawing a finding for each of its nodes.
+	maxPerRule = 100
+	// editBudget is how many bytes of text one run may hand to editors, each of
+	// which copies the document and may parse it again. Later findings get their
+	// fixes once earlier ones are mended.
+	editBudget = 512 << 10
+)
+
+// pass is one run of the rules over a set of documents.
+type pass struct {
+	Result
+	// root, profile and gpus are nil unless a profile has been decoded.
+	root    *profile.Node
+	profile *profile.Profile
+	gpus    []profile.GPU
+	// cluster is the top of the topology document, or nil.
+	cluster *profile.Node
+	// nodes are the values in force in every document, parents first, less those
+	// inside a value that the format does not describe.
+	nodes []*profile.Node
+
+	rule   *Rule
+	found  []*finding.Finding
+	counts map[*Rule]int
+	marked map[mark]bool
+	// blamed are the values that have drawn an error or a warning.
+	blamed map[*profile.Node]bool
+	// strays are the unknown keys whose meaning is clear.
+	strays []stray
+	edited int
+}
+
+// mark is where a rule has reported. An alias brings one line to several keys.
+type mark struct {
+	rule   *Rule
+	file   string
+	offset int
+}
+
+// stray is a key that was meant to be at another path of its document.
+type stray struct {
+	node    *profile.Node
+	meant   string
+	finding *finding.Finding
+}
+
+func newPass() *pass {
+	return &pass{counts: map[*Rule]int{}, marked: map[mark]bool{}, blamed: map[*profile.Node]bool{}}
+}
+
+func (p *pass) index() {
+	var walk func(n *profile.Node)
+	walk = func(n *profile.Node) {
+		if n == nil || n.ShadowedBy != nil {
+			return
+		}
+		p.nodes = append(p.nodes, n)
+		if n.Key != nil && (n.Key.Type == n.Type || n.Key.Type == profile.Map && n.Type == profile.Block) {
+			for _, child := range n.Children {
+				walk(child)
+			}
+		}
+	}
+	for _, doc := range p.Documents {
+		walk(doc.Root)
+	}
+}
+
+// sound reports whether the values can be trusted: none has drawn an error or
+// a warning, nor has any that holds it. An absent value is sound.
+func (p *pass) sound(nodes ...*profile.Node) bool {
+	for _, n := range nodes {
+		if n.Faulty() {
+			return false
+		}
+		for ; n != nil && len(p.blamed) > 0; n = n.Parent {
+			if p.blamed[n] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// get returns the value at path below n if it is written and sound, or else nil.
+func (p *pass) get(n *profile.Node, path string) *profile.Node {
+	if found := n.Get(path); found != nil && p.sound(found) {
+		return found
+	}
+	return nil
+}
+
+// known reports whether the value at path below n is what its author meant:
+// sound if it is written, and if not, not merely misspelled or misplaced.
+func (p *pass) known(n *profile.Node, path string) bool {
+	if !p.sound(n.Nearest(path)) {
+		return false
+	}
+	if n == nil || len(p.strays) == 0 {
+		return true
+	}
+	full := join(n.Path(), path)
+	for _, s := range p.strays {
+		if s.node.Document() == n.Document() && within(full, s.meant) {
+			return false
+		}
+	}
+	return true
+}
+
+// lacks reports whether the author left out the value at path below n.
+func (p *pass) lacks(n *profile.Node, path string) bool {
+	return n.Get(path) == nil && p.known(n, path)
+}
+
+// within reports whether path is outer or lies below it.
+func within(path, outer string) bool {
+	rest, ok := strings.CutPrefix(path, outer)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func join(parent, name string) string {
+	if parent == "" || name == "" {
+		return parent + name
+	}
+	return parent + "." + name
+}
+
+// report adds a finding of the running rule about a value, which later rules
+// then leave alone unless the finding is a hint. Nothing is added for a value
+// that is nil or not sound, but the result is always safe to change.
+func (p *pass) report(n *profile.Node, format string, args ...any) *finding.Finding {
+	if n == nil {
+		return &finding.Finding{}
+	}
+	return p.reportAt(n, n.Mark(), p.rule.Severity, format, args...)
+}
+
+// reportKey is report for a finding about the value's key.
+func (p *pass) reportKey(n *profile.Node, format string, args ...any) *finding.Finding {
+	return p.reportAt(n, n.KeySpan(), p.rule.Severity, format, args...)
+}
+
+// reportAt is report with a place and a severity of the caller's choosing.
+func (p *pass) reportAt(n *profile.Node, span finding.Span, severity finding.Severity, format string, args ...any) *finding.Finding {
+	if !p.sound(n) {
+		return &finding.Finding{}
+	}
+	// A finding about a collection, such as a key that it lacks, casts no doubt
+	// on the values inside.
+	if severity != finding.Hint && len(n.Children) == 0 {
+		p.blamed[n] = true
+	}
+	f := p.add(span, severity, format, args...)
+	if f.Rule != "" {
+		f.Path = n.Path()
+	}
+	return f
+}
+
+// add adds a finding of the running rule that is about no value. One that is
+// dropped has no Rule.
+func (p *pass) add(span finding.Span, severity finding.Severity, format string, args ...any) *finding.Finding {
+	at := mark{p.rule, span.File, span.Start.Offset}
+	if p.full() || p.marked[at] {
+		return &finding.Finding{}
+	}
+	p.marked[at] = true
+	f := &finding.Finding{Span: span, Rule: p.rule.ID, Severity: severity, Mokka: p.rule.Mokka, Message: fmt.Sprintf(format, args...)}
+	p.found = append(p.found, f)
+	if p.counts[p.rule]++; p.full() {
+		f.Message += fmt.Sprintf(" (this rule lists no more than %d findings)", maxPerRule)
+	}
+	return f
+}
+
+// full reports whether the running rule may as well stop looking.
+func (p *pass) full() bool { return p.counts[p.rule] >= maxPerRule }
+
+// fix gives a finding the fix that edit makes in doc, if it can be made.
+func (p *pass) fix(f *finding.Finding, doc *profile.Document, title string, edit func(*profile.Editor)) {
+	if f.Rule == "" || p.edited > 0 && p.edited+len(doc.Text) > editBudget {
+		return
+	}
+	p.edited += len(doc.Text)
+	editor := doc.Edit()
+	edit(editor)
+	f.Fix = editor.Fix("%s", title)
+}
+
+// finish returns the findings in order.
+func (p *pass) finish() []finding.Finding {
+	all := make([]finding.Finding, len(p.found))
+	for i, f := range p.found {
+		all[i] = *f
+	}
+	return finding.Sort(all)
+}

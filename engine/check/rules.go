@@ -1,0 +1,92 @@
+package check
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// rules is every rule, in the order in which they run. A value gets one error
+// or warning at most, so the rules that name a cause precede those that would
+// see only its effects.
+var rules = sync.OnceValue(func() []*Rule {
+	return []*Rule{
+		// What refuses a load.
+		&syntax, &limit, &wrongType, &missingKey,
+		&indexDuplicate, &minorRange, &minorCollision, &bdfCollision, &uuidCollision,
+		&migTable, &migMode, &migWidth, &migRow, &migDuplicate, &migMemory, &migPlacement, &migEntry,
+		&vgpuHost, &vgpuGuest, &overrideKey,
+
+		// How the text is read.
+		&unknownKey,
+
+		// MIG.
+		&migTableAlone,
+	}
+})
+
+// Rule is one kind of finding.
+type Rule struct {
+	// ID is what findings and silencing comments call the rule.
+	ID string
+	// Doc says in Markdown what holds in a sound document, in one sentence, and
+	// then what happens otherwise.
+	Doc string
+	// Severity and Mokka are those of the rule's usual findings.
+	Severity finding.Severity
+	Mokka    finding.Verdict
+	Example  Example
+
+	// check is nil for a rule that package profile applies.
+	check func(*pass)
+	// needsProfile keeps check from running unless a profile has been decoded.
+	needsProfile bool
+	// mend attaches a fix to one of package profile's findings. The node is the
+	// value at the finding's path, or else the nearest that would hold it.
+	mend func(*pass, *finding.Finding, *profile.Node)
+}
+
+// Rules returns every rule.
+func Rules() []Rule {
+	all := make([]Rule, len(rules()))
+	for i, rule := range rules() {
+		all[i] = *rule
+	}
+	return all
+}
+
+// ruleNamed returns the rule with an id, or nil.
+func ruleNamed(id string) *Rule {
+	if i := slices.IndexFunc(rules(), func(r *Rule) bool { return r.ID == id }); i >= 0 {
+		return rules()[i]
+	}
+	return nil
+}
+
+// Example is documents that break one rule and draw no other error or warning.
+type Example struct {
+	Profile, Table, Overrides, Topology string
+}
+
+// Input returns the example ready to be checked.
+func (e Example) Input() Input {
+	source := func(name, text string) profile.Source {
+		if text == "" {
+			return profile.Source{}
+		}
+		return profile.Source{Name: name, Data: []byte(text)}
+	}
+	return Input{
+		Profile:   source("board.yaml", e.Profile),
+		Table:     source("board.mig.yaml", e.Table),
+		Overrides: source("overrides.yaml", e.Overrides),
+		Topology:  source("topology.yaml", e.Topology),
+	}
+}
+
+// head is the least that a profile needs. It ends without a line break, so that
+// an example can go on in a raw string that starts with one.
+const head = `version: "1.0"
+system: {driver_version: "550.163.01"}`
