@@ -1,0 +1,255 @@
+package mig
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// Reason says why an entry of a layout is skipped.
+type Reason string
+
+// The reasons.
+const (
+	// Unknown: the table has no such profile, or there is no table.
+	Unknown Reason = "unknown"
+	// NoRoom: none of the profile's placements is free, or the GPU already has
+	// as many instances as slices.
+	NoRoom Reason = "no-room"
+	// StartUnlisted: placement_start is not a start of the profile.
+	StartUnlisted Reason = "start-unlisted"
+	// StartTaken: the placement at placement_start overlaps an earlier instance.
+	StartTaken Reason = "start-taken"
+	// IDTaken: an earlier instance has the id. Only overrides can say that,
+	// since a profile that does is refused.
+	IDTaken Reason = "id-taken"
+)
+
+// Entry is an entry of a declared layout, in either form and at either level,
+// and what became of it.
+type Entry struct {
+	// Path is its place below the mig block, as in "gpu_instances[1]" or
+	// "instances[0].compute_instances[2]".
+	Path string
+	// Name is the profile as written. If that is empty, ProfileID is.
+	Name      string
+	ProfileID *int
+	// Request is what it asks for. Its Row is nil if the profile is unknown.
+	Request
+	// Start is its placement_start, if it has one.
+	Start *int
+	// Placed is how many instances it makes. If that is fewer than Count,
+	// Skipped says why.
+	Placed  int
+	Skipped Reason
+	// Computes are its compute_instances entries.
+	Computes []Entry
+
+	id *uint32
+}
+
+// Declared is the outcome of a mig block's layout.
+type Declared struct {
+	// Key is the list in force, "instances" or "gpu_instances".
+	Key     string
+	Entries []Entry
+	// Layout holds the instances that are made, in the order of their creation.
+	Layout Layout
+}
+
+// The keys that declare a layout.
+const (
+	KeyCounted  = "gpu_instances"
+	KeyExplicit = "instances"
+)
+
+// Apply works out what Mokka makes of a block's layout once MIG is on. Entries
+// run in written order, each instance taking the first free placement, and one
+// that fails is skipped. Neither a row's instances nor the sum of slices stops
+// it, so the result may be one that Fit would refuse. The table may be nil.
+func (t *Table) Apply(block *profile.MIG) Declared {
+	d := Declared{Key: KeyCounted}
+	if block == nil {
+		return d
+	}
+	if block.Instances != nil {
+		d.Key = KeyExplicit
+		for i, gi := range block.Instances {
+			e := Entry{Path: item("", d.Key, i), Name: gi.Profile, ProfileID: gi.ProfileID, Start: gi.PlacementStart, id: &gi.ID}
+			for j, ci := range gi.ComputeInstances {
+				e.Computes = append(e.Computes, Entry{Path: item(e.Path, ".compute_instances", j), Name: ci.Profile, ProfileID: ci.ProfileID, id: &ci.ID})
+			}
+			t.declare(&d, e, gi.ComputeInstances == nil)
+		}
+		return d
+	}
+	for i, gi := range block.GPUInstances {
+		e := Entry{Path: item("", d.Key, i), Name: gi.Profile, ProfileID: gi.ProfileID, Request: Request{Count: gi.Count}}
+		for j, ci := range gi.ComputeInstances {
+			e.Computes = append(e.Computes, Entry{Path: item(e.Path, ".compute_instances", j), Name: ci.Profile, ProfileID: ci.ProfileID, Request: Request{Count: ci.Count}})
+		}
+		t.declare(&d, e, len(gi.ComputeInstances) == 0)
+	}
+	return d
+}
+
+func item(parent, key string, index int) string { return fmt.Sprintf("%s%s[%d]", parent, key, index) }
+
+// declare runs one GPU instance entry. With implied set, its instances get the
+// compute instance that their name stands for.
+func (t *Table) declare(d *Declared, e Entry, implied bool) {
+	var named *Row
+	if e.Name != "" {
+		e.Row, named = t.Lookup(e.Name)
+	} else if e.ProfileID != nil {
+		if e.Row = t.ByID(*e.ProfileID); e.Row != nil {
+			named = e.Row.Computes.Whole()
+		}
+	}
+	var computes Layout
+	if e.Row != nil {
+		computes = e.Row.split(e.Computes)
+	}
+	if implied && named != nil && len(named.Placements) > 0 {
+		computes = Layout{{Row: named, Placement: named.Placements[0], Entry: -1}}
+	}
+	before := len(d.Layout)
+	d.Layout = t.place(d.Layout, &e, len(d.Entries))
+	for i := before; i < len(d.Layout); i++ {
+		d.Layout[i].Computes = slices.Clone(computes)
+	}
+	d.Entries = append(d.Entries, e)
+}
+
+// split runs the compute instance entries of one GPU instance.
+func (r *Row) split(entries []Entry) (layout Layout) {
+	for i := range entries {
+		e := &entries[i]
+		if e.Name != "" {
+			e.Row = r.Compute(e.Name)
+		} else if e.ProfileID != nil {
+			e.Row = r.Computes.ByEnum(*e.ProfileID)
+		}
+		layout = r.Computes.place(layout, e, i)
+	}
+	return layout
+}
+
+// place adds an entry's instances to layout until one fails.
+func (t *Table) place(layout Layout, e *Entry, index int) Layout {
+	for e.Count = max(e.Count, 1); e.Placed < e.Count; e.Placed++ {
+		instance := Instance{Row: e.Row, ID: uint32(len(layout)), Entry: index}
+		if e.id != nil {
+			instance.ID = *e.id
+		}
+		if instance.Placement, e.Skipped = t.spot(layout, e, instance.ID); e.Skipped != "" {
+			break
+		}
+		layout = append(layout, instance)
+	}
+	return layout
+}
+
+func (t *Table) spot(layout Layout, e *Entry, id uint32) (p profile.Placement, skipped Reason) {
+	if e.Row == nil {
+		return p, Unknown
+	}
+	p, found := layout.FirstFree(e.Row)
+	if e.Start != nil {
+		if p, found = e.Row.At(*e.Start); !found {
+			return p, StartUnlisted
+		}
+		if !layout.Free(p) {
+			return p, StartTaken
+		}
+	}
+	switch {
+	case !found || len(layout) >= t.Slices:
+		return p, NoRoom
+	case slices.ContainsFunc(layout, func(other Instance) bool { return other.ID == id }):
+		return p, IDTaken
+	}
+	return p, ""
+}
+
+// Records returns the layout in the explicit form, ordered by id, such that
+// Apply makes the same instances of it. Profiles go by name where a name leads
+// back to them, and otherwise, or with byID set, by id.
+func (t *Table) Records(layout Layout, byID bool) []profile.GPUInstance {
+	records := make([]profile.GPUInstance, len(layout))
+	for i, gi := range layout {
+		record := profile.GPUInstance{ID: gi.ID, PlacementStart: new(int(gi.Start)), ComputeInstances: []profile.ComputeInstance{}}
+		record.Profile, record.ProfileID = t.spell(gi.Row, byID)
+		// A record cannot place a compute instance, but their order can.
+		for _, ci := range gi.Computes.ByStart() {
+			inner := profile.ComputeInstance{ID: ci.ID}
+			inner.Profile, inner.ProfileID = gi.Row.spellCompute(ci.Row, byID)
+			record.ComputeInstances = append(record.ComputeInstances, inner)
+		}
+		if !byID && gi.unsplit() && gi.Computes[0].ID == 0 {
+			record.ComputeInstances = nil
+		}
+		records[i] = record
+	}
+	slices.SortFunc(records, func(a, b profile.GPUInstance) int { return int(int64(a.ID) - int64(b.ID)) })
+	return records
+}
+
+// Counts returns the layout in the counted form, in the order given, and
+// whether Apply makes the same instances of that, in the same places.
+func (t *Table) Counts(layout Layout) ([]profile.CountedGPUInstance, bool) {
+	var entries []profile.CountedGPUInstance
+	for i, gi := range layout {
+		if i > 0 && layout[i-1].Row == gi.Row && sameSplit(layout[i-1], gi) {
+			entries[len(entries)-1].Count++
+			continue
+		}
+		entry := profile.CountedGPUInstance{Count: 1}
+		entry.Profile, entry.ProfileID = t.spell(gi.Row, false)
+		if !gi.unsplit() {
+			entry.ComputeInstances = gi.countedComputes()
+		}
+		entries = append(entries, entry)
+	}
+	made := t.Apply(&profile.MIG{GPUInstances: entries}).Layout
+	return entries, slices.EqualFunc(made, layout, func(a, b Instance) bool {
+		return a.Row == b.Row && a.Placement == b.Placement && sameSplit(a, b)
+	})
+}
+
+func (i Instance) countedComputes() (entries []profile.CountedComputeInstance) {
+	rows := i.Computes.ByStart().Rows()
+	for k, row := range rows {
+		if k == 0 || rows[k-1] != row {
+			var entry profile.CountedComputeInstance
+			entry.Profile, entry.ProfileID = i.Row.spellCompute(row, false)
+			entries = append(entries, entry)
+		}
+		entries[len(entries)-1].Count++
+	}
+	return entries
+}
+
+func sameSplit(a, b Instance) bool {
+	return slices.Equal(a.Computes.ByStart().Rows(), b.Computes.ByStart().Rows())
+}
+
+// unsplit reports whether a GPU instance has just its default compute instance.
+func (i Instance) unsplit() bool {
+	return len(i.Computes) == 1 && i.Computes[0].Row == i.Row.Computes.Whole()
+}
+
+func (t *Table) spell(row *Row, byID bool) (name string, id *int) {
+	if found, _ := t.Lookup(row.Name); found == row && !byID {
+		return row.Name, nil
+	}
+	return "", new(row.ID)
+}
+
+func (r *Row) spellCompute(compute *Row, byID bool) (name string, id *int) {
+	if name = fmt.Sprintf("%dc", compute.Slices); r.Compute(name) == compute && !byID {
+		return name, nil
+	}
+	return "", new(compute.Enum)
+}
