@@ -1,0 +1,152 @@
+package topology
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+)
+
+// Style is a way to join GPUs by NVLink.
+type Style string
+
+// The styles, under the names that their buttons show.
+const (
+	// Pairs bridges GPUs 0 and 1, 2 and 3, and so on. An odd GPU out has no links.
+	Pairs Style = "Bridged pairs"
+	// Mesh shares each GPU's links equally among all other GPUs.
+	Mesh Style = "Mesh"
+	// Switched runs every link to an NVSwitch.
+	Switched Style = "Switches"
+)
+
+// Styles returns the styles in the order to offer them.
+func Styles() []Style { return []Style{Pairs, Mesh, Switched} }
+
+// generation is the NVLink of an architecture's eight-GPU baseboard.
+type generation struct{ version, links, speedMBps, switches int }
+
+func generationOf(architecture profile.Architecture) generation {
+	switch arch := cmp.Or(architecture, "ampere").NVML(); {
+	case arch <= nvml.DEVICE_ARCH_PASCAL:
+		return generation{1, 4, 20000, 4}
+	case arch <= nvml.DEVICE_ARCH_TURING:
+		return generation{2, 6, 25781, 6}
+	case arch == nvml.DEVICE_ARCH_HOPPER:
+		return generation{4, 18, 26562, 4}
+	case arch < nvml.DEVICE_ARCH_HOPPER || arch == nvml.DEVICE_ARCH_UNKNOWN:
+		return generation{3, 12, 25000, 6}
+	}
+	return generation{5, 18, 53125, 2}
+}
+
+// Unwirable says why a board cannot be rewired, or returns nil if it can.
+func Unwirable(board *profile.Board) error {
+	switch {
+	case !board.Loads():
+		return errors.New("the profile has an error; mend it first")
+	case board.Profile.Count() < 2:
+		return errors.New("wiring takes at least two GPUs")
+	}
+	for _, gpu := range board.Profile.GPUs() {
+		if arch := gpu.Architecture.NVML(); gpu.Architecture != "" && (arch < nvml.DEVICE_ARCH_PASCAL || arch == nvml.DEVICE_ARCH_ADA) {
+			return fmt.Errorf("%s GPUs have no NVLink", profile.ArchitectureFor(arch))
+		}
+	}
+	return nil
+}
+
+// Rewire returns the text of a profile with its GPUs joined in a style. The
+// links' version, speed and number stay as written, if they are.
+func Rewire(board *profile.Board, style Style) (string, error) {
+	if err := Unwirable(board); err != nil {
+		return "", err
+	}
+	r := rewiring{editor: board.Doc.Edit(), profile: board.Profile, model: wiring.Resolve(board.Profile)}
+	count := len(r.model.GPUs)
+	usual, written := generationOf(board.Profile.GPUs()[0].Architecture), cmp.Or(board.Profile.NVLink, &profile.NVLink{})
+	links := min(cmp.Or(max(written.LinksPerGPU, 0), usual.links), wiring.MaxLinks)
+	if style == Mesh {
+		links = max(links, count-1)
+	}
+	r.ensure("version", written.Version, cmp.Or(written.Version, usual.version))
+	r.ensure("links_per_gpu", written.LinksPerGPU, links)
+	r.ensure("bandwidth_per_link_mbps", written.BandwidthPerLinkMbps, cmp.Or(written.BandwidthPerLinkMbps, usual.speedMBps))
+	r.editor.Remove("nvlink.links")
+	switch style {
+	case Pairs:
+		r.joinDirectly(links, func(a, b int) bool { return a^1 == b })
+	case Mesh:
+		r.joinDirectly(links/(count-1), func(a, b int) bool { return a != b })
+	case Switched:
+		r.joinBySwitches(min(usual.switches, links))
+	default:
+		return "", fmt.Errorf("%q is not a way to wire GPUs", style)
+	}
+	return r.editor.Text()
+}
+
+type rewiring struct {
+	editor  *profile.Editor
+	profile *profile.Profile
+	model   *wiring.Model
+}
+
+func (r rewiring) ensure(key string, written, wanted int) {
+	if written != wanted {
+		r.editor.Set("nvlink."+key, profile.ValueOf(wanted))
+	}
+}
+
+func (r rewiring) joinDirectly(linksPerPeer int, joined func(a, b int) bool) {
+	var entries []profile.DeviceLinks
+	for a := range r.model.GPUs {
+		var links []profile.Link
+		for b, peer := range r.model.GPUs {
+			// With an address, Mokka too can tell nvidia-smi where the link ends.
+			link := profile.Link{RemotePCIBusID: peer.Address}
+			if peer.Address == "" {
+				link.RemoteIndex = &b
+			}
+			for i := 0; i < linksPerPeer && joined(a, b); i++ {
+				link.Link = len(links)
+				links = append(links, link)
+			}
+		}
+		if links != nil {
+			entries = append(entries, profile.DeviceLinks{Index: a, Links: links})
+		}
+	}
+	r.editor.Set("nvlink.device_links", profile.ValueOf(entries)).Remove("nvlink.switches")
+	for i, root := range r.model.Roots {
+		for item, address := range slices.Backward(r.profile.PCIeTopology.RootComplexes[i].Devices) {
+			if r.model.SwitchAt(address) != wiring.None {
+				r.editor.Remove(fmt.Sprintf("%s.devices[%d]", root.Path, item))
+			}
+		}
+	}
+}
+
+func (r rewiring) joinBySwitches(count int) {
+	r.editor.Remove("nvlink.device_links")
+	if slices.ContainsFunc(r.model.Switches, func(s wiring.Switch) bool { return s.Address != "" }) {
+		return
+	}
+	taken := map[profile.Address]bool{}
+	for _, gpu := range r.profile.GPUs() {
+		address, _ := profile.ParseAddress(gpu.BusID)
+		taken[address] = true
+	}
+	var switches []profile.NVSwitch
+	// Bus numbers below MaxGPUs are those of GPUs without an address.
+	for address := (profile.Address{Bus: profile.MaxGPUs}); len(switches) < count; address.Bus++ {
+		if !taken[address] {
+			switches = append(switches, profile.NVSwitch{BDF: address.String()})
+		}
+	}
+	r.editor.Set("nvlink.switches", profile.ValueOf(switches))
+}
