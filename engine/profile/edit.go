@@ -238,7 +238,7 @@ func (e *Editor) Rename(path, name string) *Editor {
 	return e.apply([]finding.Edit{{Start: n.lead, End: n.keyEnd, Text: spelling}}, nil)
 }
 
-// Move gives the value at from, with the comments in it, to a key that is not
+// Move gives the value at from, with its comments, to a key that is not
 // there yet, and prunes from.
 func (e *Editor) Move(from, to string) *Editor {
 	n := e.existing(from)
@@ -249,16 +249,26 @@ func (e *Editor) Move(from, to string) *Editor {
 		return e.apply(nil, fmt.Errorf("%s is already there", to))
 	}
 	value := n.Copy()
-	if colon, err := n.colon(); err == nil && !n.Parent.Flow && !n.usesAnchors() {
-		margin := strings.Repeat(" ", n.column())
-		for line := range strings.Lines(e.text[colon:lineEnd(e.text, n.end)] + "\n") {
-			if line = strings.TrimRight(line, "\r\n"); value.tail != nil {
-				line = strings.TrimPrefix(line, margin)
-			}
-			value.tail = append(value.tail, line)
-		}
+	colon, err := n.colon()
+	if err != nil || n.Parent.Flow || n.usesAnchors() {
+		return e.Set(to, value).Prune(from)
 	}
-	return e.Set(to, value).Prune(from)
+	head := n.headComment()
+	value.head = outdent(e.text[head:n.lead], n.column())
+	value.head = value.head[:len(value.head)-1] // the key's own line
+	value.tail = outdent(e.text[colon:lineEnd(e.text, n.end)], n.column())
+	return e.apply([]finding.Edit{cut(head, n.lead, "")}, nil).Set(to, value).Prune(from)
+}
+
+// outdent splits text into lines and takes a margin off all but the first.
+func outdent(text string, margin int) (lines []string) {
+	for line := range strings.Lines(text + "\n") {
+		if line = strings.TrimRight(line, "\r\n"); lines != nil {
+			line = strings.TrimPrefix(line, strings.Repeat(" ", margin))
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 // Reorder rearranges the list at path so that place i gets the item that was

@@ -34,24 +34,26 @@ type Patches struct {
 // nothing; whoever had an earlier one should keep that in force.
 func LoadOverrides(source Source) *Patches {
 	p := &Patches{Doc: Parse(KindOverrides, source)}
-	for n := range p.Doc.Root.All() {
-		checkOverrideKeys(n)
-	}
+	checkOverrideKeys(p.Doc.Root)
 	if raw := decode[rawOverrides](p.Doc, sigsyaml.UnmarshalStrict); raw != nil && p.Doc.Loads() {
 		p.raw = *raw
 	}
 	return p
 }
 
-// checkOverrideKeys reports the repeated and unknown keys of a block, which
+// checkOverrideKeys reports the repeated and unknown keys below block, which
 // other documents may have but this one may not.
 func checkOverrideKeys(block *Node) {
+	if block == nil {
+		return
+	}
 	for _, n := range block.Children {
 		if later := n.ShadowedBy; later != nil {
 			n.doc.report(RuleOverrideKey, later.KeySpan(), later.Path(), Quote(n.Name)+" is given twice, so the whole file is refused; keep one").
 				Note(n.KeySpan(), "first given here")
 			continue
 		}
+		checkOverrideKeys(n)
 		known := n.Key != nil && n.Key.Status == Read
 		if known || block.Type != Block || block.Key == nil || block.Key.Type != Block || block.Key.Status != Read {
 			continue

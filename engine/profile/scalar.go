@@ -24,7 +24,7 @@ func resolvePlain(value string) (Type, string) {
 	case "-.inf", "-.Inf", "-.INF":
 		return Number, "-Inf"
 	}
-	if !strings.Contains("+-.0123456789", value[:1]) {
+	if strings.IndexAny(value, "+-.0123456789") != 0 {
 		return String, ""
 	}
 	if value[0] != '.' {

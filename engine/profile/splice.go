@@ -57,6 +57,21 @@ func (n *Node) colon() (int, error) {
 	return at + 1, nil
 }
 
+// headComment returns where the comment lines start that stand just above the
+// node and line up with its key or dash, or else where that is.
+func (n *Node) headComment() int {
+	text, start, margin := n.doc.Text, n.lead, strings.Repeat(" ", n.column())
+	for line := lineStart(text, start); n.opensLine() && line > firstOffset(text); {
+		above := lineStart(text, len(strings.TrimSuffix(strings.TrimSuffix(text[:line], "\n"), "\r")))
+		// Comments that open the file are about the file.
+		if !strings.HasPrefix(text[above:], margin+"#") || n.lead == n.doc.Root.start {
+			break
+		}
+		line, start = above, above+len(margin)
+	}
+	return start
+}
+
 func (n *Node) siblings() []*Node {
 	if n.Parent == nil {
 		return nil
@@ -102,7 +117,7 @@ func replace(n *Node, value Value) ([]finding.Edit, error) {
 	inline := value.fitsLine() || n.Parent.Flow || n.Flow && len(n.Children) > 0 && n.alias == nil
 	onOneLine := n.Flow || n.alias != nil || n.Type != Block && n.Type != List
 	if inline && onOneLine && old.end > old.start {
-		return []finding.Edit{cut(old.start, old.end, value.inline())}, nil
+		return []finding.Edit{cut(old.start, old.end, value.inlineIn(d))}, nil
 	}
 	from, err := n.colon()
 	if err != nil {
@@ -124,7 +139,7 @@ func replace(n *Node, value Value) ([]finding.Edit, error) {
 		gone = cut(lineEnd(d.Text, from), lineEnd(d.Text, old.end), "")
 	}
 	if inline {
-		return []finding.Edit{cut(header, header, " "+value.inline()), gone}, nil
+		return []finding.Edit{cut(header, header, " "+value.inlineIn(d)), gone}, nil
 	}
 	step := d.indentStep()
 	return []finding.Edit{gone, d.linesAfter(gone.End, indent(value.lines(step), n.column()+step))}, nil
@@ -154,7 +169,7 @@ func extend(n *Node, more Value) ([]finding.Edit, error) {
 	if !strings.ContainsRune("[{", rune(d.Text[n.start])) {
 		return nil, fmt.Errorf("%s has no braces around it; add them first", n.Path())
 	}
-	text := more.inline()
+	text := more.inlineIn(d)
 	text = text[1 : len(text)-1]
 	if len(n.Children) == 0 {
 		return []finding.Edit{cut(n.start+1, n.start+1, text)}, nil
@@ -226,16 +241,7 @@ func reorder(list *Node, order []int) ([]finding.Edit, error) {
 		if list.Flow {
 			continue
 		}
-		places[i] = extent{item.lead, lineEnd(text, item.written().end)}
-		// Take the comment lines just above, as far as they line up with the dash.
-		margin := strings.Repeat(" ", item.column())
-		for line := lineStart(text, item.lead); item.opensLine() && line > firstOffset(text); {
-			line = lineStart(text, len(strings.TrimSuffix(text[:line], list.doc.newline())))
-			if !strings.HasPrefix(text[line:], margin+"#") || line+len(margin) >= places[i].start {
-				break
-			}
-			places[i].start = line + len(margin)
-		}
+		places[i] = extent{item.headComment(), lineEnd(text, item.written().end)}
 	}
 	var edits []finding.Edit
 	for i, from := range order {

@@ -1,41 +1,175 @@
 package profile
 
 import (
+	"fmt"
 	"regexp"
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
 )
+
+// The parser names the line where the enclosing block starts, or one after the
+// mistake, and speaks of its own tokens. So find the line at which it gives
+// up, try the usual repairs around it, and report the one that works.
+
+// diagnosisBudget is how many bytes may be parsed in that search.
+const diagnosisBudget = 2 << 20
 
 var parserMessage = regexp.MustCompile(`(?s)^(?:.*?yaml: )?(?:line (\d+): )?(.*)`)
 
-// splitParserError returns the line that the parser names, or 1, and its complaint.
-func splitParserError(err error) (line int, problem string) {
-	parts := parserMessage.FindStringSubmatch(err.Error())
-	line, _ = strconv.Atoi(parts[1])
-	return max(line, 1), parts[2]
+// diagnosis is the search for the cause of one syntax error.
+type diagnosis struct {
+	doc    *Document
+	lines  []line
+	budget int
 }
 
-// reportSyntax reports a parser's error on the line to mend. The parser names
-// the line where the enclosing block starts, so look for the shortest run of
-// lines that draws the same error.
 func (d *Document) reportSyntax(err error) {
-	line, problem := splitParserError(err)
-	starts := d.lines.starts
-	index := sort.Search(len(starts), func(i int) bool {
-		cut := yaml.Unmarshal([]byte(d.Text[:nextLine(d.Text, starts[i])]), new(yaml.Node))
-		return cut != nil && cut.Error() == err.Error()
-	})
-	if index == len(starts) {
-		index = min(line, len(starts)) - 1
-	}
-	text := d.Text[starts[index]:lineEnd(d.Text, starts[index])]
-	span := d.Span(starts[index]+len(text)-len(strings.TrimLeft(text, " ")), starts[index]+len(text))
-	if strings.Contains(problem, "exceeded max depth") {
-		d.report(RuleLimit, span, "", "values are nested more than "+strconv.Itoa(maxDepth)+" levels deep, the limit; flatten them")
+	if d.reportCharacter() {
 		return
 	}
-	d.report(RuleSyntax, span, "", "this is not valid YAML: "+problem)
+	parts := parserMessage.FindStringSubmatch(err.Error())
+	named, _ := strconv.Atoi(parts[1])
+	problem := parts[2]
+	s := &diagnosis{doc: d, budget: diagnosisBudget}
+	for i := range d.lines.starts {
+		s.lines = append(s.lines, d.scanLine(i))
+	}
+	failing := s.lines[s.firstFailing(min(max(named-1, 0), len(s.lines)-1), err)]
+	if strings.Contains(problem, "exceeded max depth") {
+		d.report(RuleLimit, s.span(failing), "", fmt.Sprintf("values are nested more than %d levels deep, the limit; flatten them", maxDepth))
+		return
+	}
+	best, grade := s.bestRepair(failing)
+	if grade == useless {
+		d.report(RuleSyntax, s.span(failing), "", "this is not valid YAML: "+problem)
+		return
+	}
+	f := d.report(RuleSyntax, s.span(best.line), "", best.message)
+	if grade == convincing {
+		f.Fix = &finding.Fix{Title: best.title, File: d.Name, Edits: best.edits}
+	}
+}
+
+// reportCharacter reports the first character that YAML does not allow.
+func (d *Document) reportCharacter() bool {
+	for i, r := range d.Text {
+		var message string
+		switch {
+		case r == utf8.RuneError && !strings.HasPrefix(d.Text[i:], "\uFFFD"):
+			message = fmt.Sprintf("the byte 0x%02X is not UTF-8; save the file as UTF-8", d.Text[i])
+		case r == 0:
+			message = "the file has NUL bytes, so it is binary or UTF-16 without a byte order mark; save it as UTF-8"
+		case r < ' ' && !strings.ContainsRune("\t\r\n", r), r >= 0x7F && r < 0xA0 && r != 0x85, r == 0xFFFE, r == 0xFFFF:
+			message = fmt.Sprintf("YAML does not allow the control character %U; remove it", r)
+		default:
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(d.Text[i:])
+		d.report(RuleSyntax, d.Span(i, i+size), "", message)
+		return true
+	}
+	return false
+}
+
+func (s *diagnosis) span(l line) finding.Span {
+	return s.doc.Span(l.start+l.indent, l.start+max(len(l.code), l.indent))
+}
+
+// parse returns the first document of text, or the parser's error.
+func (s *diagnosis) parse(text string) (*yaml.Node, error) {
+	s.budget -= len(text)
+	root := new(yaml.Node)
+	return root, yaml.Unmarshal([]byte(text), root)
+}
+
+// firstFailing returns the index of the first line, from the named one on, by
+// which the parser has met its error.
+func (s *diagnosis) firstFailing(named int, failure error) int {
+	text, starts := s.doc.Text, s.doc.lines.starts
+	fails := func(index int) bool {
+		if s.budget < 0 {
+			return true
+		}
+		_, err := s.parse(text[:nextLine(text, starts[index])])
+		return err != nil && err.Error() == failure.Error()
+	}
+	// It is seldom far, so gallop towards it.
+	low, high := named, named
+	for stride := 1; !fails(high); stride *= 2 {
+		if high == len(starts)-1 {
+			return named
+		}
+		low, high = high+1, min(high+stride, len(starts)-1)
+	}
+	return low + sort.Search(high-low, func(i int) bool { return fails(low + i) })
+}
+
+// grade says how well a repair works.
+type grade int
+
+const (
+	useless grade = iota
+	// local: the parser gets past the place, but fails further on.
+	local
+	// parses: the document parses, but keys near the place are unknown.
+	parses
+	convincing
+)
+
+func (s *diagnosis) bestRepair(failing line) (best repair, top grade) {
+	for _, r := range s.repairs(failing) {
+		if s.budget < 0 || top == convincing {
+			break
+		}
+		if g := s.grade(r, failing); g > top {
+			best, top = r, g
+		}
+	}
+	return best, top
+}
+
+func (s *diagnosis) grade(r repair, failing line) grade {
+	text, err := finding.Apply(s.doc.Text, r.edits)
+	if err != nil {
+		return useless
+	}
+	// Repairs add no lines, so the numbers of the lines to judge by still hold.
+	doc := &Document{Text: text, lines: newLineIndex(text)}
+	last := min(s.neighbour(s.neighbour(failing, 1), 1).index, len(doc.lines.starts)-1)
+	root, err := s.parse(text)
+	if err != nil || len(root.Content) == 0 {
+		if _, err := s.parse(text[:nextLine(text, doc.lines.starts[last])]); err != nil {
+			return useless
+		}
+		return local
+	}
+	tree := buildTree(doc, root.Content[0])
+	bind(tree, Format(s.doc.Kind))
+	from, to := doc.lines.starts[min(r.line.index, last)], nextLine(text, doc.lines.starts[last])
+	for n := range tree.All() {
+		misplaced := n.Key == nil && n.Parent != nil && n.Parent.Key != nil || n.Mismatch() != ""
+		if n.lead >= from && n.lead < to && (misplaced || n.repeats()) {
+			return parses
+		}
+	}
+	if tree == nil {
+		return parses
+	}
+	return convincing
+}
+
+// repeats reports whether the value takes the place of an earlier one.
+func (n *Node) repeats() bool {
+	for _, sibling := range n.siblings() {
+		if sibling.ShadowedBy == n && !sibling.merged {
+			return true
+		}
+	}
+	return false
 }

@@ -218,9 +218,12 @@ func (b *treeBuilder) merge(n, value *Node) {
 		}
 		for _, child := range source.Children {
 			// A copy, since an alias may yet refer to the source as it was.
-			member := b.clone(child, child.alias, 0)
+			member := *child
 			member.merged = true
-			n.adopt(member)
+			for _, inner := range member.Children {
+				inner.Parent = &member
+			}
+			n.adopt(&member)
 		}
 	}
 }

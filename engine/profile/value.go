@@ -17,9 +17,9 @@ type Value struct {
 	// members are a block's fields, or a list's items with no names.
 	members []Field
 	flow    bool
-	// tail is the value as it stood after its key, comments and all, with that
-	// key's indentation taken off its further lines.
-	tail []string
+	// head and tail are the lines of a value that is being moved: the comments
+	// above its key, and all that follows the colon, less the key's indentation.
+	head, tail []string
 }
 
 // Field is a key and its value.
@@ -141,13 +141,23 @@ func (v Value) String() string {
 
 func (v Value) fitsLine() bool { return v.flow || len(v.members) == 0 }
 
-func (v Value) inline() string {
+func (v Value) inline() string { return v.spell(spellKey) }
+
+// inlineIn is inline for a place in d. In a JSON document, keys are quoted.
+func (v Value) inlineIn(d *Document) string {
+	if root := d.Root; root.Flow && len(root.Children) > 0 && d.Text[root.Children[0].lead] == '"' {
+		return v.spell(func(name string) string { return Text(name).scalar })
+	}
+	return v.inline()
+}
+
+func (v Value) spell(spellKey func(string) string) string {
 	if v.shape != Block && v.shape != List {
 		return cmp.Or(v.scalar, "null")
 	}
 	parts := make([]string, len(v.members))
 	for i, member := range v.members {
-		if parts[i] = member.Value.inline(); v.shape == Block {
+		if parts[i] = member.Value.spell(spellKey); v.shape == Block {
 			parts[i] = spellKey(member.Name) + ": " + parts[i]
 		}
 	}
@@ -169,7 +179,7 @@ func (v Value) lines(step int) (lines []string) {
 		}
 		switch {
 		case inner.tail != nil:
-			lines = append(append(lines, lead+inner.tail[0]), inner.tail[1:]...)
+			lines = slices.Concat(lines, inner.head, []string{lead + inner.tail[0]}, inner.tail[1:])
 		case inner.fitsLine():
 			lines = append(lines, lead+" "+inner.inline())
 		case v.shape == Block:

@@ -1,0 +1,114 @@
+package profile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+)
+
+const wellFormed = `# A node.
+version: "1.0"
+system:
+  driver_version: "550.163.01"  # it's quoted
+  cuda_version_major: 12
+
+device_defaults:
+  name: "NVIDIA A30"
+  memory:
+    # In bytes.
+    total_bytes: 25769803776
+    free_bytes: 25769803776
+    used_bytes: 0
+  compute_capability: {major: 8, minor: 0}
+  supported_clocks:
+    memory_clocks:
+      - freq_mhz: 1215
+        graphics_clocks: [1440, 930]
+devices:
+  - index: 0
+    uuid: "GPU-0"
+    pci:
+      bus_id: "0000:17:00.0"
+    minor_number: 0
+  - index: 1
+    pci: {bus_id: "0000:3B:00.0"}
+    minor_number: 1
+`
+
+func TestASlipOnAnyLineIsReportedThereAndMended(t *testing.T) {
+	swap := func(old, with string) func(string) string {
+		return func(line string) string { return strings.Replace(line, old, with, 1) }
+	}
+	dropLast := func(char string) func(string) string {
+		return func(line string) string {
+			if i := strings.LastIndex(line, char); i >= 0 {
+				return line[:i] + line[i+1:]
+			}
+			return line
+		}
+	}
+	for name, c := range map[string]struct {
+		slip func(string) string
+		says string
+	}{
+		"one space more":      {func(line string) string { return " " + line }, "indented by"},
+		"one space less":      {func(line string) string { return strings.TrimPrefix(line, " ") }, "indented by"},
+		"tab":                 {func(line string) string { return strings.Replace("\n"+line, "\n  ", "\n\t", 1)[1:] }, "tab"},
+		"non-breaking spaces": {func(line string) string { return strings.ReplaceAll(line, "  ", "\u00A0\u00A0") }, "non-breaking"},
+		"no colon":            {swap(":", ""), "colon"},
+		"no space":            {swap(": ", ":"), "space is missing"},
+		"equals sign":         {swap(": ", " = "), "colon"},
+		"bare dash":           {swap("- ", "-"), "after the dash"},
+		"open quote":          {dropLast(`"`), `a " is missing`},
+		"open bracket":        {dropLast("]"), "a ] is missing"},
+		"open brace":          {dropLast("}"), "a } is missing"},
+	} {
+		lines, broken := strings.Split(wellFormed, "\n"), 0
+		for i, line := range lines {
+			text := strings.Join(append(append(lines[:i:i], c.slip(line)), lines[i+1:]...), "\n")
+			doc := parse(text)
+			if doc.Root != nil {
+				continue // the slip is still YAML
+			}
+			broken++
+			f := doc.Findings[0]
+			if len(doc.Findings) != 1 || f.Start.Line != i+1 || !strings.Contains(f.Message, c.says) || f.Fix == nil {
+				t.Errorf("%s on line %d: got %v with the fix %v", name, i+1, doc.Findings, f.Fix)
+				continue
+			}
+			if mended, _ := finding.Apply(text, f.Fix.Edits); mended != wellFormed {
+				t.Errorf("%s on line %d: the fix gives %q", name, i+1, strings.Split(mended, "\n")[i])
+			}
+		}
+		if broken == 0 {
+			t.Errorf("%s broke no line", name)
+		}
+	}
+}
+
+func TestSyntaxErrorsNameTheirCause(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		line int
+		says string
+	}{
+		{"a: 1\nb: caf\xe9\n", 2, "0xE9 is not UTF-8"},
+		{"a\x00:\x00", 1, "UTF-16 without a byte order mark"},
+		{"\xff\xfea\x00:", 1, "cut off"},
+		{"a: 1\nb: \x1b[0m\n", 2, "U+001B"},
+		{"a: 1\nb: 2\nc: *nowhere\nd: 4\n", 3, "unknown anchor"},
+		{"a: 1\nb: &x [*x]\n", 2, "inside the value"},
+		{"a: 1\nb: {{ .Values.b }}\n", 2, "template"},
+		{"version: 1\nsystem:\n  cuda_version: CUDA: 12\n", 3, "put it in quotes"},
+		{"version: \"1\",\nsystem: {}\n", 1, "comma"},
+		{"version: 1\nsystem:\n  cuda_version: “a: b”\n", 3, "curly quotes"},
+		{"system:\n\tnum_devices: 1\n\tcuda_version: a\n", 2, "tab"},
+		{strings.NewReplacer("    used_bytes", "   used_bytes", "930]", "930").Replace(wellFormed), 13, "indent it by 4"},
+	} {
+		got := parse(c.text).Findings
+		if len(got) != 1 || got[0].Rule != RuleSyntax || got[0].Start.Line != c.line || !strings.Contains(got[0].Message, c.says) {
+			t.Errorf("%q: got %v, want %q on line %d", c.text, got, c.says, c.line)
+		}
+	}
+}
