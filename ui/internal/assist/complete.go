@@ -1,0 +1,124 @@
+package assist
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keyfacts"
+)
+
+// Completions are the options for the bytes from From up to To. The editor
+// narrows them by what has been typed.
+type Completions struct {
+	From, To int
+	Options  []Option
+}
+
+// Option is one thing that can be written.
+type Option struct {
+	Label string
+	// Insert is the text to write. Its line breaks are "\n", and its further
+	// lines are already indented.
+	Insert string
+	// Detail is shown beside the label, and Info when the option is selected.
+	Detail, Info string
+}
+
+// Complete returns the keys or values that fit at a byte offset of text.
+func Complete(kind profile.Kind, text string, offset int) Completions {
+	offset = min(max(offset, 0), len(text))
+	none := Completions{From: offset, To: offset}
+	at, ok := locate(text, offset)
+	if !ok {
+		return none
+	}
+	key := at.key(profile.Format(kind))
+	if key == nil {
+		return none
+	}
+	rest := strings.TrimLeft(text[offset:], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+	result := Completions{From: at.from, To: len(text) - len(rest)}
+	if block := at.parents[len(at.parents)-1]; key.Type == profile.Block && !block.list && block.key == "" {
+		result.Options = keyOptions(kind, key, at, strings.HasPrefix(rest, ":"))
+		return result
+	}
+	result.Options = valueOptions(key, text[:at.from])
+	if at.from < offset && strings.ContainsRune(`"'`, rune(text[at.from])) {
+		// Stay inside the quote that has been opened, and close it if need be.
+		quote := text[at.from : at.from+1]
+		result.From++
+		for i := range result.Options {
+			if result.Options[i].Insert = result.Options[i].Label; !strings.HasPrefix(rest, quote) {
+				result.Options[i].Insert += quote
+			}
+		}
+	}
+	return result
+}
+
+// key returns the format's key for what is being written: the block if that
+// is a key, or else the value. It returns nil where the format has none.
+func (c cursor) key(key *profile.Key) *profile.Key {
+	for _, f := range c.parents {
+		switch {
+		case key == nil || f.list != (key.Type == profile.List):
+			return nil
+		case f.list || f.key != "" && key.Type == profile.Map:
+			key = key.Item
+		case f.key != "":
+			key = key.Get(f.key)
+		}
+	}
+	return key
+}
+
+func keyOptions(kind profile.Kind, block *profile.Key, at cursor, hasColon bool) (options []Option) {
+	indent := at.parents[len(at.parents)-1].indent
+	for _, key := range block.Keys {
+		written := slices.ContainsFunc(at.siblings, func(name string) bool { return strings.EqualFold(name, key.Name) })
+		if written || !worthOffering(kind, key) {
+			continue
+		}
+		option := Option{Label: key.Name, Insert: key.Name, Detail: keyfacts.Type(key), Info: strings.Join(Explain(key), " ")}
+		if key.Unit != "" {
+			option.Detail = key.Unit
+		}
+		below := ":\n" + strings.Repeat(" ", indent+2)
+		switch {
+		case hasColon:
+		case indent >= 0 && (key.Type == profile.Block || key.Type == profile.Map):
+			option.Insert += below
+		case indent >= 0 && key.Type == profile.List:
+			option.Insert += below + "- "
+		default:
+			option.Insert += ": "
+		}
+		options = append(options, option)
+	}
+	return options
+}
+
+// worthOffering leaves out the keys that would have no effect where they stand.
+func worthOffering(kind profile.Kind, key *profile.Key) bool {
+	if key.Status != profile.Read {
+		return kind != profile.KindOverrides && (key.Status == profile.Unread || key.Status == key.Parent.Status)
+	}
+	return key.Merge != profile.MergeIgnored || key.Parent.Path() != "devices[]"
+}
+
+func valueOptions(key *profile.Key, before string) (options []Option) {
+	space := ""
+	if strings.HasSuffix(before, ":") {
+		space = " "
+	}
+	if key.Type == profile.Boolean {
+		return []Option{{Label: "true", Insert: space + "true"}, {Label: "false", Insert: space + "false"}}
+	}
+	if key.Words != nil {
+		for _, word := range key.Words.Words {
+			options = append(options, Option{Label: word, Insert: space + `"` + word + `"`})
+		}
+	}
+	return options
+}
