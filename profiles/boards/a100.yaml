@@ -21,8 +21,8 @@ device_defaults:
     ecc_object: "6.16"
   memory:
     total_bytes: 42949672960
-    reserved_bytes: 542638080
-    free_bytes: 42407034880
+    reserved_bytes: 543162368
+    free_bytes: 42407559168
   bar1_memory:
     total_bytes: 68719476736
     free_bytes: 68718428160

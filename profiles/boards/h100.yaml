@@ -21,8 +21,8 @@ device_defaults:
     ecc_object: "7.16"
   memory:
     total_bytes: 85520809984
-    reserved_bytes: 502792192
-    free_bytes: 85018017792
+    reserved_bytes: 503316480
+    free_bytes: 85018542080
   bar1_memory:
     total_bytes: 137438953472
     free_bytes: 137437904896

@@ -21,8 +21,8 @@ device_defaults:
     ecc_object: "5.0"
   memory:
     total_bytes: 16106127360
-    reserved_bytes: 469237760
-    free_bytes: 15636889600
+    reserved_bytes: 469762048
+    free_bytes: 15637413888
   bar1_memory:
     total_bytes: 268435456
     free_bytes: 266338304
