@@ -187,7 +187,7 @@ func (t *Table) Records(layout Layout, byID bool) []profile.GPUInstance {
 			inner.Profile, inner.ProfileID = gi.Row.spellCompute(ci.Row, byID)
 			record.ComputeInstances = append(record.ComputeInstances, inner)
 		}
-		if !byID && gi.unsplit() && gi.Computes[0].ID == 0 {
+		if !byID && gi.Unsplit() && gi.Computes[0].ID == 0 {
 			record.ComputeInstances = nil
 		}
 		records[i] = record
@@ -207,7 +207,7 @@ func (t *Table) Counts(layout Layout) ([]profile.CountedGPUInstance, bool) {
 		}
 		entry := profile.CountedGPUInstance{Count: 1}
 		entry.Profile, entry.ProfileID = t.spell(gi.Row, false)
-		if !gi.unsplit() {
+		if !gi.Unsplit() {
 			entry.ComputeInstances = gi.countedComputes()
 		}
 		entries = append(entries, entry)
@@ -235,8 +235,8 @@ func sameSplit(a, b Instance) bool {
 	return slices.Equal(a.Computes.ByStart().Rows(), b.Computes.ByStart().Rows())
 }
 
-// unsplit reports whether a GPU instance has just its default compute instance.
-func (i Instance) unsplit() bool {
+// Unsplit reports whether a GPU instance has just its default compute instance.
+func (i Instance) Unsplit() bool {
 	return len(i.Computes) == 1 && i.Computes[0].Row == i.Row.Computes.Whole()
 }
 

@@ -49,6 +49,11 @@ func (t *Table) Only(rows []*Row) *Table {
 	return &only
 }
 
+// Larger orders rows by falling slices and then memory, and otherwise as written.
+func Larger(a, b *Row) int {
+	return cmp.Or(b.Slices-a.Slices, b.leastUnits()-a.leastUnits(), a.Index-b.Index)
+}
+
 // eachFull calls visit for each set of instances that has arrangements with no
 // room left, giving their masks, until visit returns false.
 func (t *Table) eachFull(visit func(s *search, full maskSet) bool) bool {
@@ -56,9 +61,7 @@ func (t *Table) eachFull(visit func(s *search, full maskSet) bool) bool {
 	for i, row := range t.Rows {
 		requests[i].Row = row
 	}
-	slices.SortStableFunc(requests, func(a, b Request) int {
-		return cmp.Or(b.Row.Slices-a.Row.Slices, b.Row.leastUnits()-a.Row.leastUnits())
-	})
+	slices.SortFunc(requests, func(a, b Request) int { return Larger(a.Row, b.Row) })
 	s := t.newSearch(nil, requests)
 	var walk func(from int) bool
 	walk = func(from int) bool {

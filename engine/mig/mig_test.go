@@ -226,3 +226,26 @@ func BenchmarkSolver(b *testing.B) {
 		}
 	}
 }
+
+func TestNarrowDevicesShareGPUInstances(t *testing.T) {
+	table := a100(t)
+	for names, want := range map[string]string{
+		"1c.3g.20gb 1c.3g.20gb 2c.3g.20gb 2c.3g.20gb": "0:3g.20gb@0[0:2c@0 0:1c@2] 0:3g.20gb@4[0:2c@0 0:1c@2]",
+		"1c.3g.20gb 4g.20gb":                          "0:4g.20gb@0[0:4c@0] 0:3g.20gb@4[0:1c@0]",
+		"2c.3g.20gb 2c.3g.20gb 2c.3g.20gb":            "a GPU holds at most 2 × 3g.20gb, not 3",
+	} {
+		var devices []Devices
+		for name := range strings.FieldsSeq(names) {
+			gpu, compute := table.Lookup(name)
+			devices = append(devices, Devices{gpu, compute, 1})
+		}
+		plan, conflict := table.FitDevices(nil, devices)
+		got := describe(Declared{Layout: plan.Instances})
+		if conflict != nil {
+			got = conflict.String()
+		}
+		if got != want {
+			t.Errorf("%s:\n got %s\nwant %s", names, got, want)
+		}
+	}
+}

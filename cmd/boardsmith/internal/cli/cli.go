@@ -37,6 +37,7 @@ func Run(args []string, sys System) int {
 	}
 	root.AddCommand(
 		newCommand(sys),
+		migCommand(sys),
 		schemaCommand(sys),
 	)
 	root.SetArgs(args[1:])

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+func migCommand(sys System) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mig",
+		Short: "Work out which MIG layouts fit a board",
+		Args:  cobra.ArbitraryArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("mig takes one of the commands fit, layouts and check; see 'boardsmith mig --help'")
+		},
+	}
+	cmd.AddCommand(migFitCommand(sys), migLayoutsCommand(sys), migCheckCommand(sys))
+	return cmd
+}
+
+// migFlags are the flags that the mig commands share.
+type migFlags struct {
+	boardFlags
+	format string
+	gpu    int
+}
+
+func (f *migFlags) add(cmd *cobra.Command) {
+	f.boardFlags.add(cmd)
+	cmd.Flags().StringVar(&f.format, "format", "text", "the output `FORMAT`: text or json")
+}
+
+func (f *migFlags) addGPU(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.gpu, "gpu", 0, "the `INDEX` of the GPU, where their tables or layouts differ")
+}
+
+// gpus returns the node's GPUs. A MIG table given alone stands for one GPU.
+func (f *migFlags) gpus(sys System) ([]profile.GPU, error) {
+	if f.format != "text" && f.format != "json" {
+		return nil, fmt.Errorf("--format is text or json, not %s", profile.Quote(f.format))
+	}
+	source, table, err := f.read(sys)
+	if err != nil {
+		return nil, err
+	}
+	board, count := profile.Load(source, table), profile.MaxGPUs
+	if board.Root().Get("supported_profiles") != nil && board.Root().Get("system") == nil {
+		board, count = profile.LoadTable(source), 1
+	}
+	if !board.Loads() {
+		return nil, sys.refuse(board.Findings())
+	}
+	gpus := board.Profile.GPUs()
+	return gpus[:min(count, len(gpus))], nil
+}
+
+// table returns the mig block of the chosen GPU and its table.
+func (f *migFlags) table(sys System) (*profile.MIG, *mig.Table, error) {
+	gpus, err := f.gpus(sys)
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.gpu < 0 || f.gpu >= len(gpus) {
+		return nil, nil, fmt.Errorf("--gpu is %d, but the board's GPUs run from 0 to %d", f.gpu, len(gpus)-1)
+	}
+	table := mig.NewTable(gpus[f.gpu].MIG)
+	if table == nil {
+		fmt.Fprintf(sys.Stderr, "GPU %d has no MIG table, so it does not support MIG; put NAME.mig.yaml beside the profile, or name a table with --mig\n", f.gpu)
+		return nil, nil, statusFindings
+	}
+	return gpus[f.gpu].MIG, table, nil
+}
+
+// migReport is an answer that can be printed in either format.
+type migReport interface{ text() string }
+
+// print writes the report, and fails with status 1 unless positive is set.
+func (f *migFlags) print(sys System, report migReport, positive bool) (err error) {
+	if f.format == "json" {
+		encoder := json.NewEncoder(sys.Stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(report)
+	} else {
+		_, err = fmt.Fprint(sys.Stdout, report.text())
+	}
+	if err == nil && !positive {
+		return statusFindings
+	}
+	return err
+}
+
+// migInstance is an instance in JSON.
+type migInstance struct {
+	Profile   string        `json:"profile"`
+	ProfileID int           `json:"profile_id"`
+	Start     uint32        `json:"start"`
+	Size      uint32        `json:"size"`
+	Computes  []migInstance `json:"compute_instances,omitempty"`
+}
+
+func migInstances(layout mig.Layout) []migInstance {
+	instances := make([]migInstance, len(layout))
+	for i, instance := range layout {
+		instances[i] = migInstance{instance.Row.Name, instance.Row.ID, instance.Start, instance.Size, nil}
+		if !instance.Unsplit() {
+			instances[i].Computes = migInstances(instance.Computes)
+		}
+	}
+	return instances
+}
+
+// migRow finds a row by its name or published id.
+func migRow(table *mig.Table, word string) *mig.Row {
+	if at := slices.IndexFunc(table.Rows, func(row *mig.Row) bool { return fmt.Sprint(row.ID) == word }); at >= 0 && table.ByName(word) == nil {
+		return table.Rows[at]
+	}
+	return table.ByName(word)
+}
+
+// migLacks says that the table has no such profile.
+func migLacks(table *mig.Table, word string) string {
+	if near := table.Suggest(word); near != "" {
+		return fmt.Sprintf("the board has no profile %s; did you mean %s?", mig.Label(word), mig.Label(near))
+	}
+	return fmt.Sprintf("the board has no profile %s; it has %s", mig.Label(word), migNames(table.Rows, ", "))
+}
+
+func migNames(rows []*mig.Row, separator string) string {
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = row.String()
+	}
+	return strings.Join(names, separator)
+}

@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/parted"
+)
+
+func migFitCommand(sys System) *cobra.Command {
+	var flags migFlags
+	var pinned []string
+	var declared bool
+	cmd := &cobra.Command{
+		Use:   "fit -f FILE PROFILE...",
+		Short: "Give a placement and a creation order for some profiles, or say why none exists",
+		Long: `Give a placement and a creation order for some profiles, or say why none exists.
+
+A PROFILE is a name such as 3g.20gb or 1c.3g.20gb, or a published id such as 9.
+Repeat it, or write 2x3g.20gb, for several. The GPU starts empty unless --used or
+--declared says otherwise. Exits with 1 if the profiles do not fit.`,
+		Example: "  boardsmith mig fit -f a100.yaml 3g.20gb 2g.10gb 2x1g.5gb\n  boardsmith mig fit -f a100.yaml --used 1g.5gb@2 4g.20gb",
+		RunE: func(_ *cobra.Command, args []string) error {
+			words := strings.FieldsFunc(strings.Join(args, ","), func(r rune) bool { return r == ',' })
+			if len(words) == 0 && len(pinned) == 0 && !declared {
+				return errors.New("name the profiles to fit, as in: boardsmith mig fit -f FILE 3g.20gb 2x1g.5gb")
+			}
+			block, table, err := flags.table(sys)
+			if err != nil {
+				return err
+			}
+			var used mig.Layout
+			if declared {
+				used = table.Apply(block).Layout
+			}
+			if used, err = pinInstances(table, used, pinned); err != nil {
+				return err
+			}
+			report := fitProfiles(table, flags.gpu, used, words)
+			return flags.print(sys, report, report.Fits)
+		},
+	}
+	flags.add(cmd)
+	flags.addGPU(cmd)
+	cmd.Flags().StringSliceVar(&pinned, "used", nil, "instances that are already there, each as `PROFILE@START`")
+	cmd.Flags().BoolVar(&declared, "declared", false, "start from the layout that the profile declares for the GPU")
+	return cmd
+}
+
+// pinInstances adds the instances that --used gives.
+func pinInstances(table *mig.Table, used mig.Layout, words []string) (mig.Layout, error) {
+	for _, word := range words {
+		name, digits, _ := strings.Cut(strings.TrimSpace(word), "@")
+		start, err := strconv.Atoi(digits)
+		if err != nil {
+			return nil, fmt.Errorf("--used takes PROFILE@START, such as 3g.20gb@4, not %s", profile.Quote(word))
+		}
+		row := migRow(table, name)
+		if row == nil {
+			return nil, errors.New("--used: " + migLacks(table, name))
+		}
+		p, listed := row.At(start)
+		switch {
+		case !listed:
+			return nil, fmt.Errorf("--used: %s starts only at %s, not at %d", row, row.Starts(), start)
+		case !used.Free(p):
+			return nil, fmt.Errorf("--used: %s at %d overlaps one of the instances before it: %s", row, start, used)
+		}
+		used = append(used, mig.Instance{Row: row, Placement: p})
+	}
+	return used, nil
+}
+
+type fitReport struct {
+	Fits bool `json:"fits"`
+	// Reason says why not.
+	Reason   string           `json:"reason,omitempty"`
+	Unknown  []parted.Unknown `json:"unknown,omitempty"`
+	Conflict *fitConflict     `json:"conflict,omitempty"`
+	Used     []migInstance    `json:"used"`
+	// Instances are in the order of their creation.
+	Instances []migInstance `json:"instances"`
+	FirstFit  bool          `json:"first_fit"`
+	Commands  []string      `json:"commands,omitempty"`
+	// Room says how many more of each profile would then fit.
+	Room map[string]int `json:"room,omitempty"`
+
+	// details are the paragraphs that follow the verdict in text.
+	details []string
+}
+
+type fitConflict struct {
+	Profiles map[string]int `json:"profiles"`
+	Blockers []migInstance  `json:"blockers"`
+	Limit    mig.Limit      `json:"limit"`
+	Need     int            `json:"need,omitzero"`
+	Have     int            `json:"have,omitzero"`
+}
+
+func fitProfiles(table *mig.Table, gpu int, used mig.Layout, words []string) *fitReport {
+	r := &fitReport{Used: migInstances(used), Instances: []migInstance{}}
+	var devices []mig.Devices
+	var lacks []string
+	for _, word := range words {
+		name, d := parseDevices(table, strings.TrimSpace(word))
+		if unknown := (parted.Unknown{Name: name, Suggestion: table.Suggest(name)}); d.GPU == nil && !slices.Contains(r.Unknown, unknown) {
+			r.Unknown, lacks = append(r.Unknown, unknown), append(lacks, migLacks(table, name))
+		}
+		devices = append(devices, d)
+	}
+	if r.Reason = strings.Join(lacks, "\n"); r.Reason != "" {
+		return r
+	}
+	if plan, conflict := table.FitDevices(used, devices); conflict != nil {
+		r.refuse(table, conflict)
+	} else {
+		r.accept(table, gpu, used, plan)
+	}
+	return r
+}
+
+// parseDevices reads a word such as "2x1g.5gb". It also returns the name in it.
+func parseDevices(table *mig.Table, word string) (name string, d mig.Devices) {
+	name, d.Count = word, 1
+	if digits, rest, found := strings.Cut(word, "x"); found && table.ByName(word) == nil {
+		if count, err := strconv.ParseUint(digits, 10, 31); err == nil {
+			name, d.Count = rest, int(count)
+		}
+	}
+	if row := migRow(table, name); row != nil {
+		d.GPU, d.Compute = row, row.Computes.Whole()
+	} else {
+		d.GPU, d.Compute = parted.Resolve(table, strings.TrimPrefix(name, "MIG "))
+	}
+	return name, d
+}
+
+func instanceBars(layout mig.Layout, suffix, fill string) (bars []migtext.Bar) {
+	for _, instance := range layout {
+		label := instance.Row.String()
+		if len(instance.Computes) > 0 && !instance.Unsplit() {
+			var widths []string
+			for _, ci := range instance.Computes {
+				widths = append(widths, fmt.Sprintf("%dc", ci.Row.Slices))
+			}
+			label += " as " + strings.Join(widths, "+")
+		}
+		bars = append(bars, migtext.Bar{Label: label + suffix, Placements: []profile.Placement{instance.Placement}, Fill: fill})
+	}
+	return bars
+}
+
+func (r *fitReport) refuse(table *mig.Table, c *mig.Conflict) {
+	r.Reason = c.String()
+	r.Conflict = &fitConflict{map[string]int{}, migInstances(c.Blockers), c.Limit, c.Need, c.Have}
+	bars := instanceBars(c.Blockers, " (there)", "=")
+	for _, request := range c.Requests {
+		r.Conflict.Profiles[request.Row.Name] = request.Count
+		bars = append(bars, migtext.Bar{Label: request.Row.String() + " can take", Placements: request.Row.Placements, Fill: "-"})
+	}
+	r.details = []string{migtext.Diagram(table.Units, bars), "Smallest part that does not fit: " + mig.Describe(c.Requests) + "\n"}
+}
+
+func (r *fitReport) accept(table *mig.Table, gpu int, used mig.Layout, plan mig.Plan) {
+	all := slices.Concat(used, plan.Instances)
+	r.Fits, r.FirstFit, r.Instances, r.Room = true, plan.FirstFit, migInstances(plan.Instances), map[string]int{}
+	r.Commands = migtext.Commands(gpu, plan.Instances)
+	r.details = []string{migtext.Diagram(table.Units, append(instanceBars(used, " (there)", "="), instanceBars(plan.Instances, "", "#")...))}
+	if len(plan.Instances) > 0 {
+		advice := "Create in this order: " + migNames(plan.Instances.Rows(), " ")
+		if !plan.FirstFit {
+			advice = "No order of creation works by itself; give these starts: " + plan.Instances.String()
+		}
+		r.details = append(r.details, advice+"\n  "+strings.Join(r.Commands, "\n  ")+"\n")
+	}
+	var room []string
+	for _, row := range table.Rows {
+		if n := table.Room(all, row); n > 0 {
+			r.Room[row.Name], room = n, append(room, mig.Request{Row: row, Count: n}.String())
+		}
+	}
+	left := "Nothing more fits around them."
+	if len(room) > 0 {
+		left = "That leaves room for " + strings.Join(room, ", or ") + "."
+	}
+	r.details = append(r.details, fmt.Sprintf("In use: %d of %d compute slices, %d of %d memory units.\n%s\n", all.Slices(), table.Slices, all.Units(), table.Units, left))
+}
+
+func (r *fitReport) text() string {
+	verdict := "Fits.\n"
+	if !r.Fits {
+		verdict = "Does not fit: " + strings.ReplaceAll(r.Reason, "\n", "\nAlso, ") + "\n"
+	}
+	return strings.Join(append([]string{verdict}, r.details...), "\n")
+}

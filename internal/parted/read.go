@@ -1,0 +1,240 @@
+// Package parted reads, judges and writes the configs of NVIDIA's mig-parted.
+package parted
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+)
+
+// Config is one named entry of mig-configs.
+type Config struct {
+	Name string
+	// Line is where it starts in the file, even inside a ConfigMap.
+	Line  int
+	Specs []Spec
+}
+
+// Spec says what some of a node's GPUs should be like.
+type Spec struct {
+	Line int
+	// Filter holds the boards that it is for. An empty one admits all.
+	Filter []Board
+	// GPUs holds the indices that it is for, unless All is set.
+	GPUs    []int
+	All     bool
+	Enabled bool
+	Devices []Device
+}
+
+// Board is a PCI device id, with a subsystem id unless that is 0.
+type Board struct{ DeviceID, SubsystemID uint32 }
+
+// Device asks for a number of MIG devices.
+type Device struct {
+	Name  string
+	Count int
+}
+
+const (
+	configsKey = "mig-configs"
+	// maxDocuments bounds the work on a file, since each document may expand
+	// to the limit for one.
+	maxDocuments = 16
+	maxFaults    = 100
+)
+
+// reader gathers the configs of one file, and its faults.
+type reader struct {
+	file string
+	// above is the number of the file's lines before the document being read.
+	above     int
+	documents int
+	configs   []Config
+	faults    []error
+}
+
+// Read returns the configs in a mig-parted file, or in Kubernetes manifests or
+// Helm values that hold one. Its error has a line for each fault.
+func Read(source profile.Source) ([]Config, error) {
+	if len(source.Data) > profile.MaxDocumentBytes {
+		return nil, fmt.Errorf("%s: the file is larger than 1 MiB, the limit for a YAML document", source.Name)
+	}
+	text, _, err := profile.ReadText(source.Data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	r := &reader{file: source.Name}
+	r.stream(text, 0)
+	if len(r.faults) == 0 && len(r.configs) == 0 {
+		return nil, fmt.Errorf("%s: found no config under a %s key; name a mig-parted config, or a ConfigMap that holds one", source.Name, configsKey)
+	}
+	if len(r.faults) > 0 {
+		return nil, errors.Join(r.faults...)
+	}
+	return r.configs, nil
+}
+
+func (r *reader) line(n *profile.Node) int { return r.above + n.KeySpan().Start.Line }
+
+func (r *reader) fault(line int, format string, args ...any) {
+	if len(r.faults) < maxFaults {
+		r.faults = append(r.faults, fmt.Errorf("%s:%d: %s", r.file, line, fmt.Sprintf(format, args...)))
+	}
+}
+
+// documents yields each YAML document of a stream, after the number of lines
+// that precede it.
+func documents(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		start, end, above, lines := 0, 0, 0, 0
+		for line := range strings.Lines(text) {
+			if rest, marked := strings.CutPrefix(line, "---"); marked && (rest == "" || strings.ContainsAny(rest[:1], " \t\n")) {
+				if !yield(above, text[start:end]) {
+					return
+				}
+				start, above = end, lines
+			}
+			end, lines = end+len(line), lines+1
+		}
+		yield(above, text[start:])
+	}
+}
+
+func (r *reader) stream(text string, above int) {
+	for before, document := range documents(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+		if !strings.Contains(document, configsKey) {
+			continue
+		}
+		if r.documents++; r.documents > maxDocuments {
+			r.fault(above+before+1, "more than %d documents hold %s, which is the limit; split the file", maxDocuments, configsKey)
+			return
+		}
+		doc := profile.Parse("", profile.Source{Name: r.file, Data: []byte(document)})
+		for _, f := range doc.Findings {
+			r.fault(above+before+f.Start.Line, "%s", f.Message)
+		}
+		for n := range doc.Root.All() {
+			switch r.above = above + before; {
+			case n.Name == configsKey:
+				r.top(n.Parent)
+			case n.Type == profile.String && (strings.Contains(n.Value, configsKey+":") || strings.Contains(n.Value, configsKey+`":`)):
+				r.stream(n.Value, r.above+n.Span().Start.Line)
+			}
+		}
+	}
+}
+
+// members returns the values in force in a block, after checking that it is
+// one and, if keys are given, that it has no others.
+func (r *reader) members(n *profile.Node, what string, keys ...string) (members []*profile.Node) {
+	if n.Type != profile.Block {
+		r.fault(r.line(n), "%s must be a block of keys and values", what)
+		return nil
+	}
+	for _, member := range n.Children {
+		switch near := suggest.Nearest(member.Name, keys); {
+		case member.ShadowedBy != nil:
+		case keys == nil || near == member.Name && near != "":
+			members = append(members, member)
+		case near != "":
+			r.fault(r.line(member), "mig-parted has no key %s; did you mean %s?", profile.Quote(member.Name), near)
+		default:
+			r.fault(r.line(member), "mig-parted has no key %s; %s takes %s", profile.Quote(member.Name), what, strings.Join(keys, ", "))
+		}
+	}
+	return members
+}
+
+func (r *reader) top(n *profile.Node) {
+	r.members(n, "the file", "version", configsKey)
+	if version := n.Nearest("version"); version.Value != "v1" {
+		r.fault(r.line(version), "a mig-parted config needs version: v1")
+	}
+	for _, named := range r.members(n.Nearest(configsKey), configsKey) {
+		config := Config{Name: named.Name, Line: r.line(named)}
+		if named.Type != profile.List || len(named.Children) == 0 {
+			r.fault(config.Line, "the config %s must be a list of one or more entries, each after a dash", profile.Quote(named.Name))
+			continue
+		}
+		for _, entry := range named.Children {
+			config.Specs = append(config.Specs, r.spec(entry))
+		}
+		r.configs = append(r.configs, config)
+	}
+}
+
+func (r *reader) spec(n *profile.Node) Spec {
+	spec, before := Spec{Line: r.line(n)}, len(r.faults)
+	r.members(n, "an entry", "device-filter", "devices", "mig-enabled", "mig-devices")
+	if len(r.faults) > before {
+		return spec
+	}
+	spec.Filter = r.filter(n.Get("device-filter"))
+	switch gpus := n.Nearest("devices"); {
+	case gpus.Type == profile.String && gpus.Value == "all":
+		spec.All = true
+	case gpus.Type == profile.List:
+		for _, index := range gpus.Children {
+			spec.GPUs = append(spec.GPUs, r.number(index, "a GPU's index"))
+		}
+	default:
+		r.fault(r.line(gpus), "an entry needs devices, set to all or to a list of indices such as [0, 1]")
+	}
+	enabled, devices := n.Nearest("mig-enabled"), n.Get("mig-devices")
+	spec.Enabled = enabled.Text() == "true"
+	switch {
+	case enabled.Type != profile.Boolean:
+		r.fault(r.line(enabled), "an entry needs mig-enabled, set to true or false without quotes")
+	case devices == nil && spec.Enabled:
+		r.fault(spec.Line, "an entry with mig-enabled: true needs mig-devices; write mig-devices: {} for none")
+	case devices != nil && len(devices.Children) > 0 && !spec.Enabled:
+		r.fault(r.line(devices), "mig-devices must be empty while mig-enabled is false")
+	case devices != nil:
+		for _, device := range r.members(devices, "mig-devices") {
+			spec.Devices = append(spec.Devices, Device{device.Name, r.number(device, "the count of "+profile.Quote(device.Name))})
+		}
+	}
+	return spec
+}
+
+func (r *reader) number(n *profile.Node, what string) int {
+	value, _ := n.Float()
+	if n.Type != profile.Integer || value < 0 || value > 1<<30 {
+		r.fault(r.line(n), "%s must be a whole number from 0 to %d, without quotes", what, 1<<30)
+		return 0
+	}
+	return int(value)
+}
+
+func (r *reader) filter(n *profile.Node) (boards []Board) {
+	if n == nil || n.Type == profile.String && n.Value == "" {
+		return nil
+	}
+	items := []*profile.Node{n}
+	if n.Type == profile.List {
+		items = n.Children
+	}
+	for _, item := range items {
+		device, subsystem, narrowed := strings.Cut(item.Value, ":")
+		deviceID, err := strconv.ParseUint(device, 0, 32)
+		subsystemID, subsystemErr := strconv.ParseUint(subsystem, 0, 32)
+		if item.Type != profile.String || err != nil || narrowed && subsystemErr != nil {
+			r.fault(r.line(item), `a device-filter is a PCI id in quotes, device before vendor, such as "0x20B010DE"`)
+		}
+		boards = append(boards, Board{uint32(deviceID), uint32(subsystemID)})
+	}
+	return boards
+}
+
+// selects reports whether the spec is for the GPU with this index and board.
+func (s *Spec) selects(index int, board Board) bool {
+	admits := func(b Board) bool { return b == board || b == Board{DeviceID: board.DeviceID} }
+	return (s.All || slices.Contains(s.GPUs, index)) && (len(s.Filter) == 0 || slices.ContainsFunc(s.Filter, admits))
+}
