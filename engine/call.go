@@ -1,0 +1,95 @@
+package engine
+
+import "github.com/boardsmith-dev/boardsmith/engine/nvml"
+
+// class says how a call meets a failing GPU.
+type class uint8
+
+const (
+	// answers: the call works on a lost GPU.
+	answers class = iota
+	// fails: ERROR_GPU_IS_LOST once the GPU is lost.
+	fails
+	// trips: as fails, and the call counts toward the failure's triggers.
+	trips
+)
+
+// call describes an NVML call. One description drives the call's guard and its
+// explanation, so the two cannot disagree.
+type call struct {
+	class class
+	// driver is the first major version that has the call.
+	driver int
+	// arch is the first architecture that has it, or 0 for all.
+	arch nvml.DeviceArchitecture
+	// keys lie behind the answer, the one that wins first. They are paths in a
+	// device, or from the profile's root after a slash. "{a|b}" picks by the
+	// first argument, and "{1:a|b}" by the second.
+	keys []string
+	// choose takes the place of keys where a list will not do. Its state is
+	// blank for a call on the node.
+	choose func(n *Node, s *state, r Reading) []string
+}
+
+// catalog holds the calls by method name. It is complete, and never changes,
+// once the package is initialized.
+type catalog map[string]*call
+
+var calls = catalog{}
+
+func (all catalog) add(name string, class class, keys ...string) *call {
+	all[name] = &call{class: class, driver: firstDriver(name), keys: keys}
+	return all[name]
+}
+
+// from limits the call to an architecture and later ones.
+func (c *call) from(arch nvml.DeviceArchitecture) *call {
+	c.arch = arch
+	return c
+}
+
+// keysBy sets the function that finds the keys behind a reading.
+func (c *call) keysBy(choose func(n *Node, s *state, r Reading) []string) *call {
+	c.choose = choose
+	return c
+}
+
+// enter begins a call on the node, bringing it up to date with the store.
+func (n *Node) enter(c *call) nvml.Return {
+	switch {
+	case c.driver > n.driver:
+		return nvml.ERROR_FUNCTION_NOT_FOUND
+	case n.inits.Load() == 0:
+		return nvml.ERROR_UNINITIALIZED
+	case n.stale():
+		n.refresh()
+	}
+	return nvml.SUCCESS
+}
+
+// enter begins a call on a device. With a refusal, the state is blank.
+func (d *Device) enter(c *call) (*state, nvml.Return) {
+	if d == nil {
+		return &blank, nvml.ERROR_INVALID_ARGUMENT
+	}
+	if ret := d.node.enter(c); ret != nvml.SUCCESS {
+		return &blank, ret
+	}
+	if d.part != nil && d.part.destroyed.Load() {
+		return &blank, nvml.ERROR_INVALID_ARGUMENT
+	}
+	s := d.state.Load()
+	if s.fault != nil && s.fault.stops(c.class) {
+		return &blank, nvml.ERROR_GPU_IS_LOST
+	}
+	if c.arch != 0 && !s.atLeast(c.arch) {
+		return &blank, nvml.ERROR_NOT_SUPPORTED
+	}
+	return s, nvml.SUCCESS
+}
+
+// decline answers a call for something that is not simulated.
+func (d *Device) decline(c *call) nvml.Return {
+	_, ret := d.enter(c)
+	return supported(false, ret)
+}

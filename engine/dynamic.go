@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// Dynamic readings use integers alone. Compilers may fuse floating-point
+// operations on one processor and not on another, which changes the last bit.
+
+// noise is a stream of random numbers that can be read at any position.
+type noise uint64
+
+// Each metric has a stream of its own.
+const (
+	streamFailure = iota
+	streamTemperature
+	streamPower
+	streamGPU
+	streamMemory
+)
+
+// tickMillis is how long a dynamic reading holds, about as long as a real sensor's.
+const tickMillis = 100
+
+// mix is the output function of SplitMix64.
+func mix(x uint64) uint64 {
+	x += 0x9E3779B97F4A7C15
+	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
+	x = (x ^ x>>27) * 0x94D049BB133111EB
+	return x ^ x>>31
+}
+
+func (g *gpu) noise(seed int64, stream uint64) noise {
+	return noise(mix(mix(uint64(seed)) ^ uint64(g.base.Index)<<8 ^ stream))
+}
+
+func (n noise) at(position int64) uint64 { return mix(uint64(n) + uint64(position)*0x9E3779B97F4A7C15) }
+
+// fraction returns a number from 0 up to but not including 1.
+func (n noise) fraction(position int64) float64 { return float64(n.at(position)>>11) / (1 << 53) }
+
+// draw returns a metric's number from low to high at a time in Unix milliseconds.
+func (g *gpu) draw(s *state, stream uint64, millis, low, high int64) int64 {
+	random := g.noise(cmp.Or(s.DynamicMetrics.Seed, g.node.options.Seed), stream).at(millis / tickMillis)
+	return low + int64(random%uint64(high-low+1))
+}
+
+// bounded keeps a profile's number small enough that sums and products of such
+// numbers cannot overflow.
+func bounded(value int) int64 { return min(max(int64(value), -1<<28), 1<<28) }
+
+// phase returns how far into a period a time is, both in milliseconds.
+func phase(millis, period int64) int64 { return (millis%period + period) % period }
+
+// wave returns a sine wave between 0 and height, by Bhaskara's approximation,
+// which is within 0.1 % of the height.
+func wave(millis, periodMillis, height int64) int64 {
+	const half, one = 1 << 15, 1 << 20
+	angle := phase(millis, periodMillis) * 2 * half / periodMillis
+	arch := angle % half * (half - angle%half)
+	sine := 16 * arch * one / (5*half*half - 4*arch)
+	if angle >= half {
+		sine = -sine
+	}
+	return ((one+sine)*height + one) / (2 * one)
+}
+
+// temperature returns the die's temperature in °C, if the GPU has one.
+func (g *gpu) temperature(s *state) (celsius int, ok bool) {
+	if s.DynamicMetrics == nil || s.DynamicMetrics.Temperature == nil {
+		if s.Thermal == nil {
+			return 0, false
+		}
+		return s.Thermal.TemperatureGPUC, true
+	}
+	t, millis := s.DynamicMetrics.Temperature, g.node.Now().UnixMilli()
+	variance := max(bounded(t.VarianceC), 0)
+	value := bounded(t.BaseC) + g.draw(s, streamTemperature, millis, -variance, variance)
+	if t.RampC > 0 && t.RampPeriodSec > 0 {
+		value += wave(millis, bounded(t.RampPeriodSec)*1000, bounded(t.RampC))
+	}
+	if shutdown := block(s.Thermal).ShutdownThresholdC; shutdown > 0 {
+		value = min(value, int64(shutdown))
+	}
+	return int(max(value, 0)), true
+}
+
+// powerDraw returns the draw in milliwatts, if the GPU has one.
+func (g *gpu) powerDraw(s *state) (milliwatts uint32, ok bool) {
+	if s.DynamicMetrics == nil || s.DynamicMetrics.Power == nil {
+		if s.Power == nil {
+			return 0, false
+		}
+		return s.Power.CurrentDrawMW, true
+	}
+	p, limits := s.DynamicMetrics.Power, block(s.Power)
+	value := int64(p.BaseMW) + g.draw(s, streamPower, g.node.Now().UnixMilli(), -int64(p.VarianceMW), int64(p.VarianceMW))
+	return uint32(min(max(value, int64(limits.MinLimitMW)), int64(cmp.Or(limits.MaxLimitMW, 1<<32-1)))), true
+}
+
+// utilization returns how busy the GPU and its memory are.
+func (g *gpu) utilization(s *state) nvml.Utilization {
+	if s.DynamicMetrics == nil || s.DynamicMetrics.Utilization == nil {
+		if s.Utilization == nil {
+			return nvml.Utilization{}
+		}
+		return nvml.Utilization{Gpu: s.Utilization.GPU, Memory: s.Utilization.Memory}
+	}
+	u, millis := s.DynamicMetrics.Utilization, g.node.Now().UnixMilli()
+	pattern := u.Pattern
+	if pattern == profile.PatternBurst {
+		length := cmp.Or(max(bounded(u.BurstPeriodSec), 0), 30) * 1000
+		if pattern = profile.PatternIdle; phase(millis, 2*length) >= length {
+			pattern = profile.PatternBusy
+		}
+	}
+	percent := func(stream uint64, a, b uint32) uint32 {
+		low, high := int64(min(a, b, 100)), int64(min(max(a, b), 100))
+		switch quarter := (high - low) / 4; pattern {
+		case profile.PatternIdle:
+			high = low + quarter
+		case profile.PatternBusy:
+			low = high - quarter
+		}
+		return uint32(g.draw(s, stream, millis, low, high))
+	}
+	return nvml.Utilization{Gpu: percent(streamGPU, u.GPUMin, u.GPUMax), Memory: percent(streamMemory, u.MemoryMin, u.MemoryMax)}
+}
