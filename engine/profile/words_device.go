@@ -159,6 +159,11 @@ func (w OperationMode) NVML() nvml.GpuOperationMode {
 	return operationModes.or(string(w), nvml.GOM_ALL_ON)
 }
 
+// OperationModeFor returns the word for an NVML value, or "" if there is none.
+func OperationModeFor(value nvml.GpuOperationMode) OperationMode {
+	return OperationMode(operationModes.spell(value))
+}
+
 // PowerMizerMode says how the driver trades clocks against power.
 type PowerMizerMode string
 

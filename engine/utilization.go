@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"encoding/binary"
+
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+var utilizationKeys = []string{"utilization.gpu", "utilization.memory"}
+
+func utilizationKey(_ *Node, s *state, _ Reading) []string {
+	if block(s.DynamicMetrics).Utilization != nil {
+		return []string{"dynamic_metrics.utilization"}
+	}
+	return utilizationKeys
+}
+
+var (
+	getUtilizationRates   = calls.add("GetUtilizationRates", trips).keysBy(utilizationKey)
+	getDynamicPstatesInfo = calls.add("GetDynamicPstatesInfo", trips).keysBy(utilizationKey)
+	getEncoderUtilization = calls.add("GetEncoderUtilization", answers, "utilization.encoder")
+	getDecoderUtilization = calls.add("GetDecoderUtilization", answers, "utilization.decoder")
+	getJpgUtilization     = calls.add("GetJpgUtilization", answers, "utilization.jpeg")
+	getOfaUtilization     = calls.add("GetOfaUtilization", answers, "utilization.ofa")
+	getEncoderCapacity    = calls.add("GetEncoderCapacity", answers, "utilization.encoder")
+	getEncoderSessions    = calls.add("GetEncoderSessions", answers)
+	getFBCSessions        = calls.add("GetFBCSessions", answers)
+	getEncoderStats       = calls.add("GetEncoderStats", answers, "encoder_stats.session_count", "encoder_stats.average_fps", "encoder_stats.average_latency_us")
+	getFBCStats           = calls.add("GetFBCStats", answers, "fbc_stats.session_count", "fbc_stats.average_fps", "fbc_stats.average_latency_us")
+	getSamples            = calls.add("GetSamples", fails,
+		"{power.current_draw_mw|utilization.gpu|utilization.memory|utilization.encoder|utilization.decoder|"+
+			"clocks.graphics_current|clocks.memory_current||utilization.jpeg|utilization.ofa}")
+)
+
+const (
+	// samplePeriodMicros is the time between two of the driver's samples.
+	samplePeriodMicros = 200_000
+	// samplesKept is the size of its ring of samples.
+	samplesKept = 100
+)
+
+// GetUtilizationRates returns how busy the GPU and its memory are, in percent.
+func (d *Device) GetUtilizationRates() (nvml.Utilization, nvml.Return) {
+	s, ret := d.enter(getUtilizationRates)
+	if ret != nvml.SUCCESS {
+		return nvml.Utilization{}, ret
+	}
+	return d.utilization(s), ret
+}
+
+// GetDynamicPstatesInfo returns GetUtilizationRates' figures as the graphics and
+// frame buffer domains.
+func (d *Device) GetDynamicPstatesInfo() (info nvml.GpuDynamicPstatesInfo, ret nvml.Return) {
+	s, ret := d.enter(getDynamicPstatesInfo)
+	if ret == nvml.SUCCESS {
+		rates := d.utilization(s)
+		info.Utilization[nvml.GPU_UTILIZATION_DOMAIN_GPU] = nvml.GpuDynamicPstatesInfoUtilization{BIsPresent: 1, Percentage: rates.Gpu}
+		info.Utilization[nvml.GPU_UTILIZATION_DOMAIN_FB] = nvml.GpuDynamicPstatesInfoUtilization{BIsPresent: 1, Percentage: rates.Memory}
+	}
+	return info, ret
+}
+
+func sampled(percent uint32, ret nvml.Return) (uint32, uint32, nvml.Return) {
+	period, _ := answer[uint32](samplePeriodMicros, ret)
+	return percent, period, ret
+}
+
+// GetEncoderUtilization returns the load on the video encoders.
+func (d *Device) GetEncoderUtilization() (percent, periodMicros uint32, ret nvml.Return) {
+	s, ret := d.enter(getEncoderUtilization)
+	return sampled(block(s.Utilization).Encoder, ret)
+}
+
+// GetDecoderUtilization returns the load on the video decoders.
+func (d *Device) GetDecoderUtilization() (percent, periodMicros uint32, ret nvml.Return) {
+	s, ret := d.enter(getDecoderUtilization)
+	return sampled(block(s.Utilization).Decoder, ret)
+}
+
+// GetJpgUtilization returns the load on the JPEG decoders.
+func (d *Device) GetJpgUtilization() (percent, periodMicros uint32, ret nvml.Return) {
+	s, ret := d.enter(getJpgUtilization)
+	return sampled(block(s.Utilization).JPEG, ret)
+}
+
+// GetOfaUtilization returns the load on the optical flow accelerator.
+func (d *Device) GetOfaUtilization() (percent, periodMicros uint32, ret nvml.Return) {
+	s, ret := d.enter(getOfaUtilization)
+	return sampled(block(s.Utilization).OFA, ret)
+}
+
+// GetEncoderCapacity returns the share of the encoders that is not in use.
+func (d *Device) GetEncoderCapacity(codec nvml.EncoderType) (int, nvml.Return) {
+	s, ret := d.enter(getEncoderCapacity)
+	return answer(100-int(min(block(s.Utilization).Encoder, 100)), valid(within(codec, nvml.ENCODER_QUERY_AV1+1), ret))
+}
+
+// GetEncoderStats sums up the encoder's sessions.
+func (d *Device) GetEncoderStats() (sessions int, averageFPS, averageLatencyMicros uint32, ret nvml.Return) {
+	s, ret := d.enter(getEncoderStats)
+	stats := block(s.EncoderStats)
+	return int(stats.SessionCount), stats.AverageFPS, stats.AverageLatencyUS, ret
+}
+
+// GetEncoderSessions returns no sessions: a profile has only their sums.
+func (d *Device) GetEncoderSessions() ([]nvml.EncoderSessionInfo, nvml.Return) {
+	_, ret := d.enter(getEncoderSessions)
+	return nil, ret
+}
+
+// GetFBCStats sums up the frame buffer capture sessions.
+func (d *Device) GetFBCStats() (nvml.FBCStats, nvml.Return) {
+	s, ret := d.enter(getFBCStats)
+	stats := block(s.FBCStats)
+	return nvml.FBCStats{SessionsCount: stats.SessionCount, AverageFPS: stats.AverageFPS, AverageLatency: stats.AverageLatencyUS}, ret
+}
+
+// GetFBCSessions returns no sessions: a profile has only their sums.
+func (d *Device) GetFBCSessions() ([]nvml.FBCSessionInfo, nvml.Return) {
+	_, ret := d.enter(getFBCSessions)
+	return nil, ret
+}
+
+// reading returns what the getter that a kind of sample mirrors would.
+func (g *gpu) reading(s *state, kind nvml.SamplingType) (value uint32, ok bool) {
+	switch load := block(s.Utilization); kind {
+	case nvml.TOTAL_POWER_SAMPLES:
+		return g.powerDraw(s)
+	case nvml.GPU_UTILIZATION_SAMPLES:
+		return g.utilization(s).Gpu, true
+	case nvml.MEMORY_UTILIZATION_SAMPLES:
+		return g.utilization(s).Memory, true
+	case nvml.ENC_UTILIZATION_SAMPLES:
+		return load.Encoder, true
+	case nvml.DEC_UTILIZATION_SAMPLES:
+		return load.Decoder, true
+	case nvml.JPG_UTILIZATION_SAMPLES:
+		return load.JPEG, true
+	case nvml.OFA_UTILIZATION_SAMPLES:
+		return load.OFA, true
+	case nvml.PROCESSOR_CLK_SAMPLES:
+		return s.currentClock(nvml.CLOCK_GRAPHICS), s.Clocks != nil
+	case nvml.MEMORY_CLK_SAMPLES:
+		return s.currentClock(nvml.CLOCK_MEM), s.Clocks != nil
+	}
+	return 0, false
+}
+
+// GetSamples returns the samples taken after lastSeen, in Unix microseconds,
+// oldest first. No history is kept, so each holds the current reading. With no
+// newer sample the answer is ERROR_NOT_FOUND.
+func (d *Device) GetSamples(kind nvml.SamplingType, lastSeen uint64) (nvml.ValueType, []nvml.Sample, nvml.Return) {
+	s, ret := d.enter(getSamples)
+	if ret = valid(within(kind, nvml.SAMPLINGTYPE_COUNT), ret); ret != nvml.SUCCESS {
+		return 0, nil, ret
+	}
+	value, ok := d.reading(s, kind)
+	if !ok {
+		return 0, nil, nvml.ERROR_NOT_SUPPORTED
+	}
+	newest := d.node.micros() / samplePeriodMicros
+	count := min(newest-min(lastSeen/samplePeriodMicros, newest), samplesKept)
+	if count == 0 {
+		return 0, nil, nvml.ERROR_NOT_FOUND
+	}
+	samples := make([]nvml.Sample, count)
+	for i := range samples {
+		samples[i].TimeStamp = (newest - count + 1 + uint64(i)) * samplePeriodMicros
+		binary.NativeEndian.PutUint32(samples[i].SampleValue[:], value)
+	}
+	return nvml.VALUE_TYPE_UNSIGNED_INT, samples, ret
+}
+
+// micros returns the time as NVML's timestamps have it.
+func (n *Node) micros() uint64 { return uint64(max(n.Now().UnixMicro(), 0)) }
