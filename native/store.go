@@ -1,0 +1,104 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// lockPatience is how long a writer waits for one that has stopped. One that
+// has died holds no lock.
+const lockPatience = 30 * time.Second
+
+// FileStore keeps the overrides in a file that processes share. Writers take
+// turns through a lock on NAME.lock beside it, and replace the file in one step,
+// so readers need no lock. A node sees other processes' changes at its next
+// recheck; see [engine.Options].
+type FileStore struct {
+	path     string
+	revision atomic.Uint64
+}
+
+var _ engine.Store = (*FileStore)(nil)
+
+// NewFileStore returns the store at path. The file need not exist.
+func NewFileStore(path string) *FileStore { return &FileStore{path: path} }
+
+// Load implements [engine.Store].
+func (f *FileStore) Load() (profile.Source, error) {
+	source, err := ReadOptional(f.path)
+	source.Name = f.path
+	return source, err
+}
+
+// Revision implements [engine.Store]. It counts this store's own writes.
+func (f *FileStore) Revision() *atomic.Uint64 { return &f.revision }
+
+// Update implements [engine.Store]. Where writing is not allowed, its error
+// matches fs.ErrPermission.
+func (f *FileStore) Update(change func(profile.Source) ([]byte, error)) error {
+	// Renaming onto a link would replace the link and leave its target behind.
+	path, err := filepath.EvalSymlinks(f.path)
+	if err != nil {
+		path = f.path
+	}
+	unlock, lockErr := lock(path + ".lock")
+	if lockErr == nil {
+		defer unlock()
+	}
+	// Even without the lock, a request that is refused gets its own answer.
+	current, err := f.Load()
+	if err != nil {
+		return err
+	}
+	data, err := change(current)
+	if err != nil {
+		return err
+	}
+	if err = lockErr; err == nil {
+		err = replace(path, data)
+	}
+	switch {
+	case err == nil:
+		f.revision.Add(1)
+	case errors.Is(err, syscall.EROFS):
+		err = fmt.Errorf("%w: %w", fs.ErrPermission, err)
+	}
+	return err
+}
+
+func lock(path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	file := flock.New(path, flock.SetPermissions(0o666))
+	if _, err := file.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", path, err)
+	}
+	return func() { _ = file.Close() }, nil
+}
+
+func replace(path string, data []byte) error {
+	// A rename would get past a file that is not ours to write.
+	switch file, err := os.OpenFile(path, os.O_WRONLY, 0); {
+	case err == nil:
+		_ = file.Close()
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	return maybe.WriteFile(path, data, 0o666)
+}
