@@ -164,3 +164,36 @@ func (m *Model) LinksBetween(a, b int) int {
 	}
 	return count
 }
+
+// FarNumber returns the number that a link of a GPU has at its far end, or None.
+// Two GPUs' links pair off in written order, and a switch gives its ports to the
+// GPUs in turn.
+func (m *Model) FarNumber(gpu int, link *Link) int {
+	before := 0
+	for i := 0; i < len(m.GPUs[gpu].Links) && &m.GPUs[gpu].Links[i] != link; i++ {
+		if l := &m.GPUs[gpu].Links[i]; l.Peer == link.Peer && l.Switch == link.Switch {
+			before++
+		}
+	}
+	switch {
+	case link.Switch != None:
+		for _, earlier := range m.GPUs[:gpu] {
+			for _, l := range earlier.Links {
+				if l.Switch == link.Switch {
+					before++
+				}
+			}
+		}
+		return before
+	case link.Peer != None:
+		for _, back := range m.GPUs[link.Peer].Links {
+			if back.Peer != gpu {
+				continue
+			}
+			if before--; before < 0 {
+				return back.Number
+			}
+		}
+	}
+	return None
+}

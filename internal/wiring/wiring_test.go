@@ -115,3 +115,19 @@ pcie_topology:
 		t.Errorf("without root complexes the level is %d", got)
 	}
 }
+
+func TestFarNumbers(t *testing.T) {
+	m := resolve(t, `
+nvlink:
+  links_per_gpu: 4
+  switches: [{bdf: "0000:A0:00.0"}, {bdf: "0000:A1:00.0"}]
+  device_links:
+    - {index: 0, links: [{link: 0, remote_index: 1}, {link: 1, remote_index: 1}, {link: 2, remote_index: 1}]}
+    - {index: 1, links: [{link: 7, remote_index: 0}, {link: 5, remote_index: 0}]}
+`)
+	for _, test := range []struct{ gpu, link, want int }{{0, 0, 7}, {0, 1, 5}, {0, 2, None}, {1, 5, 1}, {2, 1, 0}, {3, 3, 3}} {
+		if got := m.FarNumber(test.gpu, m.GPUs[test.gpu].Link(test.link)); got != test.want {
+			t.Errorf("link %d of GPU %d ends at %d, want %d", test.link, test.gpu, got, test.want)
+		}
+	}
+}
