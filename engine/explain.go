@@ -65,7 +65,8 @@ func (n *Node) Explain(r Reading) Explanation {
 	n.refresh()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	c, s := calls[r.Call], &blank
+	c, r := behind(r)
+	s := &blank
 	if within(r.GPU, len(n.gpus)) {
 		s = n.gpus[r.GPU].state.Load()
 	}

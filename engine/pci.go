@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
 // The PCI ids of a GPU whose profile has no pci block: an A100's.
@@ -42,16 +43,20 @@ var (
 )
 
 func (g *gpu) describePCI() nvml.PciInfo {
-	info := nvml.PciInfo{
-		Domain: g.address.Domain, Bus: g.address.Bus, Device: g.address.Device,
-		PciDeviceId: defaultDeviceID, PciSubSystemId: defaultSubsystemID,
-	}
+	info := pciAt(g.address, g.addressed, g.base.BusID)
+	info.PciDeviceId, info.PciSubSystemId = defaultDeviceID, defaultSubsystemID
 	if ids := g.base.PCI; ids != nil {
 		info.PciDeviceId, info.PciSubSystemId = ids.DeviceID, ids.SubsystemID
 	}
-	short, long := g.base.BusID, g.base.BusID
-	if g.addressed {
-		short = g.address.String()
+	return info
+}
+
+// pciAt spells an address NVML's two ways, or as written if it does not parse.
+func pciAt(address profile.Address, parses bool, written string) nvml.PciInfo {
+	info := nvml.PciInfo{Domain: address.Domain, Bus: address.Bus, Device: address.Device}
+	short, long := written, written
+	if parses {
+		short = address.String()
 		long = "0000"[:len("00000000:00:00.0")-len(short)] + short
 	}
 	nvml.SetText(info.BusIdLegacy[:], short)

@@ -26,14 +26,21 @@ var (
 // maxRetiredPages bounds a count that reaches the engine unchecked.
 const maxRetiredPages = 4096
 
+// retired returns the pages retired for a cause, with a count that covers their addresses.
+func (s *state) retired(cause nvml.PageRetirementCause) profile.Retirement {
+	all := block(s.RetiredPages)
+	retired := block([...]*profile.Retirement{all.SingleBitRetirement, all.DoubleBitRetirement}[cause])
+	retired.Count = max(min(retired.Count, maxRetiredPages), len(retired.Addresses))
+	return retired
+}
+
 func (d *Device) retiredPages(c *call, cause nvml.PageRetirementCause) ([]uint64, nvml.Return) {
 	s, ret := d.enter(c)
 	if ret = valid(within(cause, nvml.PAGE_RETIREMENT_CAUSE_COUNT), ret); ret != nvml.SUCCESS {
 		return nil, ret
 	}
-	all := block(s.RetiredPages)
-	retired := block([...]*profile.Retirement{all.SingleBitRetirement, all.DoubleBitRetirement}[cause])
-	pages := make([]uint64, max(min(retired.Count, maxRetiredPages), len(retired.Addresses)))
+	retired := s.retired(cause)
+	pages := make([]uint64, retired.Count)
 	for i := range pages {
 		pages[i] = uint64(cause+1)<<32 | uint64(i)<<12
 		if i < len(retired.Addresses) {

@@ -17,6 +17,7 @@ type state struct {
 	addressing    nvml.DeviceAddressingModeType
 	hasAddressing bool
 	peerType      uint8
+	registration  registration
 	// fault is nil for a healthy GPU.
 	fault *fault
 	// since is when the state came into force, and throttled how long each
@@ -38,6 +39,7 @@ func (g *gpu) advance(device *profile.Device) {
 	next.ComputeCapability, next.BAR1Memory, next.PCI = base.ComputeCapability, base.BAR1Memory, base.PCI
 	next.addressing, next.hasAddressing = next.AddressingMode.NVML()
 	next.peerType = block(next.Platform).PeerType.NVML()
+	next.registration = readRegistration(next.Fabric)
 
 	before := cmp.Or(previous, &blank)
 	next.fault = g.faultFor(next.Failure, before.fault)
