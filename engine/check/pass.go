@@ -29,6 +29,8 @@ type pass struct {
 	// nodes are the values in force in every document, parents first, less those
 	// inside a value that the format does not describe.
 	nodes []*profile.Node
+	// migGPUs is worked out by the first MIG rule that needs it.
+	migGPUs []*migGPU
 
 	rule   *Rule
 	found  []*finding.Finding

@@ -23,7 +23,9 @@ var rules = sync.OnceValue(func() []*Rule {
 		&unknownKey,
 
 		// MIG.
-		&migTableAlone,
+		&migTableAlone, &migRowName, &migRowDefault, &migRowSize, &migRowInstances, &migBoardMemory, &migEngines,
+		&migArchitecture, &migNoTable, &migInheritedWidth, &migLayoutIgnored, &migLayoutOff,
+		&migUnknownProfile, &migLayoutOrder, &migLayoutFit, &migLayoutHardware,
 	}
 })
 

@@ -43,8 +43,10 @@ type Entry struct {
 	// Skipped says why.
 	Placed  int
 	Skipped Reason
-	// Computes are its compute_instances entries.
+	// Computes are its compute_instances entries, and Split the compute
+	// instances that each of its GPU instances gets.
 	Computes []Entry
+	Split    Layout
 
 	id *uint32
 }
@@ -107,17 +109,16 @@ func (t *Table) declare(d *Declared, e Entry, implied bool) {
 			named = e.Row.Computes.Whole()
 		}
 	}
-	var computes Layout
 	if e.Row != nil {
-		computes = e.Row.split(e.Computes)
+		e.Split = e.Row.split(e.Computes)
 	}
 	if implied && named != nil && len(named.Placements) > 0 {
-		computes = Layout{{Row: named, Placement: named.Placements[0], Entry: -1}}
+		e.Split = Layout{{Row: named, Placement: named.Placements[0], Entry: -1}}
 	}
 	before := len(d.Layout)
 	d.Layout = t.place(d.Layout, &e, len(d.Entries))
 	for i := before; i < len(d.Layout); i++ {
-		d.Layout[i].Computes = slices.Clone(computes)
+		d.Layout[i].Computes = slices.Clone(e.Split)
 	}
 	d.Entries = append(d.Entries, e)
 }
