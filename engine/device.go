@@ -22,8 +22,6 @@ type partition struct {
 	name, uuid                   string
 	memoryBytes                  uint64
 	gpuInstance, computeInstance uint32
-	// share is its GPU instance's part of the board's slices, from 0 to 1.
-	share float64
 	// destroyed turns the handle into an invalid argument.
 	destroyed atomic.Bool
 }

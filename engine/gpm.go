@@ -91,7 +91,7 @@ func (d *Device) GpmSampleGet(sample *GpmSample) nvml.Return {
 		return ret
 	}
 	if d.part != nil {
-		return d.fill(sample, s, d.part.share)
+		return d.fillInstance(sample, s, int(d.part.gpuInstance))
 	}
 	return d.fill(sample, s, 1)
 }

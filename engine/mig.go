@@ -1,18 +1,225 @@
 package engine
 
-import "github.com/boardsmith-dev/boardsmith/engine/profile"
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+	"sync/atomic"
 
-// migState holds a GPU's instances.
-type migState struct{}
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
 
-// reconcileMIG brings the GPU's instances in line with its next state. It runs
-// under node.mu after every change to the overrides; previous is nil at first.
-func (g *gpu) reconcileMIG(_, _ *state) {}
+// migState holds a GPU's instances. The overrides decide what they are: a
+// setter records the layout that it wants, and reconcileMIG makes it so.
+type migState struct {
+	// live is nil for a GPU without a MIG table.
+	live atomic.Pointer[partitioning]
+
+	// The rest is guarded by node.mu. applied is the mig block that live reflects.
+	applied []byte
+	ids     idCounter
+	// A setter leaves the handle of the instance that it records here, so that
+	// it has one to return and a compute instance keeps its chosen placement.
+	comingGPU     *GpuInstance
+	comingCompute *ComputeInstance
+}
+
+// partitioning is a GPU's instances at one moment. It never changes.
+type partitioning struct {
+	table   *mig.Table
+	enabled bool
+	// instances, computes and devices are ordered by id.
+	instances []*GpuInstance
+	computes  []*ComputeInstance
+	devices   []*Device
+}
+
+// idCounter hands out ids that are not used twice.
+type idCounter uint64
+
+func (c *idCounter) pass(id uint32) { *c = max(*c, idCounter(id)+1) }
+
+// next returns the id for a new instance in layout. Once the ids have run out,
+// as an explicit one can make them, it returns the lowest that is free.
+func (c *idCounter) next(layout mig.Layout) (id uint32) {
+	if *c <= math.MaxInt32 {
+		return uint32(*c)
+	}
+	for slices.ContainsFunc(layout, func(i mig.Instance) bool { return i.ID == id }) {
+		id++
+	}
+	return id
+}
 
 // migDevices returns the GPU's MIG devices in order. It takes no lock.
-func (g *gpu) migDevices() []*Device { return nil }
+func (g *gpu) migDevices() []*Device {
+	if live := g.mig.live.Load(); live != nil {
+		return live.devices
+	}
+	return nil
+}
 
 // migEnabled reports whether the GPU has a MIG table and MIG switched on.
 func (g *gpu) migEnabled(s *state) bool {
-	return block(s.MIG).ModeCurrent == profile.Enabled && len(block(g.base.MIG).SupportedProfiles) > 0
+	return s.MIG != nil && s.MIG.ModeCurrent == profile.Enabled && g.mig.live.Load() != nil
+}
+
+func (p *partitioning) instance(id int) *GpuInstance {
+	if p != nil {
+		for _, gi := range p.instances {
+			if int(gi.id) == id {
+				return gi
+			}
+		}
+	}
+	return nil
+}
+
+func (p *partitioning) computesOf(gi *GpuInstance) []*ComputeInstance {
+	return slices.DeleteFunc(slices.Clone(p.computes), func(ci *ComputeInstance) bool { return ci.parent != gi })
+}
+
+func (p *partitioning) splitOf(gi *GpuInstance) (split mig.Layout) {
+	for _, ci := range p.computesOf(gi) {
+		split = append(split, mig.Instance{Row: ci.row, Placement: ci.placement, ID: ci.id})
+	}
+	return split
+}
+
+func (p *partitioning) layout() mig.Layout {
+	layout := make(mig.Layout, len(p.instances))
+	for i, gi := range p.instances {
+		layout[i] = mig.Instance{Row: gi.row, Placement: gi.placement, ID: gi.id, Computes: p.splitOf(gi)}
+	}
+	return layout
+}
+
+// reconcileMIG brings the GPU's instances in line with its next state. It runs
+// under node.mu after every change to the overrides.
+func (g *gpu) reconcileMIG(_, next *state) {
+	m := &g.mig
+	defer func() { m.comingGPU, m.comingCompute = nil, nil }()
+	old := m.live.Load()
+	if old == nil {
+		// Overrides cannot change the table.
+		if old = (&partitioning{table: mig.NewTable(g.base.MIG)}); old.table == nil {
+			return
+		}
+	}
+	wanted := block(next.MIG)
+	wanted.SupportedProfiles = nil
+	// JSON hides the difference between absent and empty just where it means nothing.
+	encoded, _ := json.Marshal(wanted)
+	if bytes.Equal(encoded, m.applied) {
+		return
+	}
+	table := *old.table
+	table.Slices = max(wanted.MaxGPUInstances, 0)
+	live := &partitioning{table: &table, enabled: wanted.ModeCurrent == profile.Enabled}
+
+	// Only an explicit layout on a GPU that stays enabled goes by difference.
+	kept := old
+	if !old.enabled || !live.enabled || wanted.Instances == nil {
+		kept, m.ids = &partitioning{}, 0
+	}
+	if live.enabled {
+		layout := kept.settle(&table, &wanted)
+		slices.SortFunc(layout, byID)
+		for _, instance := range layout {
+			g.adoptInstance(live, kept, instance)
+		}
+	}
+	m.applied = encoded
+	m.live.Store(live)
+	old.retire(live)
+}
+
+func byID(a, b mig.Instance) int { return cmp.Compare(a.ID, b.ID) }
+
+// settle returns the layout that a block declares. An instance that gives no
+// start stays where it is, unless that would cost another its place.
+func (p *partitioning) settle(table *mig.Table, wanted *profile.MIG) mig.Layout {
+	fresh := table.Apply(wanted)
+	if len(p.instances) == 0 {
+		return fresh.Layout
+	}
+	var staying, others []profile.GPUInstance
+	for i, record := range wanted.Instances {
+		if gi := p.instance(int(record.ID)); gi != nil && gi.row == fresh.Entries[i].Row && record.PlacementStart == nil {
+			record.PlacementStart = new(int(gi.placement.Start))
+			staying = append(staying, record)
+		} else {
+			others = append(others, record)
+		}
+	}
+	if settled := table.Apply(&profile.MIG{Instances: append(staying, others...)}).Layout; len(settled) >= len(fresh.Layout) {
+		return settled
+	}
+	return fresh.Layout
+}
+
+// adoptInstance adds a GPU instance to live, under the handles that it has in kept.
+func (g *gpu) adoptInstance(live, kept *partitioning, instance mig.Instance) {
+	gi := &GpuInstance{gpu: g, row: instance.Row, placement: instance.Placement, id: instance.ID}
+	for _, known := range []*GpuInstance{kept.instance(int(gi.id)), g.mig.comingGPU} {
+		if known != nil && known.id == gi.id && known.row == gi.row && known.placement == gi.placement {
+			gi = known
+		}
+	}
+	g.mig.ids.pass(gi.id)
+	live.instances = append(live.instances, gi)
+
+	known := kept.computesOf(gi)
+	if coming := g.mig.comingCompute; coming != nil && coming.parent == gi {
+		known = append(known, coming)
+	}
+	computes, ok := gi.resplit(instance.Computes, known)
+	if !ok {
+		computes, _ = gi.resplit(instance.Computes, nil)
+	}
+	slices.SortFunc(computes, func(a, b *ComputeInstance) int { return cmp.Compare(a.id, b.id) })
+	for _, ci := range computes {
+		gi.ids.pass(ci.id)
+		live.computes, live.devices = append(live.computes, ci), append(live.devices, ci.device)
+	}
+}
+
+// resplit returns handles for the wanted compute instances. A record cannot
+// place one, so those that are known stay put and the others go around them. It
+// returns false if they cannot.
+func (gi *GpuInstance) resplit(wanted mig.Layout, known []*ComputeInstance) (computes []*ComputeInstance, ok bool) {
+	var taken, added mig.Layout
+	for _, want := range wanted {
+		if at := slices.IndexFunc(known, func(ci *ComputeInstance) bool { return ci.id == want.ID && ci.row == want.Row }); at < 0 {
+			added = append(added, want)
+		} else if taken.Free(known[at].placement) {
+			computes, taken = append(computes, known[at]), append(taken, mig.Instance{Placement: known[at].placement})
+		} else {
+			return nil, false
+		}
+	}
+	for _, want := range added {
+		if want.Placement, ok = taken.FirstFree(want.Row); !ok {
+			return nil, false
+		}
+		computes, taken = append(computes, gi.newCompute(want)), append(taken, want)
+	}
+	return computes, true
+}
+
+// retire turns the handles that live no longer has into invalid arguments.
+func (p *partitioning) retire(live *partitioning) {
+	for _, gi := range p.instances {
+		if !slices.Contains(live.instances, gi) {
+			gi.destroyed.Store(true)
+		}
+	}
+	for _, device := range p.devices {
+		if !slices.Contains(live.devices, device) {
+			device.part.destroyed.Store(true)
+		}
+	}
 }

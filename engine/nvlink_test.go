@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -72,7 +73,7 @@ func result[T any](value T, ret nvml.Return) outcome[T] { return outcome[T]{valu
 
 func (o outcome[T]) is(t *testing.T, want T) {
 	t.Helper()
-	same := cmp.Options{cmp.Comparer(func(a, b *Device) bool { return a == b }), cmp.Comparer(func(a, b VgpuTypeId) bool { return a == b })}
+	same := cmpopts.EquateComparable(&Device{}, &GpuInstance{}, VgpuTypeId{})
 	if diff := cmp.Diff(want, o.value, same); diff != "" || o.ret != nvml.SUCCESS {
 		t.Errorf("%v, -want +got:\n%s", o.ret, diff)
 	}

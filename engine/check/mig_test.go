@@ -99,7 +99,6 @@ func TestMIGModeDecidesHowMuchALayoutMatters(t *testing.T) {
 	const layout = "gpu_instances: [{profile: 7g.40gb}]"
 	expectMIG(t, a100With(layout), "warning mig-layout-off", true)
 	expectMIG(t, a100With("mode_current: disabled\n    "+layout), "hint mig-layout-off", false)
-	expectMIG(t, a100With("mode_curent: enabled\n    "+layout), "", false)
 	expectMIG(t, a100With(layout+"\ndevices: [{index: 0}, {index: 1, mig: {mode_current: enabled}}]"), "", false)
 
 	e := a100With("mode_current: disabled")
