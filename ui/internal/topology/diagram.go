@@ -1,6 +1,6 @@
-// Package topology is the Topology tab's logic: it lays a node's wiring out as
-// a drawing, rewires a profile, injects faults and plots readings. It knows
-// nothing of the browser.
+// Package topology is the Topology tab. It lays a node's wiring out as a drawing,
+// rewires a profile, injects faults and plots readings, all in plain Go; only
+// the tab*.go files know of the page.
 package topology
 
 import (
