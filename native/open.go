@@ -188,10 +188,7 @@ func (m Machine) visible(p *profile.Profile) (indices []int) {
 
 func (m Machine) setTime(options *engine.Options) error {
 	if text := m.Getenv("BOARDSMITH_TIME"); text != "" {
-		at, err := time.Parse(time.RFC3339, strings.TrimSpace(text))
-		if err != nil {
-			at, err = parseUnix(text)
-		}
+		at, err := ParseTime(text)
 		if err != nil {
 			return fmt.Errorf("BOARDSMITH_TIME is %s; give a time such as 2026-01-02T15:04:05Z, or Unix seconds", profile.Quote(text))
 		}
@@ -202,6 +199,14 @@ func (m Machine) setTime(options *engine.Options) error {
 	}
 	options.Epoch = setting(m, "MOCK_NVML_EPOCH", "Unix seconds", options.Epoch, parseUnix)
 	return nil
+}
+
+// ParseTime reads a time in RFC 3339 form or in Unix seconds.
+func ParseTime(text string) (time.Time, error) {
+	if at, err := time.Parse(time.RFC3339, strings.TrimSpace(text)); err == nil {
+		return at, nil
+	}
+	return parseUnix(text)
 }
 
 func parseUnix(text string) (time.Time, error) {

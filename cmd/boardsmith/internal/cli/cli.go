@@ -29,6 +29,9 @@ func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 // Run runs the command and returns its exit status. args[0] is the name that
 // it was called by.
 func Run(args []string, sys System) int {
+	if calledAsSMI(args[0]) {
+		return standIn(sys, args[1:])
+	}
 	root := &cobra.Command{
 		Use:           "boardsmith",
 		Short:         "Check, preview and share GPU board profiles for a mock NVML",
@@ -39,6 +42,7 @@ func Run(args []string, sys System) int {
 		newCommand(sys),
 		migCommand(sys),
 		schemaCommand(sys),
+		smiCommand(sys),
 	)
 	root.SetArgs(args[1:])
 	root.SetIn(sys.Stdin)

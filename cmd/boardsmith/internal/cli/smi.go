@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/native"
+)
+
+type smiFlags struct {
+	board                 boardFlags
+	layout, at, overrides string
+	seed                  int64
+}
+
+func smiCommand(sys System) *cobra.Command {
+	var flags smiFlags
+	cmd := &cobra.Command{
+		Use:   "smi -f FILE [flags] [-- ARGS...]",
+		Short: "Show what nvidia-smi prints for a profile",
+		Long: `Show what nvidia-smi prints for a profile, and exit as it would.
+The arguments after -- are nvidia-smi's; '-- -h' lists them.
+
+Called by the name nvidia-smi, through a link or a copy, boardsmith takes those
+arguments alone and finds its profile as the library does, by MOCK_NVML_CONFIG.`,
+		Example: "  boardsmith smi -f h100.yaml\n  boardsmith smi -f h100.yaml -- -q -d POWER -i 0",
+		RunE:    func(_ *cobra.Command, args []string) error { return flags.run(sys, args) },
+	}
+	flags.board.add(cmd)
+	cmd.Flags().StringVar(&flags.layout, "layout", "", "the `LAYOUT`, 550 or 580 (default: 580 from driver 570 on)")
+	cmd.Flags().StringVar(&flags.at, "at", "", "stop the clock at `TIME`: 2026-01-02T15:04:05Z, Unix seconds, or an uptime such as 90s")
+	cmd.Flags().Int64Var(&flags.seed, "seed", 0, "seed dynamic metrics and failures with `N`")
+	cmd.Flags().StringVar(&flags.overrides, "overrides", "", "the overrides `FILE`, which setters write to")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; nvidia-smi's own arguments go after --; see '%s --help'", err, cmd.CommandPath())
+	})
+	return cmd
+}
+
+func (f *smiFlags) run(sys System, args []string) error {
+	layout, err := smi.ParseLayout(f.layout)
+	if err != nil {
+		return err
+	}
+	options := engine.Options{Seed: f.seed}
+	if err := setClock(&options, f.at); err != nil {
+		return err
+	}
+	changes := smi.Changes(args)
+	if options.Store, err = f.store(sys, changes); err != nil {
+		return err
+	}
+	board, err := f.board.load(sys)
+	if err != nil {
+		return err
+	}
+	options.OnFault = sys.warn
+	node, err := engine.New(board, options)
+	if err != nil {
+		return err
+	}
+	code := sys.runSMI(node, args, layout)
+	if changes && code == 0 && (f.overrides == "" || f.overrides == "-") {
+		fmt.Fprintln(sys.Stderr, "boardsmith: the change was not kept; name a file for it with --overrides FILE")
+	}
+	if code != 0 {
+		return status(code)
+	}
+	return nil
+}
+
+// store returns nil if there are no overrides. Only a setter may name a file
+// that does not exist yet.
+func (f *smiFlags) store(sys System, changes bool) (engine.Store, error) {
+	switch {
+	case f.overrides == "":
+		return nil, nil
+	case f.overrides == "-" && (f.board.file == "-" || f.board.mig == "-"):
+		return nil, errors.New("only one file can be standard input")
+	}
+	source, err := sys.readSource(f.overrides)
+	switch {
+	case err != nil && (!changes || !errors.Is(err, os.ErrNotExist)):
+		return nil, err
+	case f.overrides == "-":
+		return engine.NewMemoryStore(source.Name, string(source.Data)), nil
+	}
+	return native.NewFileStore(f.overrides), nil
+}
+
+// setClock stops the clock. An uptime counts from the moment that the page starts at.
+func setClock(options *engine.Options, text string) error {
+	if text == "" {
+		return nil
+	}
+	at, err := native.ParseTime(text)
+	if uptime, durationErr := time.ParseDuration(text); err != nil && durationErr == nil && uptime >= 0 {
+		options.Epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+		at, err = options.Epoch.Add(uptime), nil
+	}
+	if err != nil {
+		return fmt.Errorf("--at is %s; give a time such as 2026-01-02T15:04:05Z, Unix seconds, or an uptime such as 90s", profile.Quote(text))
+	}
+	options.Clock = func() time.Time { return at }
+	return nil
+}
+
+func (sys System) warn(err error) { fmt.Fprintln(sys.Stderr, "boardsmith:", err) }
+
+func calledAsSMI(program string) bool {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe") == "nvidia-smi"
+}
+
+// standIn is the whole program when it is called by the name nvidia-smi.
+func standIn(sys System, args []string) int {
+	layout, err := smi.ParseLayout(sys.Getenv("BOARDSMITH_LAYOUT"))
+	if err != nil {
+		sys.warn(fmt.Errorf("BOARDSMITH_LAYOUT: %w", err))
+		return int(statusUsage)
+	}
+	node, err := native.Open(native.Machine{Getenv: sys.Getenv, OnFault: sys.warn})
+	if err != nil {
+		// As the real program ends over the library.
+		sys.warn(err)
+		fmt.Fprintln(sys.Stdout, "Failed to initialize NVML: Unknown Error")
+		return 255
+	}
+	return sys.runSMI(node, args, layout)
+}
+
+func (sys System) runSMI(node *engine.Node, args []string, layout smi.Layout) int {
+	result := smi.Run(node, args, smi.Options{Layout: layout})
+	text := result.Stdout
+	if file, isFile := sys.Stdout.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+		text = forTerminal(result)
+	}
+	if _, err := io.WriteString(sys.Stdout, text); err != nil {
+		sys.warn(err)
+		return int(statusUsage)
+	}
+	fmt.Fprint(sys.Stderr, result.Stderr)
+	return result.Status
+}
+
+// forTerminal keeps a profile's text from steering the terminal. The escapes
+// that nvidia-smi itself prints lie outside the spans.
+func forTerminal(result smi.Result) string {
+	var text strings.Builder
+	done := 0
+	for _, span := range result.Spans {
+		text.WriteString(result.Stdout[done:span.Start])
+		text.WriteString(strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) {
+				return '?'
+			}
+			return r
+		}, result.Stdout[span.Start:span.End]))
+		done = span.End
+	}
+	return text.String() + result.Stdout[done:]
+}

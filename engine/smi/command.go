@@ -1,0 +1,178 @@
+package smi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+)
+
+// commands lists what nvidia-smi can be asked to do. The first that the
+// arguments call for runs, so the order also settles which error a wrong mix of
+// options gets.
+func commands() []command {
+	return []command{
+		// Subcommands go here, ahead of -h, since each has a -h of its own.
+		helpCommand(),
+		versionCommand(),
+		listCommand(),
+		fieldHelpCommand(),
+		unsimulatedCommand(),
+		csvCommand(),
+		queryCommand(),
+		summaryCommand(),
+	}
+}
+
+// command is a subcommand, or a group of options that go together.
+type command struct {
+	// title heads the command's part of the help. Without one it has none.
+	title string
+	// word is a subcommand's name, which has to come first.
+	word string
+	// triggers are the options that call for the command, wherever they stand.
+	// The last command runs when no other is called for.
+	triggers []*option
+	// options are the others that it takes.
+	options []*option
+	// stray refuses any further argument. If it is nil, they are passed over.
+	stray func(s *session, arg string)
+	// changes says whether a run may change the node. Nil means never.
+	changes func(commandLine) bool
+	run     func(*session, commandLine)
+}
+
+// option is a flag such as "-i" or "--id". Its value is the next argument, or
+// follows an equals sign.
+type option struct {
+	short, long string
+	// value names the value in the help. It is empty if the option takes none.
+	value string
+	help  string
+	// values lists words that the value may be, or be a list of. It may be nil,
+	// and so may its node.
+	values func(*engine.Node) []string
+}
+
+func (o *option) is(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return name != "" && (name == o.short || name == o.long)
+}
+
+// names returns the option's spellings.
+func (o *option) names() []string {
+	return slices.DeleteFunc([]string{o.short, o.long}, func(name string) bool { return name == "" })
+}
+
+// given is an option as it was typed.
+type given struct {
+	*option
+	// arg is the argument that named it, and text is its value.
+	arg, text string
+}
+
+// commandLine holds the options in the order given.
+type commandLine []given
+
+// get returns the last value given for an option.
+func (line commandLine) get(o *option) (text string, found bool) {
+	for _, g := range slices.Backward(line) {
+		if g.option == o {
+			return g.text, true
+		}
+	}
+	return "", false
+}
+
+func (line commandLine) has(o *option) bool {
+	_, found := line.get(o)
+	return found
+}
+
+// only returns the given options that are among some.
+func (line commandLine) only(some ...*option) commandLine {
+	return slices.DeleteFunc(slices.Clone(line), func(g given) bool { return !slices.Contains(some, g.option) })
+}
+
+// choose returns the command that args call for, and the arguments that are its own.
+func choose(args []string) (command, []string) {
+	if len(args) > 0 {
+		if c, found := unsimulatedSubcommand(args[0]); found {
+			return c, args[1:]
+		}
+	}
+	all := commands()
+	for _, c := range all {
+		if c.word != "" && len(args) > 0 && args[0] == c.word {
+			return c, args[1:]
+		}
+		if c.word == "" && slices.ContainsFunc(args, func(arg string) bool { return findOption(c.triggers, arg) != nil }) {
+			return c, args
+		}
+	}
+	return all[len(all)-1], args
+}
+
+func findOption(options []*option, arg string) *option {
+	if i := slices.IndexFunc(options, func(o *option) bool { return o.is(arg) }); i >= 0 {
+		return options[i]
+	}
+	return nil
+}
+
+func (c command) accepted() []*option { return slices.Concat(c.triggers, c.options) }
+
+// parse reads the command's arguments. If they are wrong, refuse says so.
+func (c command) parse(args []string) (line commandLine, refuse func(*session)) {
+	options := c.accepted()
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		o := findOption(options, arg)
+		_, text, attached := strings.Cut(arg, "=")
+		switch {
+		case o == nil && c.stray == nil:
+			continue
+		case o == nil:
+			return nil, func(s *session) { c.stray(s, arg) }
+		case o.value == "" && attached && c.stray != nil:
+			return nil, func(s *session) { c.stray(s, text) }
+		case o.value == "" || attached:
+		case i+1 < len(args):
+			i++
+			text = args[i]
+		default:
+			return nil, func(s *session) { s.fail(statusOther, "ERROR: Option %s is missing its value. %s", arg, seeHelp) }
+		}
+		line = append(line, given{o, arg, text})
+	}
+	return line, nil
+}
+
+func (s *session) dispatch(args []string) {
+	c, own := choose(args)
+	if line, refuse := c.parse(own); refuse != nil {
+		refuse(s)
+	} else {
+		c.run(s, line)
+	}
+}
+
+// Changes says whether a command may change the node, so that it should be run
+// once and not again whenever the profile is edited.
+func Changes(args []string) bool {
+	c, own := choose(args)
+	line, refuse := c.parse(own)
+	return refuse == nil && c.changes != nil && c.changes(line)
+}
+
+const seeHelp = "Please run 'nvidia-smi -h' for help.\n\n"
+
+// notValid refuses an argument of a command that takes no others.
+func notValid(s *session, arg string) {
+	s.fail(statusUsage, "ERROR: Option %s is not valid for this command. %s", arg, seeHelp)
+}
+
+// notRecognized refuses an argument of a query or a setter. Their statuses differ.
+func notRecognized(status int) func(*session, string) {
+	return func(s *session, arg string) { s.fail(status, "ERROR: Option %s is not recognized. %s", arg, seeHelp) }
+}

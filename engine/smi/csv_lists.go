@@ -1,0 +1,111 @@
+package smi
+
+import (
+	"slices"
+
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+var tables = []table{
+	newTable("gpu", "A row for each GPU", nil, gpuColumns...),
+	listTable("compute-apps", "A row for each compute process", computeApps,
+		listed("pid", ""), listed("process_name name", ""), listed("used_gpu_memory used_memory", unitMiB)),
+	listTable("accounted-apps", "A row for each accounting record", accountedApps,
+		listed("vgpu_instance", ""), listed("pid", ""), listed("gpu_utilization gpu_util", unitPercent),
+		listed("mem_utilization mem_util", unitPercent), listed("max_memory_usage", unitMiB), listed("time", unitMillis)),
+	listTable("supported-clocks", "A row for each pair of memory and graphics clocks", supportedClocks,
+		listed("memory mem", unitMHz), listed("graphics gr", unitMHz)),
+	listTable("remapped-rows", "A row for each GPU, on its remapped memory rows", remappedRowCounts,
+		listed("remapped_rows.correctable", ""), listed("remapped_rows.uncorrectable", ""),
+		listed("remapped_rows.pending", ""), listed("remapped_rows.failure", "")),
+}
+
+// listTable makes a table whose rows can also say which GPU they are of.
+func listTable(name, help string, entries func(*target, []column) []entry, columns ...column) table {
+	return newTable(name, help, entries, append([]column{
+		col("timestamp", now(timestampFormat)), col("gpu_name", productName), col("gpu_bus_id", pciBusID),
+		col("gpu_serial", serial), col("gpu_uuid", deviceUUID),
+	}, columns...)...)
+}
+
+// listed is a column whose values come from a table's entries.
+func listed(names, unit string) column { return col(names, reading{unit: unit}) }
+
+// failedList is the one row of a list that could not be read.
+func failedList(wanted []column, failure value) []entry {
+	e := entry{}
+	for _, c := range wanted {
+		e[c.names[0]] = failure
+	}
+	return []entry{e}
+}
+
+func computeApps(t *target, wanted []column) (entries []entry) {
+	processes, v := t.processList(computeCall, "C")
+	if !v.ok() {
+		return failedList(wanted, v)
+	}
+	for _, p := range processes {
+		name, ret := t.node.SystemGetProcessName(int(p.Pid))
+		entries = append(entries, entry{
+			"pid": v.with(decimal(p.Pid), ""), "process_name": v.failing(ret).with(name, ""), "used_gpu_memory": p.memory(),
+		})
+	}
+	return entries
+}
+
+func accountedApps(t *target, wanted []column) (entries []entry) {
+	if size := accountingBuffer.take(t); !size.ok() {
+		return failedList(wanted, size)
+	}
+	records, v := t.accountedProcesses()
+	if !v.ok() {
+		return failedList(wanted, v)
+	}
+	for _, r := range records {
+		entries = append(entries, entry{
+			"vgpu_instance": {text: "N/A"}, "pid": r.pid, "gpu_utilization": r.gpu, "mem_utilization": r.memory,
+			"max_memory_usage": r.peak, "time": r.time,
+		})
+	}
+	return entries
+}
+
+// supportedClocks goes only as deep into the lists as the columns need.
+func supportedClocks(t *target, wanted []column) (entries []entry) {
+	wants := func(name string) bool {
+		return slices.ContainsFunc(wanted, func(c column) bool { return c.names[0] == name })
+	}
+	if !wants("memory") && !wants("graphics") {
+		return []entry{nil}
+	}
+	memoryClocks, v := memoryClocksCall.take(t)
+	if v.ok() && len(memoryClocks) == 0 {
+		v = v.failing(nvml.ERROR_UNKNOWN)
+	}
+	if !v.ok() {
+		return failedList(wanted, v)
+	}
+	for _, clock := range memoryClocks {
+		memory := v.with(decimal(clock), unitMHz)
+		if !wants("graphics") {
+			entries = append(entries, entry{"memory": memory})
+			continue
+		}
+		for _, graphics := range t.graphicsValues(clock) {
+			if !graphics.ok() {
+				return failedList(wanted, graphics)
+			}
+			entries = append(entries, entry{"memory": memory, "graphics": graphics})
+		}
+	}
+	return entries
+}
+
+func remappedRowCounts(t *target, _ []column) []entry {
+	digit := func(v value) value { return v.with(either(v.text == "Yes", "1", "0"), "") }
+	return []entry{{
+		"remapped_rows.correctable": remappedCorrected.take(t), "remapped_rows.uncorrectable": remappedUncorrected.take(t),
+		"remapped_rows.pending": digit(remappingPending.take(t)), "remapped_rows.failure": digit(remappingFailed.take(t)),
+	}}
+}

@@ -1,0 +1,149 @@
+package smi
+
+import "slices"
+
+// item is a row or a group of the -q report. One tree of items gives both the
+// text and the XML: an item without a label is left out of the text, and one
+// without a tag out of the XML.
+type item struct {
+	label, tag string
+	// value is a row's reading. A group may have one too, and then shrinks to a
+	// row that shows the error when the reading fails.
+	value reading
+	// items are a group's members.
+	items []item
+	// expand takes the place of all else in an item whose shape depends on readings.
+	expand func(*target) []item
+	group  bool
+
+	// shown, if it is set, says whether the item is there at all.
+	shown func(*target) bool
+	// section is the word for -d that selects a top-level item.
+	section string
+	// onRequest keeps an item out of the text unless -d asks for its section.
+	onRequest bool
+
+	// indent sets a row deeper in the text than its neighbours.
+	indent int
+	// flat spills a group's members into its parent in the text.
+	flat bool
+	// bare drops a value's "0x" in the XML, and escaped escapes it under 550.
+	bare, escaped bool
+	// none is what an empty group holds in the XML.
+	none string
+}
+
+func row(label, tag string, value reading) item { return item{label: label, tag: tag, value: value} }
+
+func group(label, tag string, items ...item) item {
+	return item{label: label, tag: tag, items: items, group: true}
+}
+
+// record is one entry of a list: an element in the XML, and plain rows in the text.
+func record(tag string, items ...item) item {
+	return item{tag: tag, items: items, group: true, flat: true}
+}
+
+func varying(expand func(*target) []item) item { return item{expand: expand} }
+
+// currentAndPending is the usual group for a mode.
+func currentAndPending(label, tag, suffix string, current, pending reading) item {
+	return group(label, tag, row("Current", "current_"+suffix, current), row("Pending", "pending_"+suffix, pending))
+}
+
+func (i item) when(shown func(*target) bool) item {
+	i.shown = shown
+	return i
+}
+
+// in limits an item to one layout.
+func (i item) in(layout Layout) item {
+	return i.when(func(t *target) bool { return t.layout == layout })
+}
+
+// late limits an item to the drivers that gave it to the 580 layout. It is in
+// captures from 580.173 and not in those from 580.105.
+func (i item) late() item {
+	return i.when(func(t *target) bool {
+		return t.layout == Layout580 && slices.Compare(t.driver[:], []int{580, 173}) >= 0
+	})
+}
+
+// guardedBy shrinks a group to one row when a reading fails.
+func (i item) guardedBy(guard reading) item {
+	i.value = guard
+	return i
+}
+
+// under puts an item in a section.
+func (i item) under(section string) item {
+	i.section = section
+	return i
+}
+
+// onlyUnder puts an item in a section, and out of the full text report.
+func (i item) onlyUnder(section string) item {
+	i.section, i.onRequest = section, true
+	return i
+}
+
+func (i item) deeper() item {
+	i.indent++
+	return i
+}
+
+func (i item) bareHex() item {
+	i.bare = true
+	return i
+}
+
+func (i item) escape() item {
+	i.escaped = true
+	return i
+}
+
+// writer prints items as text or XML.
+type writer interface {
+	// has says whether an item appears in this form.
+	has(item) bool
+	row(t *target, depth int, i item, v value)
+	// group prints a group. members prints what is in it at a depth.
+	group(t *target, depth int, i item, members func(depth int))
+}
+
+// write takes each reading as its turn comes, and none that is not shown.
+func (t *target) write(w writer, depth int, items []item) {
+	for _, i := range items {
+		switch {
+		case i.shown != nil && !i.shown(t):
+			continue
+		case i.expand != nil:
+			t.write(w, depth, i.expand(t))
+			continue
+		case !w.has(i):
+			continue
+		}
+		var v value
+		if i.value.take != nil {
+			v = i.value.take(t)
+		}
+		if i.group && v.ok() {
+			w.group(t, depth, i, func(depth int) { t.write(w, depth, i.items) })
+		} else {
+			w.row(t, depth, i, v)
+		}
+	}
+}
+
+// resolve takes the items' readings from t now, so that they can be shown in
+// another target's report.
+func (t *target) resolve(items ...item) []item {
+	items = slices.Clone(items)
+	for n, i := range items {
+		if i.value.take != nil {
+			items[n].value = fixed(i.value.take(t))
+		}
+		items[n].items = t.resolve(i.items...)
+	}
+	return items
+}

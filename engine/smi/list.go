@@ -1,0 +1,66 @@
+package smi
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+var (
+	optionList    = &option{short: "-L", long: "--list-gpus", help: "One line for each GPU and MIG device"}
+	optionVersion = &option{long: "--version", help: "The versions of nvidia-smi, NVML, the driver and CUDA"}
+)
+
+func listCommand() command {
+	return command{title: "Lists", triggers: []*option{optionList}, stray: notValid, run: list}
+}
+
+func versionCommand() command {
+	return command{title: "About", triggers: []*option{optionVersion}, stray: notValid, run: func(s *session, _ commandLine) {
+		for _, row := range []struct {
+			label string
+			reading
+		}{{"NVIDIA-SMI version", programVersion}, {"NVML version", nvmlVersion}, {"DRIVER version", driverVersion}, {"CUDA Version", cudaVersion}} {
+			v := row.take(s.system())
+			s.line(padRight(row.label, 20)+": {}", v.as(v.String()))
+		}
+	}}
+}
+
+func list(s *session, line commandLine) {
+	if len(line) > 1 {
+		s.fail(statusUsage, "ERROR: Only one command can be run at a time. %s", seeHelp)
+		return
+	}
+	count, _ := s.node.DeviceGetCount()
+	if count == 0 {
+		s.print("No devices found.\n")
+	}
+	for index := range count {
+		gpu, ret := s.gpu(index)
+		if ret != nvml.SUCCESS {
+			s.fail(exitStatus(ret), "Unable to determine the device handle for gpu %s: %s\n", s.address(index), handleError(ret))
+			continue
+		}
+		name := productName.take(gpu)
+		if !name.ok() {
+			s.failCall(name.ret, "Unable to determine the product name for gpu %s", s.address(index))
+			continue
+		}
+		uuid := deviceUUID.take(gpu)
+		s.line(fmt.Sprintf("GPU %d: {} (UUID: {})", index), name.as(name.text), uuid.as(uuid.String()))
+		listMIGDevices(gpu)
+	}
+}
+
+func listMIGDevices(gpu *target) {
+	number := 0
+	for _, device := range gpu.migDevices() {
+		uuid, name := deviceUUID.take(device), productName.take(device)
+		if _, profile, named := strings.Cut(name.text, "MIG "); named && uuid.ok() {
+			gpu.line(fmt.Sprintf("  MIG {} Device %2d: (UUID: {})", number), name.as(padRight(profile, 11)), uuid.as(uuid.text))
+			number++
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package smi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+var (
+	optionQuery   = &option{short: "-q", long: "--query", help: "Every reading of each GPU"}
+	optionXML     = &option{short: "-x", long: "--xml-format", help: "With -q: as XML"}
+	optionDisplay = &option{
+		short: "-d", long: "--display", value: "SECTION,...", values: func(*engine.Node) []string { return sections() },
+		help: "With -q: only these sections, such as MEMORY, ECC, POWER, CLOCK or PIDS",
+	}
+)
+
+func queryCommand() command {
+	return command{
+		title: "The full report", triggers: []*option{optionQuery, optionXML, optionDisplay}, options: []*option{optionID},
+		stray: unknownOption, run: query,
+	}
+}
+
+// sections lists the words that -d takes.
+func sections() (all []string) {
+	for _, i := range gpuReport {
+		if i.section != "" && !slices.Contains(all, i.section) {
+			all = append(all, i.section)
+		}
+	}
+	return all
+}
+
+func query(s *session, line commandLine) {
+	list, filtered := line.get(optionDisplay)
+	wanted := splitList(strings.ToUpper(list))
+	xml := line.has(optionXML)
+	const needsQuery = "Invalid combination of input arguments. Specify -q/--query and %s.  " + seeHelp
+	switch {
+	case slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(sections(), word) }):
+		s.fail(statusUsage, "Failed to parse --display/-d flags\n")
+	case xml && !line.has(optionQuery):
+		s.fail(statusUsage, needsQuery, "-x/--xml-format to run an XML query")
+	case !line.has(optionQuery):
+		s.fail(statusUsage, needsQuery, "-d/--display to run a filtered query")
+	case xml && filtered:
+		s.fail(statusUsage, "Invalid combination of input arguments: --display/-d flags can not be combined with -x/--xml-format flags.\n")
+	case xml:
+		s.xmlReport(s.selectGPUs(line))
+	default:
+		s.textReport(s.selectGPUs(line), slices.DeleteFunc(slices.Clone(gpuReport), func(i item) bool {
+			return filtered && !slices.Contains(wanted, i.section) || !filtered && i.onRequest
+		}))
+	}
+}
+
+var (
+	reportHead = []item{
+		row("Timestamp", "timestamp", now(dateFormat)),
+		row("Driver Version", "driver_version", driverVersion),
+		row("CUDA Version", "cuda_version", cudaVersion),
+	}
+	driverCapability = group("vGPU Driver Capability", "vgpu_driver_capability", row("Heterogenous Multi-vGPU", "heterogenous_multivGPU", vgpuCapability))
+	attachedGPUs     = row("Attached GPUs", "attached_gpus", deviceCount)
+)
+
+const noBusID = "Unable to determine the PCI bus id for the target device: "
+
+// hostsVGPUs judges the node by its first GPU, selected or not.
+func (s *session) hostsVGPUs() bool {
+	first, ret := s.gpu(0)
+	return ret == nvml.SUCCESS && first.isVGPUHost()
+}
+
+func (t *target) isVGPUHost() bool {
+	mode, ret := virtualizationCall.get(t)
+	return ret == nvml.SUCCESS && mode == nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU
+}
+
+func (s *session) textReport(gpus []*target, items []item) {
+	if gpus == nil {
+		return
+	}
+	system := s.system()
+	s.print("\n==============NVSMI LOG==============\n\n")
+	system.write(textWriter{}, 0, reportHead)
+	if s.hostsVGPUs() {
+		s.line(driverCapability.label)
+		system.write(textWriter{}, 2, driverCapability.items)
+	}
+	s.print("\n")
+	system.write(textWriter{}, 0, []item{attachedGPUs})
+	for _, gpu := range gpus {
+		if id := busID.take(gpu); id.ok() {
+			s.line("GPU {}", id.as(id.text))
+			gpu.write(textWriter{}, 1, items)
+		} else {
+			s.fail(exitStatus(id.ret), "%s%s\n", noBusID, id)
+		}
+		s.print("\n")
+	}
+}
+
+func (s *session) xmlReport(gpus []*target) {
+	if gpus == nil {
+		return
+	}
+	system := s.system()
+	s.printf("<?xml version=\"1.0\" ?>\n<!DOCTYPE nvidia_smi_log SYSTEM \"nvsmi_device_v%d.dtd\">\n<nvidia_smi_log>\n", pick(s, 12, 13))
+	system.write(xmlWriter{}, 1, reportHead)
+	if s.hostsVGPUs() {
+		system.write(xmlWriter{}, 2, []item{driverCapability})
+	}
+	system.write(xmlWriter{}, 1, []item{attachedGPUs})
+	for _, gpu := range gpus {
+		if id := busID.take(gpu); id.ok() {
+			s.line("\t<gpu id=\"{}\">", id.as(pick(s, id.text, xmlEscaper.Replace(id.text))))
+			gpu.write(xmlWriter{}, 2, gpuReport)
+			s.print("\t</gpu>\n")
+		} else {
+			s.fail(exitStatus(id.ret), "\t<error_string>%s%s</error_string>\n", noBusID, id)
+		}
+		s.print("\n")
+	}
+	s.print("</nvidia_smi_log>\n")
+}
+
+type textWriter struct{}
+
+func (textWriter) has(i item) bool { return i.label != "" || i.flat }
+
+func (textWriter) row(t *target, depth int, i item, v value) {
+	t.line(padRight(spaces(4*(depth+i.indent))+i.label, pick(t.session, 42, 55))+": {}", v.as(v.String()))
+}
+
+func (w textWriter) group(t *target, depth int, i item, members func(int)) {
+	switch {
+	case i.flat:
+		members(depth)
+	case len(i.items) == 0:
+		w.row(t, depth, i, i.value.take(t).with("None", ""))
+	default:
+		t.line(spaces(4*depth) + i.label)
+		members(depth + 1)
+	}
+}
+
+type xmlWriter struct{}
+
+var xmlEscaper = strings.NewReplacer("<", "&lt;", ">", "&gt;", "&", "&amp;", `"`, "&quot;", "'", "&apos;")
+
+func (xmlWriter) has(i item) bool { return i.tag != "" }
+
+func (xmlWriter) row(t *target, depth int, i item, v value) {
+	text := v.String()
+	if i.bare {
+		text = strings.TrimPrefix(text, "0x")
+	}
+	if i.escaped || t.layout != Layout550 {
+		text = xmlEscaper.Replace(text)
+	}
+	t.line(strings.Repeat("\t", depth)+"<"+i.tag+">{}</"+i.tag+">", v.as(text))
+}
+
+func (xmlWriter) group(t *target, depth int, i item, members func(int)) {
+	tabs := strings.Repeat("\t", depth)
+	t.line(tabs + "<" + i.tag + ">")
+	if len(i.items) == 0 && i.none != "" {
+		t.line(tabs + "\t" + i.none)
+	}
+	members(depth + 1)
+	t.line(tabs + "</" + i.tag + ">")
+}

@@ -1,0 +1,251 @@
+package smi
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+// target is what readings are taken from: a GPU, a MIG device or the node.
+type target struct {
+	*session
+	// device is nil for the node.
+	device *engine.Device
+	// index is a GPU's place among the visible ones.
+	index int
+	isMIG bool
+	// answers holds what each source has said, so that the rows of one call
+	// agree and the call counts once toward an injected failure.
+	answers map[any]any
+}
+
+func (s *session) system() *target { return &target{session: s} }
+
+// forget makes the next readings ask again.
+func (t *target) forget() { clear(t.answers) }
+
+// source is an NVML call with its arguments.
+type source[T any] struct {
+	about engine.Reading
+	fetch func(*target) (T, nvml.Return)
+}
+
+type answer[T any] struct {
+	result T
+	ret    nvml.Return
+}
+
+// ask describes a call on a device. name is the method's, for explanations.
+func ask[T any](name string, call func(*engine.Device) (T, nvml.Return), args ...int) *source[T] {
+	s := &source[T]{about: engine.Reading{Call: name}, fetch: func(t *target) (T, nvml.Return) { return call(t.device) }}
+	copy(s.about.Args[:], args)
+	return s
+}
+
+// askWith describes a call that takes an enum.
+func askWith[A ~int32, T any](name string, call func(*engine.Device, A) (T, nvml.Return), arg A) *source[T] {
+	return ask(name, func(d *engine.Device) (T, nvml.Return) { return call(d, arg) }, int(arg))
+}
+
+// askPair describes a call with two results, such as a current and a pending mode.
+func askPair[T any](name string, call func(*engine.Device) (T, T, nvml.Return)) *source[[2]T] {
+	return ask(name, func(d *engine.Device) ([2]T, nvml.Return) {
+		first, second, ret := call(d)
+		return [2]T{first, second}, ret
+	})
+}
+
+// askNode describes a call on the node.
+func askNode[T any](name string, call func(*engine.Node) (T, nvml.Return)) *source[T] {
+	return &source[T]{about: engine.Reading{GPU: -1, Call: name}, fetch: func(t *target) (T, nvml.Return) { return call(t.node) }}
+}
+
+// get makes the call, unless t has its answer.
+func (s *source[T]) get(t *target) (T, nvml.Return) {
+	a, known := t.answers[s].(answer[T])
+	if !known {
+		a.result, a.ret = s.fetch(t)
+		// A driver that lacks a call comes with an nvidia-smi that never makes it.
+		if a.ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.layout == Layout580 {
+			a.ret = nvml.ERROR_NOT_SUPPORTED
+		}
+		if t.answers == nil {
+			t.answers = map[any]any{}
+		}
+		t.answers[s] = a
+	}
+	return a.result, a.ret
+}
+
+// value is a reading that has been taken.
+type value struct {
+	// text is the value without its unit. It is empty unless ret is SUCCESS.
+	text  string
+	unit  string
+	ret   nvml.Return
+	about engine.Reading
+}
+
+func (v value) ok() bool { return v.ret == nvml.SUCCESS }
+
+// absent tells a value that does not exist from one that could not be read.
+func (v value) absent() bool {
+	return v.ret == nvml.ERROR_NOT_SUPPORTED || v.ret == nvml.ERROR_NOT_FOUND
+}
+
+// String returns the value with its unit, or what stands in for it.
+func (v value) String() string {
+	if !v.ok() {
+		return errorText(v.ret)
+	}
+	return v.text + v.unit
+}
+
+// with returns another text for the same reading.
+func (v value) with(text, unit string) value {
+	v.text, v.unit = text, unit
+	return v
+}
+
+// failing returns v as if its call had answered ret.
+func (v value) failing(ret nvml.Return) value { return value{ret: ret, about: v.about} }
+
+// reading describes one thing that nvidia-smi can show. The table, the text and
+// XML reports and CSV all take their values from readings.
+type reading struct {
+	// unit follows the value, with its space if it has one.
+	unit string
+	take func(*target) value
+}
+
+// reading makes a reading of the call's result.
+func (s *source[T]) reading(format func(T) string) reading {
+	return s.formatted(func(_ *target, result T) string { return format(result) })
+}
+
+// formatted is reading for a text that depends on the layout or the time zone.
+func (s *source[T]) formatted(format func(*target, T) string) reading {
+	return reading{take: func(t *target) value {
+		result, v := s.take(t)
+		if v.ok() {
+			v.text = format(t, result)
+		}
+		return v
+	}}
+}
+
+// take returns the call's result, and a value that still lacks its text.
+func (s *source[T]) take(t *target) (T, value) {
+	result, ret := s.get(t)
+	v := value{ret: ret, about: s.about}
+	if v.about.GPU < 0 {
+		return result, v
+	}
+	if t.isMIG {
+		// The keys behind a MIG device are the layout's, whatever the call.
+		v.about = engine.Reading{Call: "GetMigDeviceHandleByIndex"}
+	}
+	v.about.GPU = t.device.PhysicalIndex()
+	return result, v
+}
+
+// part makes a reading of one of the call's results. See [engine.Reading.Part].
+func (s *source[T]) part(word string, format func(T) string) reading {
+	return s.reading(format).then(func(_ *target, v value) value {
+		v.about.Part = word
+		return v
+	})
+}
+
+// modes makes the readings of a current and a pending mode.
+func modes[T any](s *source[[2]T], format func(T) string) (current, pending reading) {
+	return s.part("current", func(m [2]T) string { return format(m[0]) }), s.part("pending", func(m [2]T) string { return format(m[1]) })
+}
+
+// then returns the reading with its value passed through adjust.
+func (r reading) then(adjust func(*target, value) value) reading {
+	return reading{unit: r.unit, take: func(t *target) value { return adjust(t, r.take(t)) }}
+}
+
+// in gives the reading a unit.
+func (r reading) in(unit string) reading {
+	r.unit = unit
+	return r.then(func(_ *target, v value) value { return v.with(v.text, unit) })
+}
+
+// unless makes the reading N/A where it would show this text.
+func (r reading) unless(text string) reading {
+	return r.then(func(_ *target, v value) value {
+		if v.ok() && v.text == text {
+			return v.failing(nvml.ERROR_NOT_SUPPORTED)
+		}
+		return v
+	})
+}
+
+// fixed is a reading that has been taken already.
+func fixed(v value) reading { return reading{unit: v.unit, take: func(*target) value { return v }} }
+
+// unavailable is a reading that no NVML call gives. The engine explains it as
+// not simulated.
+func unavailable(name string) reading {
+	return reading{take: func(*target) value {
+		return value{ret: nvml.ERROR_NOT_SUPPORTED, about: engine.Reading{GPU: -1, Call: name}}
+	}}
+}
+
+// The units.
+const (
+	unitMiB     = " MiB"
+	unitPercent = " %"
+	unitWatts   = " W"
+	unitMHz     = " MHz"
+	unitCelsius = " C"
+	unitMicros  = " us"
+	unitMillis  = " ms"
+)
+
+type integer interface {
+	~int | ~int32 | ~uint8 | ~uint32 | ~uint64
+}
+
+func verbatim(text string) string { return text }
+
+func decimal[T integer](n T) string { return fmt.Sprintf("%d", n) }
+
+// unsigned prints what go-nvml types as int and C as unsigned.
+func unsigned(n int) string { return decimal(uint32(n)) }
+
+// words names the values of an enum from 0. Others are "Unknown".
+func words[T integer](names ...string) func(T) string {
+	return func(n T) string {
+		if uint64(n) < uint64(len(names)) && names[n] != "" {
+			return names[n]
+		}
+		return "Unknown"
+	}
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func enabled[T integer](n T) string { return either(n != 0, "Enabled", "Disabled") }
+
+func yesNo[T integer](n T) string { return either(n != 0, "Yes", "No") }
+
+const mebibyte = 1 << 20
+
+func mibDown(bytes uint64) string { return decimal(bytes / mebibyte) }
+
+func mibUp(bytes uint64) string { return decimal((bytes + mebibyte - 1) / mebibyte) }
+
+// watts divides in single precision, which decides how x.xx5 rounds.
+func watts(milliwatts uint32) string {
+	return strconv.FormatFloat(float64(float32(milliwatts)/1000), 'f', 2, 64)
+}

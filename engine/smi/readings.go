@@ -1,0 +1,74 @@
+package smi
+
+import (
+	"fmt"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+// The readings of the summary table and of -L. The rest are in readings_*.go.
+
+// Times as C's ctime and nvidia-smi's own logs print them.
+const (
+	dateFormat      = "Mon Jan _2 15:04:05 2006"
+	timestampFormat = "2006/01/02 15:04:05.000"
+)
+
+func now(format string) reading {
+	return reading{take: func(t *target) value { return value{text: t.node.Now().Format(format)} }}
+}
+
+var (
+	driverVersion = askNode("SystemGetDriverVersion", (*engine.Node).SystemGetDriverVersion).reading(verbatim)
+	cudaVersion   = askNode("SystemGetCudaDriverVersion_v2", (*engine.Node).SystemGetCudaDriverVersion_v2).reading(
+		func(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) })
+	nvmlVersion = askNode("SystemGetNVMLVersion", (*engine.Node).SystemGetNVMLVersion).reading(func(version string) string {
+		numbers := versionNumbers(version, 3)
+		return fmt.Sprintf("%d.%02d", numbers[1], numbers[2])
+	})
+	// programVersion is the binary's in the layout that is held to one. A real
+	// nvidia-smi comes with its driver and has that version.
+	programVersion = driverVersion.then(func(t *target, v value) value { return pick(t.session, value{text: "550.163.01"}, v) })
+
+	deviceIndex = ask("GetIndex", (*engine.Device).GetIndex).reading(unsigned)
+	productName = ask("GetName", (*engine.Device).GetName).reading(verbatim)
+	deviceUUID  = ask("GetUUID", (*engine.Device).GetUUID).reading(verbatim)
+	serial      = ask("GetSerial", (*engine.Device).GetSerial).reading(verbatim)
+	busID       = ask("GetPciInfo", (*engine.Device).GetPciInfo).part("bus_id", func(p nvml.PciInfo) string { return nvml.Text(p.BusId[:]) })
+
+	persistenceCall = ask("GetPersistenceMode", (*engine.Device).GetPersistenceMode)
+	displayCall     = ask("GetDisplayActive", (*engine.Device).GetDisplayActive)
+	eccModeCall     = askPair("GetEccMode", (*engine.Device).GetEccMode)
+	migModeCall     = askPair("GetMigMode", (*engine.Device).GetMigMode)
+	computeModeCall = ask("GetComputeMode", (*engine.Device).GetComputeMode)
+
+	fanCall         = ask("GetFanSpeed", (*engine.Device).GetFanSpeed)
+	temperatureCall = askWith("GetTemperature", (*engine.Device).GetTemperature, nvml.TEMPERATURE_GPU)
+	pstateCall      = ask("GetPerformanceState", (*engine.Device).GetPerformanceState)
+	powerUsageCall  = ask("GetPowerUsage", (*engine.Device).GetPowerUsage)
+	enforcedCall    = ask("GetEnforcedPowerLimit", (*engine.Device).GetEnforcedPowerLimit)
+	utilizationCall = ask("GetUtilizationRates", (*engine.Device).GetUtilizationRates)
+
+	memoryCall  = ask("GetMemoryInfo_v2", (*engine.Device).GetMemoryInfo_v2)
+	memoryTotal = memoryCall.part("total", func(m nvml.Memory_v2) string { return mibUp(m.Total) }).in(unitMiB)
+	memoryUsed  = memoryCall.part("used", func(m nvml.Memory_v2) string { return mibUp(m.Used) }).in(unitMiB)
+
+	bar1Call  = ask("GetBAR1MemoryInfo", (*engine.Device).GetBAR1MemoryInfo)
+	bar1Total = bar1Call.part("total", func(m nvml.BAR1Memory) string { return mibDown(m.Bar1Total) }).in(unitMiB)
+	bar1Used  = bar1Call.part("used", func(m nvml.BAR1Memory) string { return mibDown(m.Bar1Used) }).in(unitMiB)
+
+	volatileUncorrected = eccTotal(nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.VOLATILE_ECC)
+)
+
+func eccTotal(kind nvml.MemoryErrorType, period nvml.EccCounterType) reading {
+	return ask("GetTotalEccErrors", func(d *engine.Device) (uint64, nvml.Return) {
+		return d.GetTotalEccErrors(kind, period)
+	}, int(kind), int(period)).reading(decimal)
+}
+
+func eccCounter(kind nvml.MemoryErrorType, period nvml.EccCounterType, place nvml.MemoryLocation) *source[uint64] {
+	return ask("GetMemoryErrorCounter", func(d *engine.Device) (uint64, nvml.Return) {
+		return d.GetMemoryErrorCounter(kind, period, place)
+	}, int(kind), int(period), int(place))
+}

@@ -1,0 +1,106 @@
+// Package smi is nvidia-smi for a simulated node: arguments in, text and an
+// exit status out.
+//
+// Like the real program it learns about GPUs only through NVML calls, and makes
+// them in the same order, since an injected failure begins at a given call.
+// Oddities in the output, from stray spaces to unescaped XML, are those of
+// nvidia-smi 550.163.01.
+package smi
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+// Layout is the generation of nvidia-smi whose output to give.
+type Layout string
+
+// The layouts.
+const (
+	// LayoutAuto is Layout580 from driver 570 on, and Layout550 before.
+	LayoutAuto Layout = ""
+	// Layout550 is nvidia-smi 550.163.01, byte for byte.
+	Layout550 Layout = "550"
+	// Layout580 follows captures from drivers 580 and 590.
+	Layout580 Layout = "580"
+)
+
+// ParseLayout reads "550" or "580". "auto" and "" are LayoutAuto.
+func ParseLayout(text string) (Layout, error) {
+	switch layout := Layout(text); layout {
+	case LayoutAuto, Layout550, Layout580:
+		return layout, nil
+	case "auto":
+		return LayoutAuto, nil
+	}
+	return LayoutAuto, fmt.Errorf("there is no layout %q; use 550 or 580", text)
+}
+
+// Options are what a run takes besides its arguments.
+type Options struct {
+	Layout Layout
+}
+
+// Result is what a run leaves behind.
+type Result struct {
+	// Stdout has the errors too, as with the real program. It can be invalid
+	// UTF-8, because the tables cut long names by bytes.
+	Stdout string
+	// Stderr says so when a command is not simulated.
+	Stderr string
+	Status int
+	// Layout is the one that was used, never LayoutAuto.
+	Layout Layout
+	// Spans mark the values in Stdout, in order and without overlap.
+	Spans []Span
+}
+
+// Span ties a value in the output to the reading that it shows.
+type Span struct {
+	// Start and End are byte offsets into Stdout, End excluded.
+	Start, End int
+	// Reading can be passed to [engine.Node.Explain].
+	Reading engine.Reading
+	// Return is not SUCCESS where the text stands in for a value, as "N/A" does.
+	Return nvml.Return
+}
+
+// Run runs nvidia-smi on a node. args leaves out the program's name. Times come
+// from the node's clock, in that clock's zone.
+func Run(node *engine.Node, args []string, options Options) Result {
+	s := &session{node: node, layout: options.Layout}
+	if ret := node.Init(); ret != nvml.SUCCESS {
+		s.failCall(ret, "Failed to initialize NVML")
+	} else {
+		defer node.Shutdown()
+		s.chooseLayout()
+		s.dispatch(args)
+	}
+	return Result{Stdout: s.stdout.String(), Stderr: s.stderr, Status: s.status, Layout: s.layout, Spans: s.spans}
+}
+
+func (s *session) chooseLayout() {
+	version, _ := s.node.SystemGetDriverVersion()
+	s.driver = [2]int(versionNumbers(version, 2))
+	if s.layout == LayoutAuto {
+		s.layout = Layout550
+		if s.driver[0] >= 570 {
+			s.layout = Layout580
+		}
+	}
+}
+
+// versionNumbers returns a version's first numbers, with 0 for what is not one.
+func versionNumbers(version string, count int) []int {
+	numbers := make([]int, count)
+	for i := range numbers {
+		var part string
+		part, version, _ = strings.Cut(version, ".")
+		numbers[i], _ = strconv.Atoi(part)
+	}
+	return numbers
+}
