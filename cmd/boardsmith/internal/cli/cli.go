@@ -43,6 +43,8 @@ func Run(args []string, sys System) int {
 		migCommand(sys),
 		schemaCommand(sys),
 		smiCommand(sys),
+		shareCommand(sys),
+		openCommand(sys),
 	)
 	root.SetArgs(args[1:])
 	root.SetIn(sys.Stdin)
