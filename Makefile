@@ -2,9 +2,9 @@ GO ?= go
 GO_BUILD := $(GO) build -trimpath -ldflags='-s -w'
 TOOLS := $(CURDIR)/.tools
 
-.PHONY: build library bench-library cli generate test clean
+.PHONY: build library bench-library cli page serve run generate test clean
 
-build: cli
+build: cli serve
 
 cli:
 	CGO_ENABLED=0 $(GO_BUILD) -o bin/boardsmith ./cmd/boardsmith
@@ -21,6 +21,19 @@ library:
 bench-library:
 	$(GO) test ./tests/clients -run '^$$' -bench Polling -benchtime 15x
 
+# The server embeds the page, so the page comes first. Compressing it as far as
+# Brotli goes takes about a minute, once for each change; `run` does without.
+PACK ?= -best
+page:
+	$(GO) run ./internal/site/pack $(PACK)
+
+serve: page
+	CGO_ENABLED=0 $(GO_BUILD) -o bin/boardsmith-serve ./cmd/serve
+
+run: PACK =
+run: serve
+	@exec bin/boardsmith-serve $(if $(ADDR),--addr $(ADDR))
+
 generate:
 	$(GO) generate ./...
 
@@ -29,4 +42,4 @@ test:
 	PATH="$$($(GO) env GOROOT)/lib/wasm:$$PATH" GOOS=js GOARCH=wasm $(GO) test ./engine/...
 
 clean:
-	rm -rf bin
+	rm -rf bin internal/site/built/*

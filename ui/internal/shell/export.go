@@ -1,0 +1,103 @@
+package shell
+
+import (
+	"fmt"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+)
+
+// longLink is the length past which some chat and mail programs cut a link off.
+const longLink = 2000
+
+func (p *page) makeLink() {
+	link, err := share.Link(glue().Get("location").Call("base").String(), p.workspace.State())
+	p.header.link = link
+	p.Report(err)
+	p.Focus("[data-testid=share-link]")
+}
+
+func (p *page) renderSharing() app.UI {
+	link := p.header.link
+	// A link is forgotten as its box closes, so that an old one is never shown.
+	box := panel.Popover("sharing").Class("popover").Attr(p.On("beforetoggle", func(e panel.Event) {
+		if e.DOM.Get("newState").String() == "closed" {
+			p.header.link = ""
+		}
+	}))
+	if link == "" {
+		return box.Body(app.P().Class("muted").Text("There is no link to show."))
+	}
+	length := app.P().Class("muted small").Text(panel.Count(len(link), "character") + ".")
+	if len(link) > longLink {
+		length.Textf("%d characters. Some chat and mail programs cut links this long; if yours does, export a zip.", len(link))
+	}
+	return box.Body(app.Div().Class("stack").Body(
+		app.H2().Text("Share this board"),
+		app.P().Text("The link itself holds the documents, the command and the simulated time. Nothing is uploaded."),
+		app.Div().Class("row").Body(
+			app.Input().Class("share-link").ReadOnly(true).Aria("label", "Link").DataSet("testid", "share-link").Value(link),
+			panel.Button(p, "Copy", func() { p.Copy("the link", link) }).Class("primary").DataSet("testid", "share-copy"),
+		),
+		length,
+	))
+}
+
+func (p *page) renderExports() app.UI {
+	state := p.workspace.State()
+	var items []app.UI
+	for _, kind := range share.Kinds() {
+		name, blank := state.FileName(kind), state.Document(kind).Blank()
+		detail := name
+		if blank {
+			detail = "none"
+		}
+		items = append(items, panel.MenuItem(p, labels[kind].title, detail, p.confirmed(func() {
+			p.Download(name, new(p.workspace.State()).Document(kind).Bytes())
+		})).Disabled(blank).DataSet("testid", "export-"+string(kind)))
+	}
+	bundle := panel.MenuItem(p, "Everything, with a note on loading it", "zip", p.confirmed(func() {
+		file, err := share.Bundle(p.workspace.State())
+		if p.Report(err); err == nil {
+			p.Download(file.Name, file.Data)
+		}
+	})).DataSet("testid", "export-zip")
+	return panel.Menu("exports", append(items, app.Hr(), bundle)...)
+}
+
+// confirmed returns a handler that exports, but asks first if there are errors.
+func (p *page) confirmed(export func()) func() {
+	return func() {
+		if finding.Count(p.workspace.Findings(), finding.Error) > 0 {
+			p.header.export = export
+			return
+		}
+		export()
+	}
+}
+
+func (p *page) renderQuestion() app.UI {
+	export := p.header.export
+	if export == nil {
+		return app.Div()
+	}
+	cancel := func() { p.header.export = nil }
+	consequence := "It loads, but the node will not be as it is written."
+	if p.workspace.Stale() {
+		consequence = "The library will refuse to load it."
+	}
+	errors := panel.Count(finding.Count(p.workspace.Findings(), finding.Error), "error")
+	return app.Div().Body(panel.Dialog(p, "Export with errors?", cancel,
+		app.P().Text(fmt.Sprintf("This board has %s. %s", errors, consequence)),
+		app.Div().Class("actions").Body(
+			panel.Button(p, "Keep editing", cancel).DataSet("testid", "export-cancel"),
+			panel.Button(p, "Export anyway", func() {
+				cancel()
+				export()
+			}).Class("primary").DataSet("testid", "export-confirm"),
+		),
+	))
+}

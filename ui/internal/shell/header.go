@@ -1,0 +1,128 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/boardsmith-dev/boardsmith/profiles"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/drafts"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+)
+
+// header is the state of the header's menus.
+type header struct {
+	// drafts and link are filled in when their menus open.
+	drafts []*drafts.Draft
+	link   string
+	// export is the download that waits for the user to confirm it, or nil.
+	export func()
+}
+
+func (p *page) renderHeader() app.UI {
+	return app.Header().Class("header").Body(
+		app.H1().Body(app.Span().Class("logo").Body(panel.Chip.Render()), app.Text("Boardsmith")),
+		app.Span().Class("rule"),
+		app.Input().Class("draft-name").Aria("label", "Name of this draft").Title("Rename this draft").Spellcheck(false).MaxLength(80).
+			DataSet("testid", "draft-name").Value(p.draft.Title).Attr(p.On("change", p.rename)),
+		app.Span().Class("draft-state").DataSet("testid", "draft-state").Text(p.draftState()),
+		app.Span().Class("spacer"),
+		panel.MenuButton("boards", "Boards").Class("quiet").DataSet("testid", "boards"),
+		p.renderBoards(),
+		panel.MenuButton("drafts", "Drafts").Class("quiet").DataSet("testid", "drafts").
+			Attr(p.On("click", func(panel.Event) { p.listDrafts() })),
+		p.renderDrafts(),
+		app.Label().Class("button quiet").Title("Open a profile, a MIG table, overrides, an exported zip or a capture").Body(
+			panel.Folder.Render(), app.Text("Open"),
+			app.Input().Type("file").ID("open-file").Class("visually-hidden").Multiple(true).DataSet("testid", "open-file"),
+		),
+		panel.IconButton(p, panel.Theme, "Switch between light and dark", func() { glue().Get("widgets").Call("toggleTheme") }).DataSet("testid", "theme"),
+		app.Span().Class("rule"),
+		panel.MenuButton("exports", "Export").DataSet("testid", "export"),
+		p.renderExports(),
+		panel.MenuButton("sharing", "").Class("primary").DataSet("testid", "share").
+			Attr(p.On("click", func(panel.Event) { p.makeLink() })).Body(panel.Link.Render(), app.Text("Share")),
+		p.renderSharing(),
+	)
+}
+
+func (p *page) rename(e panel.Event) {
+	if title := strings.TrimSpace(e.Value); title != "" {
+		// A draft with a name of the user's is not tidied away as a built-in board.
+		p.draft.Title, p.draft.BuiltIn = title, false
+		p.saveSoon()
+	}
+	e.SetValue(p.draft.Title)
+}
+
+func (p *page) draftState() string {
+	switch {
+	case !p.draft.Edited():
+		return ""
+	case p.saving.refused:
+		return "Edited, not saved"
+	}
+	return "Edited, kept in this browser"
+}
+
+func (p *page) renderBoards() app.UI {
+	items := []app.UI{app.P().Class("caption").Text("Built-in boards")}
+	for _, board := range builtIn() {
+		detail := ""
+		if board.Table != "" {
+			detail = "MIG"
+		}
+		items = append(items, panel.MenuItem(p, board.Title, detail, func() { p.openBoard(board) }).DataSet("testid", "board-"+board.Name))
+	}
+	return panel.Menu("boards", items...)
+}
+
+// builtIn spares each render the copying of every board's text.
+var builtIn = sync.OnceValue(profiles.Boards)
+
+func (p *page) listDrafts() {
+	p.saveNow()
+	p.header.drafts = p.shelf.List()
+}
+
+func (p *page) renderDrafts() app.UI {
+	items := []app.UI{app.P().Class("caption").Text("Kept in this browser")}
+	for _, d := range p.header.drafts {
+		current := d.ID == p.draft.ID
+		open := panel.MenuItem(p, d.Title, describe(d), func() {
+			if !current {
+				p.switchTo(d)
+			}
+		}).Aria("current", current).DataSet("testid", "draft")
+		remove := panel.IconButton(p, panel.Trash, "Delete "+d.Title, func() { p.deleteDraft(d) }).Class("small").Disabled(current)
+		items = append(items, app.Div().Class("draft-row").Body(open, remove))
+	}
+	return panel.Menu("drafts", items...)
+}
+
+func describe(d *drafts.Draft) string {
+	verb, age := "opened", time.Since(d.Saved)
+	if d.Edited() {
+		verb = "edited"
+	}
+	switch {
+	case d.Unreadable:
+		return "open as text"
+	case age < time.Minute:
+		return verb + " just now"
+	case age < time.Hour:
+		return fmt.Sprintf("%s %d min ago", verb, age/time.Minute)
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%s %d h ago", verb, age/time.Hour)
+	}
+	return verb + " " + d.Saved.Local().Format("2 Jan 2006")
+}
+
+func (p *page) deleteDraft(d *drafts.Draft) {
+	p.shelf.Delete(d)
+	p.listDrafts()
+	p.post(&notice{text: "Deleted " + d.Title + ".", offer: "Undo", accept: func() { p.switchTo(d) }}, offerTime)
+}

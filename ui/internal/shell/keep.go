@@ -1,0 +1,107 @@
+package shell
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/drafts"
+)
+
+// saveDelay gathers a burst of typing into one write. Leaving the page saves at once.
+const saveDelay = 400 * time.Millisecond
+
+var errNotStored = errors.New("the browser's storage is full or turned off, so this draft lasts only while the page is open; export or share it")
+
+// saving is how the current draft stands with the storage.
+type saving struct {
+	// due is set while a change waits to be written, and refused if the last write failed.
+	due, refused bool
+}
+
+// keep follows the workspace with the draft and the address bar.
+func (p *page) keep() {
+	if state := p.workspace.State(); state != p.draft.State {
+		p.draft.State = state
+		p.setLink("")
+		p.saveSoon()
+	}
+}
+
+func (p *page) saveSoon() {
+	if !p.saving.due {
+		p.saving.due = true
+		p.After(saveDelay, func() { p.saveNow() })
+	}
+}
+
+// saveNow stores the draft, and reports whether leaving the page would lose nothing.
+func (p *page) saveNow() bool {
+	p.keep()
+	// Another tab may have changed or deleted the stored draft since.
+	if p.saving.due || !p.shelf.Holds(p.draft) {
+		refused := !p.shelf.Save(p.draft) && p.draft.Edited()
+		if refused && !p.saving.refused {
+			p.Report(errNotStored)
+		}
+		p.saving = saving{refused: refused}
+	}
+	return p.shelf.Safe()
+}
+
+func (p *page) setLink(fragment string) {
+	if fragment != p.link {
+		p.link = fragment
+		glue().Get("location").Call("setFragment", fragment)
+	}
+}
+
+// switchTo makes a draft the current one. The one before stays on the shelf.
+func (p *page) switchTo(d *drafts.Draft) {
+	// What was said about the last board no longer holds.
+	p.notices = slices.DeleteFunc(p.notices, func(n *notice) bool { return n.fault })
+	if before := p.draft; before != nil {
+		p.saveNow()
+		if before.Edited() {
+			p.post(&notice{text: "Your edits to " + before.Title + " are kept under Drafts.", offer: "Go back", accept: func() { p.switchTo(before) }}, offerTime)
+		}
+	}
+	if d.Unreadable {
+		d = p.shelf.Begin("Salvaged text", d.State, false)
+	}
+	p.draft, p.saving = d, saving{due: true}
+	p.workspace.Replace(d.State)
+	p.editor.shown = profile.KindProfile
+	if d.State.Profile.Blank() && !d.State.Table.Blank() {
+		p.editor.shown = profile.KindMIG
+	}
+	p.setLink("")
+	p.saveNow()
+	p.shelf.Tidy(d)
+}
+
+// reset goes back to the draft's origin. The edits stay as a draft of their own.
+func (p *page) reset() { p.switchTo(p.shelf.Begin(p.draft.Title, p.draft.Origin, p.draft.BuiltIn)) }
+
+// addTo puts documents into the current board. Where that would replace text,
+// it does so in a copy.
+func (p *page) addTo(state share.Workspace) {
+	current := p.workspace.State()
+	replaces := slices.ContainsFunc(share.Kinds(), func(kind profile.Kind) bool {
+		old := current.Document(kind)
+		return !old.Blank() && *old != *state.Document(kind)
+	})
+	if replaces || !p.draft.Edited() || state.Name != current.Name {
+		title := p.draft.Title
+		if current.Profile.Blank() {
+			title = state.FileName(profile.KindProfile)
+		}
+		p.Open(title, state)
+		return
+	}
+	for _, kind := range share.Kinds() {
+		p.workspace.SetDocument(kind, *state.Document(kind))
+	}
+}

@@ -1,0 +1,120 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/profiles"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
+)
+
+// firstBoard is what a new visitor sees.
+const firstBoard = "h100"
+
+// begin opens the draft that was last worked on, and then the link that the page was opened with.
+func (p *page) begin() {
+	if d := p.shelf.Current(); d != nil && !d.Unreadable {
+		p.switchTo(d)
+	} else {
+		board, _ := profiles.Lookup(firstBoard)
+		p.openBoard(board)
+		if d != nil {
+			p.Report(errors.New("your last draft is damaged or from a newer version; what it holds is kept under Drafts"))
+		}
+	}
+	p.Report(p.openFragment(glue().Get("location").Call("firstFragment").String()))
+}
+
+func (p *page) openBoard(board profiles.Board) {
+	p.switchTo(p.shelf.Begin(board.Title, share.Workspace{
+		Name: board.Name + ".yaml", Profile: share.Document{Text: board.Profile}, Table: share.Document{Text: board.Table},
+	}, true))
+}
+
+// openFragment opens the link in the address bar, if there is one.
+func (p *page) openFragment(fragment string) error {
+	// The user has changed the address, whatever was put there before.
+	p.link = "?"
+	p.setLink("")
+	if len(fragment) <= len("#") {
+		return nil
+	}
+	err := p.openLink(fragment)
+	if err == nil {
+		p.setLink(fragment)
+	}
+	return err
+}
+
+func (p *page) openLink(link string) error {
+	state, err := share.Open(link)
+	if err != nil {
+		return fmt.Errorf("%w. Your draft is as you left it", err)
+	}
+	if state != p.workspace.State() {
+		p.Open(state.FileName(profile.KindProfile)+" from a link", state)
+	}
+	return nil
+}
+
+// paste takes text that is a file or a link, and reports whether it did. In
+// the editor, YAML is left to be pasted as text.
+func (p *page) paste(text string, inEditor bool) bool {
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return false
+	}
+	if _, err := share.Open(words[0]); !inEditor && !errors.Is(err, share.ErrNoLink) {
+		p.Report(p.openLink(text))
+		return true
+	}
+	files := []profile.Source{{Data: []byte(text)}}
+	if inEditor {
+		return len(p.offerToImporters(files)) == 0
+	}
+	p.openFiles(files)
+	return true
+}
+
+func (p *page) offerToImporters(files []profile.Source) (rest []profile.Source) {
+	for _, importer := range p.importers {
+		if len(files) > 0 {
+			files = importer(p, files)
+		}
+	}
+	return files
+}
+
+// openFiles routes opened, dropped or pasted files by their content.
+func (p *page) openFiles(sources []profile.Source) {
+	files, err := workspace.ReadFiles(p.offerToImporters(sources))
+	if err != nil || len(files) == 0 {
+		p.Report(err)
+		return
+	}
+	current, title := p.workspace.State(), p.draft.Title
+	if files.BelongTo(current, p.draft.BuiltIn && !p.draft.Edited()) {
+		p.addTo(files.Onto(current))
+	} else {
+		state := files.Onto(share.Workspace{})
+		if !state.Profile.Blank() || state.Table.Blank() {
+			p.Open(state.FileName(profile.KindProfile), state)
+			return
+		}
+		p.Open(state.FileName(profile.KindMIG), state)
+		if !current.Profile.Blank() {
+			p.post(&notice{text: "The MIG table is open on its own.", offer: "Use it with " + title, accept: func() {
+				p.Open(title, files.Onto(current))
+			}}, offerTime)
+		}
+	}
+	for _, kind := range share.Kinds() {
+		if _, ok := files[kind]; ok {
+			p.editor.shown = kind
+			break
+		}
+	}
+}

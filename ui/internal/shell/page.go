@@ -1,0 +1,130 @@
+// Package shell is the frame of the page: its header, editor, problems and
+// notices, around the result tabs. It is the only package that talks to the
+// JavaScript glue, whose side of the contract is in web/src/types.d.ts.
+package shell
+
+import (
+	"crypto/rand"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/boardsmith-dev/boardsmith/ui/internal/drafts"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
+)
+
+// page is the one go-app component, and the tabs' [panel.Host].
+type page struct {
+	app.Compo
+
+	tabs      []panel.Tab
+	importers []panel.Importer
+
+	workspace workspace.Workspace
+	editor    editor
+	shelf     drafts.Shelf
+	draft     *drafts.Draft
+	saving    saving
+	header    header
+	notices   []*notice
+	tab       panel.Tab
+	// link is the fragment in the address bar, while the draft still matches it.
+	link  string
+	focus string
+
+	// mounted is closed once ctx is set.
+	mounted chan struct{}
+	ctx     app.Context
+	// busy is set while Go changes the page. Events that this sets off, such as
+	// the blur of a field that is removed, are not the user's.
+	busy      bool
+	handlers  []func(panel.Event)
+	listening map[string]bool
+}
+
+// Run shows the page with these result tabs, the first in front.
+func Run(tabs []panel.Tab, importers []panel.Importer) {
+	p := &page{
+		tabs: tabs, importers: importers, tab: tabs[0], listening: map[string]bool{}, mounted: make(chan struct{}),
+		shelf: drafts.Shelf{Shared: storage("localStorage"), Own: storage("sessionStorage"), Now: time.Now, NewID: rand.Text},
+	}
+	app.RouteWithRegexp(".*", func() app.Composer { return p })
+	app.RunWhenOnBrowser()
+}
+
+// OnInit opens the first board, so that the first render already shows it.
+func (p *page) OnInit() { p.act(p.begin) }
+
+// OnMount hands the page to the glue.
+func (p *page) OnMount(ctx app.Context) {
+	p.ctx = ctx
+	close(p.mounted)
+	glue().Get("editor").Call("mount", app.Window().GetElementByID(editorID))
+	p.connect()
+	p.busy = false
+}
+
+// act is the way into the page for every event. It brings the workspace up to
+// date with the editor, runs the handler, and brings the editor up to date.
+func (p *page) act(handle func()) {
+	p.busy = true
+	p.guard(func() { p.editor.pull(&p.workspace) })
+	p.guard(handle)
+	p.guard(func() { p.editor.push(&p.workspace) })
+	p.guard(p.keep)
+	p.guard(func() { p.editor.mark(&p.workspace) })
+	p.busy = false
+}
+
+// guard keeps a panic from ending the page, and with it the user's text.
+func (p *page) guard(run func()) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			app.Window().Get("console").Call("error", fmt.Sprintf("%v\n%s", fault, debug.Stack()))
+			p.Report(fmt.Errorf("a fault in Boardsmith stopped that (%v); your text is safe in the editor", fault))
+		}
+	}()
+	run()
+}
+
+// Render draws the whole page. go-app matches children by position, so nothing
+// on the way to the editor's container may come and go.
+func (p *page) Render() app.UI {
+	p.busy, p.handlers = true, p.handlers[:0]
+	if p.ctx.Context != nil {
+		p.ctx.Defer(p.rendered)
+	}
+	return app.Div().Class("page").Body(
+		p.part(app.Header().Class("header"), p.renderHeader),
+		app.Main().Class("panes").Body(
+			app.Section().Class("pane editor-pane").Aria("label", "Editor").Body(
+				p.part(app.Div(), p.renderEditorHead),
+				app.Div().ID(editorID).Class("editor").Role("tabpanel").Aria("label", "Document").DataSet("testid", "editor"),
+			),
+			splitter("columns", "vertical", "Width of the editor"),
+			p.part(app.Section(), p.renderResults),
+			splitter("rows", "horizontal", "Height of the problems"),
+			p.part(app.Section(), p.renderProblems),
+		),
+		p.renderNotices(),
+		p.part(app.Div(), p.renderQuestion),
+	)
+}
+
+// part renders one part of the page, or its fallback if that panics.
+func (p *page) part(fallback app.UI, render func() app.UI) app.UI {
+	p.guard(func() { fallback = render() })
+	return fallback
+}
+
+func (p *page) rendered(app.Context) {
+	p.guard(func() { glue().Get("widgets").Call("rendered", p.focus) })
+	p.busy, p.focus = false, ""
+}
+
+func splitter(axis, orientation, label string) app.UI {
+	return app.Div().DataSet("split", axis).Role("separator").TabIndex(0).Aria("orientation", orientation).Aria("label", label)
+}

@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/check"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/share"
+)
+
+// Files are documents that were opened together, at most one of each kind.
+type Files map[profile.Kind]File
+
+// File is an opened document. Pasted text has no name.
+type File struct {
+	Name string
+	share.Document
+}
+
+// Noun returns what the page calls a kind of document, within a sentence.
+func Noun(kind profile.Kind) string {
+	if kind == profile.KindMIG {
+		return "MIG table"
+	}
+	return string(kind)
+}
+
+// ReadFiles tells files apart by their content, and unpacks exported zips.
+func ReadFiles(sources []profile.Source) (Files, error) {
+	files := Files{}
+	for _, source := range sources {
+		members := []profile.Source{source}
+		if share.IsBundle(source.Data) {
+			var err error
+			if members, err = share.ReadBundle(source); err != nil {
+				return nil, err
+			}
+		}
+		for _, member := range members {
+			if err := files.add(member); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
+
+func (files Files) add(source profile.Source) error {
+	doc, err := share.ReadDocument(source)
+	if err != nil {
+		return err
+	}
+	name := profile.Quote(source.Name)
+	kind, sure := check.Detect(source)
+	switch earlier, taken := files[kind]; {
+	case source.Name == "" && !sure:
+		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; to add it to a document, paste it in the editor")
+	case !sure && strings.ContainsRune(doc.Text, 0):
+		return fmt.Errorf("%s is not a text file", name)
+	case kind == profile.KindTopology:
+		return errors.New("a cluster topology has no place in the page; check it with `boardsmith validate`")
+	case taken:
+		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", profile.Quote(earlier.Name), name, Noun(kind))
+	}
+	files[kind] = File{source.Name, doc}
+	return nil
+}
+
+// Onto returns a workspace with the files in place of its documents.
+func (files Files) Onto(state share.Workspace) share.Workspace {
+	for kind, file := range files {
+		*state.Document(kind) = file.Document
+	}
+	if file, ok := files[profile.KindProfile]; ok {
+		state.Name = file.Name
+	} else if state.Name == "" {
+		state.Name = strings.Replace(files[profile.KindMIG].Name, ".mig.", ".", 1)
+	}
+	return state
+}
+
+// BelongTo reports whether the files add to the board in a workspace, rather
+// than being another board. A profile joins a MIG table that is waiting for
+// one. A table joins a profile of the user's own that has none or is its sibling.
+func (files Files) BelongTo(state share.Workspace, builtIn bool) bool {
+	_, hasProfile := files[profile.KindProfile]
+	table, hasTable := files[profile.KindMIG]
+	switch {
+	case hasProfile:
+		return !hasTable && state.Profile.Blank() && !state.Table.Blank()
+	case hasTable:
+		sibling := strings.EqualFold(files.Onto(share.Workspace{}).Name, state.Name) || strings.EqualFold(table.Name, state.FileName(profile.KindMIG))
+		return !builtIn && !state.Profile.Blank() && (state.Table.Blank() || sibling)
+	}
+	return true
+}

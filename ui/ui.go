@@ -1,0 +1,18 @@
+// Package ui is the Boardsmith page.
+package ui
+
+import (
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/shell"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/terminal"
+)
+
+// Run shows the page and never returns. Outside a browser it does nothing.
+func Run() {
+	tabs := []panel.Tab{
+		new(terminal.Tab),
+	}
+	// These see opened, dropped and pasted files before they are read as YAML.
+	importers := []panel.Importer{}
+	shell.Run(tabs, importers)
+}

@@ -1,0 +1,163 @@
+// One CodeMirror view over several documents, each with its own history.
+import { isolateHistory, redo, undo } from "@codemirror/commands";
+import { setDiagnostics } from "@codemirror/lint";
+import { diff, unifiedMergeView } from "@codemirror/merge";
+import { Annotation, Compartment, EditorState } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import { closest, TEXT_FIELDS } from "./dom.js";
+import { extensions } from "./extensions.js";
+import { program } from "./program.js";
+
+/** @typedef {import("@codemirror/state").Transaction} Transaction */
+
+/** @type {Map<Kind, {state: EditorState, scroll?: import("@codemirror/state").StateEffect<unknown>}>} */
+const documents = new Map();
+/** Documents that the user has changed since Go last fetched them. @type {Set<Kind>} */
+const changed = new Set();
+/** For undo outside the editor: the documents of each of Go's edits, oldest first. @type {{done: Kind[][], undone: Kind[][]}} */
+const steps = { done: [], undone: [] };
+const fromGo = Annotation.define();
+const comparison = new Compartment();
+// Past this many milliseconds a check would be felt between keystrokes, so it waits for a pause.
+const INSTANT = 60;
+const DIFF_LIMITS = { scanLimit: 2000, timeout: 100 };
+
+/** @type {Kind} */
+let shown = "";
+let cost = 0;
+let timer = 0;
+const view = new EditorView({ dispatchTransactions: (transactions) => transactions.forEach((t) => commit(shown, t)) });
+
+/** @param {Kind} kind */
+function documentOf(kind) {
+  const found = documents.get(kind);
+  if (!found) throw new Error(`no ${kind} document`);
+  return found;
+}
+
+/**
+ * @param {Kind} kind
+ * @param {Transaction} transaction
+ */
+function commit(kind, transaction) {
+  const doc = documentOf(kind);
+  doc.state = transaction.state;
+  if (transaction.docChanged) doc.scroll = undefined;
+  if (kind === shown) view.update([transaction]);
+  if (!transaction.docChanged || transaction.annotation(fromGo)) return;
+  changed.add(kind);
+  clearTimeout(timer);
+  timer = setTimeout(check, cost < INSTANT ? 0 : Math.min(2 * cost, 400));
+}
+
+function check() {
+  const start = performance.now();
+  program.changed();
+  cost = performance.now() - start;
+}
+
+/**
+ * @param {Kind} kind
+ * @param {import("@codemirror/state").TransactionSpec} spec
+ */
+const dispatch = (kind, spec) => commit(kind, documentOf(kind).state.update(spec));
+
+/** @param {HTMLElement} parent */
+export function mount(parent) {
+  parent.append(view.dom);
+  view.requestMeasure();
+}
+
+/**
+ * Starts a document afresh, with no history.
+ * @type {(kind: Kind, text: string, label: string, placeholder: string) => void}
+ */
+export function load(kind, text, label, placeholder) {
+  const state = EditorState.create({ doc: text, extensions: [extensions(kind, label, placeholder), comparison.of([])] });
+  documents.set(kind, { state });
+  changed.delete(kind);
+  steps.done = [];
+  steps.undone = [];
+  if (kind === shown) present();
+}
+
+function present() {
+  const { state, scroll } = documentOf(shown);
+  view.setState(state);
+  view.dispatch({ effects: scroll ?? EditorView.scrollIntoView(state.selection.main.head, { y: "center" }) });
+}
+
+/** @param {Kind} kind */
+export function show(kind) {
+  if (kind === shown) return;
+  if (shown) documentOf(shown).scroll = view.scrollSnapshot();
+  shown = kind;
+  present();
+}
+
+/**
+ * Gives documents new texts, as one step to undo. Only what differs is
+ * replaced, so that the cursor and the folds stay.
+ * @param {[Kind, string][]} texts
+ */
+export function update(texts) {
+  for (const [kind, text] of texts) {
+    const changes = diff(documentOf(kind).state.doc.toString(), text, DIFF_LIMITS).map((c) => ({ from: c.fromA, to: c.toA, insert: text.slice(c.fromB, c.toB) }));
+    dispatch(kind, { changes, annotations: [fromGo.of(true), isolateHistory.of("full")] });
+  }
+  steps.done.push(texts.map(([kind]) => kind));
+  steps.undone = [];
+}
+
+/** @returns {[Kind, string][]} */
+export const texts = () => [...documents].map(([kind, { state }]) => [kind, state.doc.toString()]);
+
+/** @returns {[Kind, string][]} */
+export function takeChanges() {
+  const kinds = [...changed];
+  changed.clear();
+  return kinds.map((kind) => [kind, documentOf(kind).state.doc.toString()]);
+}
+
+/** @type {(kind: Kind, revision: number, json: string) => void} */
+export function mark(kind, revision, json) {
+  const diagnostics = /** @type {Mark[]} */ (JSON.parse(json)).map(({ from, to, severity, message, rule, fix, finding }) => ({
+    from,
+    to,
+    severity,
+    message,
+    source: rule,
+    actions: fix ? [{ name: fix, apply: () => program.fix(revision, finding) }] : [],
+  }));
+  dispatch(kind, setDiagnostics(documentOf(kind).state, diagnostics));
+}
+
+/** @type {(from: number, to: number) => void} */
+export function select(from, to) {
+  view.dispatch({ selection: { anchor: to, head: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  view.focus();
+  // On a narrow screen the editor may be off the screen.
+  view.dom.scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Shows how a document differs from an original, or with null stops.
+ * @type {(kind: Kind, original: string | null) => void}
+ */
+export function compare(kind, original) {
+  const marks = original === null ? [] : unifiedMergeView({ original, mergeControls: false, collapseUnchanged: { margin: 3 }, diffConfig: DIFF_LIMITS });
+  dispatch(kind, { effects: comparison.reconfigure(marks) });
+}
+
+/** Makes the undo keys work on a tab's edits while the focus is still in that tab. */
+export function watchUndo() {
+  addEventListener("keydown", (event) => {
+    const key = event.key?.toLowerCase();
+    if (!(event.ctrlKey || event.metaKey) || event.defaultPrevented || (key !== "z" && key !== "y") || closest(event, TEXT_FIELDS)) return;
+    event.preventDefault();
+    const [command, from, to] = key === "y" || event.shiftKey ? [redo, steps.undone, steps.done] : [undo, steps.done, steps.undone];
+    const kinds = from.pop() ?? [shown];
+    const took = kinds.filter((kind) => command({ state: documentOf(kind).state, dispatch: (t) => commit(kind, t) }));
+    if (took.length > 0) to.push(took);
+  });
+}

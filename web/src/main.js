@@ -1,0 +1,77 @@
+// Starts the Go program and gives it the glue that it calls as `boardsmith`.
+import * as editor from "./editor.js";
+import * as events from "./events.js";
+import * as files from "./files.js";
+import * as location from "./location.js";
+import { program, setProgram } from "./program.js";
+import { showFailure, showProgress, hideSplash } from "./splash.js";
+import * as storage from "./storage.js";
+import * as widgets from "./widgets.js";
+
+const settings = /** @type {HTMLElement} */ (document.currentScript).dataset;
+
+/** @param {Program} started */
+function connect(started) {
+  setProgram(started);
+  files.watch();
+  location.watch();
+  widgets.watch();
+  editor.watchUndo();
+  addEventListener("beforeunload", (event) => {
+    if (program.save() === false) event.preventDefault();
+  });
+  // Phones end a page without beforeunload.
+  document.addEventListener("visibilitychange", () => program.save());
+  hideSplash();
+  void workOffline();
+}
+
+async function workOffline() {
+  try {
+    const workers = navigator.serviceWorker;
+    workers.addEventListener("message", (event) => {
+      // A new worker says which program it came with.
+      if (typeof event.data === "string" && !settings.wasm?.endsWith(event.data)) program.offerUpdate();
+    });
+    const registration = await workers.register(settings.worker ?? "");
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden) registration.update().catch(() => {});
+    });
+  } catch {
+    // Plain HTTP and private windows have no service workers. The page then needs its host, as any other does.
+  }
+}
+
+async function fetchProgram() {
+  const response = await fetch(settings.wasm ?? "");
+  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
+  let loaded = 0;
+  const counter = new TransformStream({
+    transform(chunk, controller) {
+      loaded += chunk.byteLength;
+      showProgress(loaded / Number(settings.wasmBytes));
+      controller.enqueue(chunk);
+    },
+  });
+  // The type is set here because not every file host knows it.
+  return new Response(response.body.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+}
+
+async function start() {
+  storage.guard();
+  location.guard();
+  widgets.restoreLook();
+  Object.assign(globalThis, {
+    boardsmith: { connect, editor, storage, listen: events.listen, copy: files.copy, download: files.download, location, widgets },
+  });
+  try {
+    const go = new Go();
+    const { instance } = await WebAssembly.instantiateStreaming(fetchProgram(), go.importObject);
+    await go.run(instance);
+    showFailure("Boardsmith stopped because of a fault of its own. Copy any text that you need, then reload the page.", editor.texts());
+  } catch (error) {
+    showFailure(`Boardsmith could not run: ${error instanceof Error ? error.message : error}. Reload the page to try again.`, editor.texts());
+  }
+}
+
+void start();

@@ -1,0 +1,60 @@
+// The contract between the glue and Go (ui/internal/shell). Positions count
+// UTF-16 units of the editor's text, which has LF line ends and no byte order mark.
+
+/** A kind of document: "profile", "mig" or "overrides". */
+type Kind = string;
+
+/** What Go offers. A call made while Go is itself calling the glue returns undefined. */
+interface Program {
+  /** The user changed a document; Go fetches it with takeChanges. */
+  changed(): void;
+  /** Runs the handler that an element's data-on-EVENT attribute names. */
+  event(handler: number, event: Event, element: Element): void;
+  /** Returns Completions as JSON. */
+  complete(kind: Kind, position: number): string | undefined;
+  /** Returns a Tip as JSON. */
+  hover(kind: Kind, position: number): string | undefined;
+  fix(revision: number, finding: number): void;
+  open(files: { name: string; data: Uint8Array }[]): void;
+  /** Reports whether the text was taken as a file or a link. */
+  paste(text: string, inEditor: boolean): boolean | undefined;
+  navigate(fragment: string): void;
+  notify(message: string): void;
+  /** Stores the draft now, and reports whether nothing would be lost on leaving. */
+  save(): boolean | undefined;
+  offerUpdate(): void;
+}
+
+interface Mark {
+  from: number;
+  to: number;
+  severity: "error" | "warning" | "hint";
+  message: string;
+  rule: string;
+  /** The title of the finding's fix, or "". */
+  fix: string;
+  finding: number;
+}
+
+interface Completions {
+  from: number;
+  to: number;
+  options: { label: string; insert: string; detail: string; info: string }[];
+}
+
+interface Tip {
+  from: number;
+  to: number;
+  title: string;
+  lines: string[] | null;
+}
+
+/** From the Go toolchain's wasm_exec.js. */
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+/** Put before the service worker by the server. */
+declare const VERSION: string;
+declare const ASSETS: string[];
