@@ -39,9 +39,10 @@ type gpu struct {
 	pci       nvml.PciInfo
 	// masked is set if Options.Visible leaves the GPU out.
 	masked bool
-	// drainedAtInit is guarded by node.mu.
-	drainedAtInit bool
-	mig           migState
+	// drainedAtInit and dropped are guarded by node.mu. dropped is set while
+	// the GPU's overrides do not decode.
+	drainedAtInit, dropped bool
+	mig                    migState
 }
 
 func newGPU(n *Node, base profile.GPU) *gpu {

@@ -15,7 +15,7 @@ var (
 	getDefaultEccMode = calls.add("GetDefaultEccMode", answers, "ecc.default_mode")
 	setEccMode        = calls.add("SetEccMode", fails, "ecc.mode_pending")
 	getTotalEccErrors = calls.add("GetTotalEccErrors", trips).keysBy(eccKey(eccCountsKey + ".total"))
-	getDetailedErrors = calls.add("GetDetailedEccErrors", trips).keysBy(eccKey(eccCountsKey))
+	getDetailedErrors = calls.add("GetDetailedEccErrors", fails).keysBy(eccKey(eccCountsKey))
 	getErrorCounter   = calls.add("GetMemoryErrorCounter", trips).keysBy(eccKey(
 		eccCountsKey+".{2:l1_cache|l2_cache|device_memory|register_file|texture_memory}", "ecc.{2:|||||||sram}.{1:volatile|aggregate}"))
 	clearEccErrorCounts = calls.add("ClearEccErrorCounts", fails, "ecc.errors.{volatile|aggregate}")
@@ -26,25 +26,21 @@ var (
 	setDramEncryption = calls.add("SetDramEncryptionMode", fails, "ecc.dram_encryption.mode_pending").from(nvml.DEVICE_ARCH_BLACKWELL)
 )
 
-// eccKey explains a count: by ECC being off, by an injected failure, or else by keys.
+// eccKey explains a count: by an injected failure, or else by keys.
 func eccKey(keys ...string) func(*Node, *state, Reading) []string {
 	return func(_ *Node, s *state, r Reading) []string {
-		switch {
-		case !s.countsErrors():
-			return []string{"ecc.mode_current"}
-		case s.fault.eccErrors() > 0 && nvml.MemoryErrorType(r.Args[0]) == nvml.MEMORY_ERROR_TYPE_UNCORRECTED:
+		if s.fault.eccErrors() > 0 && nvml.MemoryErrorType(r.Args[0]) == nvml.MEMORY_ERROR_TYPE_UNCORRECTED {
 			return []string{"failure.mode"}
 		}
 		return keys
 	}
 }
 
-// countsErrors reports whether the error counters answer. As on hardware they
-// need ECC on, except that errors which were written or injected always show.
+// countsErrors reports whether the GPU keeps an SRAM error state: with ECC on,
+// as on hardware, or if the profile gives one.
 func (s *state) countsErrors() bool {
 	ecc := block(s.ECC)
-	return ecc.ModeCurrent == profile.Enabled || ecc.Errors != nil || ecc.SRAM != nil ||
-		s.fault != nil && s.fault.Mode == profile.FailureECCUncorrectable
+	return ecc.ModeCurrent == profile.Enabled || ecc.SRAM != nil
 }
 
 // sum adds counters, stopping at the largest value.
@@ -82,7 +78,7 @@ func byPeriod[T any](period nvml.EccCounterType, volatile, aggregate *T) T {
 func (d *Device) eccErrors(c *call, kind nvml.MemoryErrorType, period nvml.EccCounterType) (*state, profile.ECCLocations, nvml.Return) {
 	s, ret := d.enter(c)
 	ret = valid(within(kind, nvml.MEMORY_ERROR_TYPE_COUNT) && within(period, nvml.ECC_COUNTER_TYPE_COUNT), ret)
-	if ret = supported(s.countsErrors(), ret); ret != nvml.SUCCESS {
+	if ret != nvml.SUCCESS {
 		return &blank, profile.ECCLocations{}, ret
 	}
 	return s, s.eccLocations(kind, period), ret

@@ -171,10 +171,7 @@ func (n *Node) trace(index int, key string) Explanation {
 // override returns the override of a key that is in force, or nil.
 func (n *Node) override(index int, key string) *profile.Node {
 	top, _, _ := strings.Cut(key, ".")
-	if !within(index, len(n.gpus)) || slices.Contains(fixedKeys, top) {
-		return nil
-	}
-	if _, err := n.overrides.patches.Apply(&n.gpus[index].base.Device, index); err != nil {
+	if !within(index, len(n.gpus)) || n.gpus[index].dropped || slices.Contains(fixedKeys, top) {
 		return nil
 	}
 	return n.overrides.patches.Get(index, key)

@@ -9,12 +9,12 @@ import (
 )
 
 var (
-	getCount         = calls.add("DeviceGetCount", answers, "/system.num_devices", "/devices")
-	getHandleByIndex = calls.add("DeviceGetHandleByIndex", fails)
-	getHandleByUUID  = calls.add("DeviceGetHandleByUUID", fails, "uuid")
-	getHandleByUUIDV = calls.add("DeviceGetHandleByUUIDV", fails, "uuid")
-	getHandleBySer   = calls.add("DeviceGetHandleBySerial", fails, "serial")
-	getHandleByBusID = calls.add("DeviceGetHandleByPciBusId", fails, "pci.bus_id")
+	getCount          = calls.add("DeviceGetCount", answers, "/system.num_devices", "/devices")
+	getHandleByIndex  = calls.add("DeviceGetHandleByIndex", fails)
+	getHandleByUUID   = calls.add("DeviceGetHandleByUUID", fails, "uuid")
+	getHandleByUUIDV  = calls.add("DeviceGetHandleByUUIDV", fails, "uuid")
+	getHandleBySerial = calls.add("DeviceGetHandleBySerial", fails, "serial")
+	getHandleByBusID  = calls.add("DeviceGetHandleByPciBusId", fails, "pci.bus_id")
 )
 
 // DeviceGetCount returns the number of GPUs that this process can see, lost
@@ -94,14 +94,23 @@ func (n *Node) DeviceGetHandleByUUIDV(uuid *nvml.UUID) (*Device, nvml.Return) {
 // DeviceGetHandleBySerial returns the GPU with this serial number. One that
 // several GPUs share is an invalid argument.
 func (n *Node) DeviceGetHandleBySerial(serial string) (*Device, nvml.Return) {
-	return n.find(getHandleBySer, serial != "", func(d *Device) bool { return d.part == nil && d.state.Load().Serial == serial })
+	return n.find(getHandleBySerial, serial != "", func(d *Device) bool { return d.part == nil && d.state.Load().Serial == serial })
 }
 
 // DeviceGetHandleByPciBusId returns the GPU at an address, however it is spelled.
+// Text that is no address is an invalid argument.
 func (n *Node) DeviceGetHandleByPciBusId(busID string) (*Device, nvml.Return) {
-	address, parses := profile.ParseAddress(strings.TrimSpace(busID))
-	return n.find(getHandleByBusID, busID != "", func(d *Device) bool {
+	text := strings.TrimSpace(busID)
+	if strings.Count(text, ":") == 2 && !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	address, parses := profile.ParseAddress(text)
+	d, ret := n.find(getHandleByBusID, true, func(d *Device) bool {
 		// A malformed address in the profile can still be asked for as written.
 		return d.part == nil && (parses && d.addressed && d.address == address || strings.EqualFold(d.base.BusID, busID))
 	})
+	if ret == nvml.ERROR_NOT_FOUND && !parses {
+		ret = nvml.ERROR_INVALID_ARGUMENT
+	}
+	return d, ret
 }

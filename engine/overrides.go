@@ -73,7 +73,7 @@ func (n *Node) rebuild() error {
 	var dropped error
 	for _, g := range n.gpus {
 		device, err := n.overrides.patches.Apply(&g.base.Device, g.base.Index)
-		dropped = errors.Join(dropped, err)
+		dropped, g.dropped = errors.Join(dropped, err), err != nil
 		g.advance(device)
 	}
 	n.enumerate()

@@ -35,6 +35,13 @@ func (c *change) write(path string, value profile.Value) {
 		c.editor.Set("version", profile.Plain("1"))
 	}
 	c.editor.Set(path, value)
+	// The merge is exact about letter case: under "Power", the value would lose
+	// to the profile's "power".
+	for n := c.editor.Root().Nearest(path); n != nil; n = n.Parent {
+		if n.Key != nil && n.Key.Name != "" && n.Name != n.Key.Name {
+			c.editor.Rename(n.Path(), n.Key.Name)
+		}
+	}
 }
 
 func (e edit) path(key string) string { return "devices." + strconv.Itoa(e.gpu.base.Index) + "." + key }

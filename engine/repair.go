@@ -18,19 +18,16 @@ var (
 	getRetirementPending = calls.add("GetRetiredPagesPendingStatus", answers, "retired_pages.pending_blacklist", "retired_pages.pending_retirement")
 	getRemappedRows      = calls.add("GetRemappedRows", trips, remappedKeys...)
 	getRemappedRowsV2    = calls.add("GetRemappedRows_v2", trips, remappedKeys...)
-	getRemapHistogram    = calls.add("GetRowRemapperHistogram", trips, "remapped_rows.availability_histogram").from(nvml.DEVICE_ARCH_AMPERE)
-	getRepairStatus      = calls.add("GetRepairStatus", fails, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
-	getUnrepairableFlag  = calls.add("GetUnrepairableMemoryFlag_v1", fails, "remapped_rows.failure_occurred").from(nvml.DEVICE_ARCH_AMPERE)
+	getRemapHistogram    = calls.add("GetRowRemapperHistogram", trips, "remapped_rows.availability_histogram")
+	getRepairStatus      = calls.add("GetRepairStatus", answers, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
+	getUnrepairableFlag  = calls.add("GetUnrepairableMemoryFlag_v1", answers, "remapped_rows.failure_occurred").from(nvml.DEVICE_ARCH_AMPERE)
 )
-
-// maxRetiredPages bounds a count that reaches the engine unchecked.
-const maxRetiredPages = 4096
 
 // retired returns the pages retired for a cause, with a count that covers their addresses.
 func (s *state) retired(cause nvml.PageRetirementCause) profile.Retirement {
 	all := block(s.RetiredPages)
 	retired := block([...]*profile.Retirement{all.SingleBitRetirement, all.DoubleBitRetirement}[cause])
-	retired.Count = max(min(retired.Count, maxRetiredPages), len(retired.Addresses))
+	retired.Count = max(retired.Count, len(retired.Addresses))
 	return retired
 }
 
