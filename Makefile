@@ -2,7 +2,7 @@ GO ?= go
 GO_BUILD := $(GO) build -trimpath -ldflags='-s -w'
 TOOLS := $(CURDIR)/.tools
 
-.PHONY: build library bench-library cli page serve run generate test clean
+.PHONY: build library bench-library cli page serve run generate lint test-tools test clean
 
 build: cli serve
 
@@ -34,12 +34,34 @@ run: PACK =
 run: serve
 	@exec bin/boardsmith-serve $(if $(ADDR),--addr $(ADDR))
 
-generate:
-	$(GO) generate ./...
+web/node_modules: web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
+	touch $@
 
-test:
-	$(GO) test ./...
-	PATH="$$($(GO) env GOROOT)/lib/wasm:$$PATH" GOOS=js GOARCH=wasm $(GO) test ./engine/...
+generate: web/node_modules
+	$(GO) generate ./...
+	cd web && npm run --silent build
+
+GOLANGCI_LINT := $(TOOLS)/golangci-lint
+$(GOLANGCI_LINT):
+	GOBIN=$(TOOLS) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+WASM := GOOS=js GOARCH=wasm
+lint: $(GOLANGCI_LINT) web/node_modules
+	$(GOLANGCI_LINT) run ./...
+	$(GO) vet ./...
+	$(WASM) $(GO) vet ./...
+	cd web && npm run --silent lint && npm run --silent typecheck
+
+test-tools:
+	tools/setup-tests $(TOOLS)
+
+test: export BOARDSMITH_NVIDIA_SMI ?= $(TOOLS)/nvidia-smi
+test: export BOARDSMITH_PYTHON ?= $(TOOLS)/python/bin/python
+test: test-tools
+	$(GO) test -timeout 30m ./...
+	$(GO) test -race ./engine ./native/...
+	PATH="$$($(GO) env GOROOT)/lib/wasm:$$PATH" $(WASM) $(GO) test ./engine/...
 
 clean:
 	rm -rf bin internal/site/built/*
