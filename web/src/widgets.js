@@ -91,7 +91,23 @@ function placePopover({ target: popover }) {
   popover.style.setProperty("--edge", `${leftward ? root.clientWidth - button.right : button.left}px`);
 }
 
+/**
+ * What each field was last made to show. While that stays the same, typing is left alone.
+ * @type {WeakMap<EventTarget, string>}
+ */
+const shown = new WeakMap();
+
+/** Gives fields the values that panel.Shows names. */
+function showValues() {
+  for (const field of document.querySelectorAll(/** @type {"input"} */ ("[data-shows]"))) {
+    const value = String(field.dataset.shows).slice(1);
+    if (shown.get(field) !== value && field.value !== value) field.value = value;
+    shown.set(field, value);
+  }
+}
+
 export function watch() {
+  addEventListener("change", ({ target }) => target && shown.delete(target), true);
   addEventListener("pointerdown", dragSplitter);
   addEventListener("keydown", arrowKeys);
   addEventListener("beforetoggle", placePopover, true);
@@ -121,6 +137,7 @@ export async function settled() {
  * @param {string} focus a selector for the element to focus, or ""
  */
 export function rendered(focus) {
+  showValues();
   const dialog = document.querySelector("dialog");
   if (dialog && !dialog.open) {
     beforeDialog = document.activeElement;

@@ -19,6 +19,13 @@ func IconButton(h Host, icon Icon, label string, click func()) app.HTMLButton {
 	return Button(h, "", click).Class("quiet square").Title(label).Aria("label", label).Body(icon.Render())
 }
 
+// Shows returns the attribute that gives an input or select its value, and puts
+// that back after a change that was not taken. go-app's Value cannot empty a
+// field, so one that is reused for another key would keep the old text.
+//
+//	app.Input().Attr(panel.Shows(text))
+func Shows(value string) (string, any) { return "data-shows", "=" + value }
+
 // Badge returns a small label. The tone is a finding's severity, "ok", "accent" or "".
 func Badge[Tone ~string](tone Tone, text string) app.HTMLSpan {
 	return app.Span().Class("badge", string(tone)).Text(text)
