@@ -68,6 +68,10 @@ func firstDriver(function string) int {
 	return 0
 }
 
+// FunctionAdded returns the major version of the first driver to have a C
+// function, or 0 if every driver has it.
+func FunctionAdded(name string) int { return firstDriver(name) }
+
 // HasFunction reports whether the node's driver has a C function, such as
 // "nvmlDeviceGetMemoryInfo_v2". One that it lacks answers
 // ERROR_FUNCTION_NOT_FOUND. The answer never changes, and is worth keeping.

@@ -45,7 +45,7 @@ type Result struct {
 // Run loads the documents and applies every rule.
 func Run(in Input) Result {
 	p := load(in)
-	for _, rule := range rules() {
+	for _, rule := range p.rules {
 		if rule.check != nil && (p.root != nil || !rule.needsProfile) {
 			p.rule = rule
 			rule.check(p)

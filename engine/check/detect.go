@@ -8,29 +8,31 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
-// Detect recognises a document's kind by its top keys, even if its syntax is
-// broken. Where those say nothing, it goes by the file's name and reports
-// that it is not sure.
+// Detect recognises a document's kind by its content, even if its syntax is
+// broken. It is not sure of a file that could as well be some other program's,
+// and goes by the name where the content says nothing.
 func Detect(source profile.Source) (kind profile.Kind, sure bool) {
-	keys := topKeys(source)
+	text, _, _ := profile.ReadText(source.Data)
+	keys, lower := topKeys(source, text), strings.ToLower(text)
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { _, ok := keys[name]; return ok })
 	}
+	name := strings.ToLower(path.Base(strings.ReplaceAll(source.Name, `\`, "/")))
 	switch {
-	case has("device_defaults"), has("system") && has("version", "devices"):
+	case has("device_defaults", "pcie_topology", "driver_version"):
 		return profile.KindProfile, true
 	case has("supported_profiles"):
 		return profile.KindMIG, true
-	case has("domains"):
-		return profile.KindTopology, true
-	case has("system", "nvlink", "pcie_topology"), keys["devices"] == profile.List:
+	case has("system", "nvlink"), keys["devices"] == profile.List && !has("all"):
+		return profile.KindProfile, mentions(lower, "driver_ver", "nvml_version", "cuda_version", "num_devices", "bus_id", "minor_number")
+	case has("domains"), len(keys) <= 2 && has("version") && mentions(lower, "cliques:"):
+		return profile.KindTopology, mentions(lower, "clique")
+	case has("version") && mentions(lower, "driver_version") && mentions(lower, "device_defaults", "devices:", "nvml_version"):
 		return profile.KindProfile, true
 	case has("all", "devices"):
-		return profile.KindOverrides, true
-	}
-	switch name := strings.ToLower(path.Base(strings.ReplaceAll(source.Name, `\`, "/"))); {
-	case strings.Contains(name, ".mig."):
-		return profile.KindMIG, false
+		return profile.KindOverrides, len(keys) <= 3 && setsDeviceKey(lower)
+	case strings.Contains(name, ".mig."), len(keys) <= 2 && has("version") && mentions(lower, "nvml_profile"):
+		return profile.KindMIG, len(keys) == 0 || mentions(lower, "nvml_profile") || has("version") && len(keys) == 1
 	case strings.Contains(name, "overrides."):
 		return profile.KindOverrides, false
 	case strings.Contains(name, "topology."):
@@ -39,12 +41,23 @@ func Detect(source profile.Source) (kind profile.Kind, sure bool) {
 	return profile.KindProfile, false
 }
 
+func mentions(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// setsDeviceKey tells overrides from the likes of an Ansible inventory, which
+// also starts with "all".
+func setsDeviceKey(text string) bool {
+	return !mentions(text, "hosts:", "children:") && slices.ContainsFunc(profile.DeviceFormat().Keys, func(key *profile.Key) bool {
+		return key.Name != "name" && mentions(text, key.Name+":", key.Name+`":`)
+	})
+}
+
 // topKeys returns the first document's top keys in lower case, and which of
 // them hold a list. It reads lines, since the document may not parse.
-func topKeys(source profile.Source) map[string]profile.Type {
-	text, _, _ := profile.ReadText(source.Data)
+func topKeys(source profile.Source, text string) map[string]profile.Type {
 	keys, margin, last := map[string]profile.Type{}, -1, ""
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for _, line := range lines(text) {
 		content := strings.TrimLeft(line, " \t\u00A0")
 		indent := len(line) - len(content)
 		switch {
@@ -63,7 +76,7 @@ func topKeys(source profile.Source) map[string]profile.Type {
 		}
 		last = ""
 		if name, value, ok := strings.Cut(content, ":"); ok && (margin < 0 || indent <= margin) {
-			margin, last = indent, strings.ToLower(strings.Trim(name, `"' `))
+			margin, last = indent, strings.ToLower(strings.Trim(name, `"' “”`))
 			if keys[last] = profile.Block; strings.HasPrefix(strings.TrimSpace(value), "[") {
 				keys[last] = profile.List
 			}

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
@@ -8,18 +10,58 @@ import (
 // The rules in this file are applied by package profile, since whoever loads a
 // board needs them. Here they get their descriptions and fixes.
 
-// adoptLoadFindings adds the findings of loading, with their fixes.
+// adoptLoadFindings adds the findings of loading, with their fixes. One whose
+// cause a rule has named is left out, and that rule's finding takes its weight.
 func (p *pass) adoptLoadFindings() {
 	for _, doc := range p.Documents {
 		for _, f := range doc.Findings {
+			if cause := p.causeOf(doc, &f); cause != nil {
+				if cause.Severity != finding.Error && f.Mokka == finding.Refuses {
+					cause.Message += " (until then, the load fails)"
+				}
+				if cause.Mokka != finding.Refuses {
+					cause.Severity, cause.Mokka = f.Severity, f.Mokka
+				}
+				continue
+			}
 			p.found = append(p.found, &f)
-			p.rule = ruleNamed(f.Rule)
-			if p.rule != nil && p.rule.mend != nil && doc.Root != nil && f.Fix == nil && !p.full() {
+			if p.rule = p.ruleNamed(f.Rule); p.rule != nil && p.rule.mend != nil && f.Fix == nil && !p.full() {
 				p.counts[p.rule]++
-				p.rule.mend(p, &f, doc.Root.Nearest(f.Path))
+				p.rule.mend(p, &f, doc)
 			}
 		}
 	}
+}
+
+// causeOf returns the finding that explains one of loading's, or nil.
+func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Finding {
+	if cause := p.garbled[doc.Name]; cause != nil {
+		return cause
+	}
+	if doc.Root == nil || len(p.causes)+len(p.strays) == 0 {
+		return nil
+	}
+	for n := doc.Root.Nearest(f.Path); n != nil; n = n.Parent {
+		if cause := p.causes[n]; cause != nil {
+			return cause
+		}
+	}
+	for _, s := range p.strays {
+		if s.node.Document() == doc && (within(f.Path, s.meant) || s.collides(f)) {
+			return s.finding
+		}
+	}
+	return nil
+}
+
+// collides reports whether f is a collision that arose because the stray key
+// left its entry's index or id at 0. Such a finding marks the whole entry.
+func (s stray) collides(f *finding.Finding) bool {
+	if len(f.Related) == 0 || !strings.HasSuffix(s.meant, "id") && !strings.HasSuffix(s.meant, "index") {
+		return false
+	}
+	entry := s.node.Parent.Site()
+	return f.Span == entry || f.Related[0].Span == entry
 }
 
 var syntax = Rule{
@@ -43,7 +85,7 @@ pcie_topology:
 }
 
 var wrongType = Rule{
-	ID: profile.RuleWrongType, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleWrongType, Severity: finding.Error, Mokka: finding.Refuses, mend: mendType,
 	Doc: "Each value has its key's type. Numbers carry no unit and no quotes, and under `devices` text that looks like a number needs quotes.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -52,14 +94,14 @@ device_defaults:
 }
 
 var missingKey = Rule{
-	ID: profile.RuleMissingKey, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleMissingKey, Severity: finding.Error, Mokka: finding.Refuses, mend: mendVersion,
 	Doc: "A profile gives `version` and `system.driver_version`.",
 	Example: Example{Profile: `system: {driver_version: "550.163.01"}
 `},
 }
 
 var indexDuplicate = Rule{
-	ID: profile.RuleIndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleIndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses, mend: mendIndex,
 	Doc: "No two entries of `devices` have one index. An entry without an index has index 0.",
 	Example: Example{Profile: head + `
 devices:
@@ -69,7 +111,7 @@ devices:
 }
 
 var minorRange = Rule{
-	ID: profile.RuleMinorRange, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleMinorRange, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
 	Doc: "A minor number is from 0 to 254. 255 belongs to `/dev/nvidiactl`.",
 	Example: Example{Profile: head + `
 devices:
@@ -78,7 +120,7 @@ devices:
 }
 
 var minorCollision = Rule{
-	ID: profile.RuleMinorCollision, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleMinorCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
 	Doc: "No two GPUs have one minor number. A GPU that gives none has its index.",
 	Example: Example{Profile: head + `
 devices:
@@ -88,7 +130,7 @@ devices:
 }
 
 var bdfCollision = Rule{
-	ID: profile.RuleBDFCollision, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleBDFCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendAddress,
 	Doc: "No two GPUs or NVSwitches have one PCI address, however it is spelled. Mokka compares only the written addresses, " +
 		"and as text, so it accepts some of these and serves two devices at one address.",
 	Example: Example{Profile: head + `
@@ -99,7 +141,7 @@ devices:
 }
 
 var uuidCollision = Rule{
-	ID: profile.RuleUUIDCollision, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleUUIDCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendUUID,
 	Doc: "The UUIDs of two GPUs differ outside their fourth group. MIG devices take their GPU's UUID with that group overwritten.",
 	Example: Example{Profile: head + `
 devices:
@@ -109,7 +151,7 @@ devices:
 }
 
 var vgpuHost = Rule{
-	ID: profile.RuleVGPUHost, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleVGPUHost, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
 	Doc: "A vGPU host has a host mode and distinct, complete types, and runs instances of one type that fit its memory.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -123,7 +165,7 @@ device_defaults:
 }
 
 var vgpuGuest = Rule{
-	ID: profile.RuleVGPUGuest, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: profile.RuleVGPUGuest, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
 	Doc: "A vGPU guest has no types or instances, and its `guest` block names the host's driver and a valid licence.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -135,7 +177,7 @@ device_defaults:
 }
 
 var overrideKey = Rule{
-	ID: profile.RuleOverrideKey, Severity: finding.Error, Mokka: finding.Misreads,
+	ID: profile.RuleOverrideKey, Severity: finding.Error, Mokka: finding.Misreads, mend: mendOverrideKey,
 	Doc: "An overrides file has only keys that can be overridden, each once. An unknown key costs a GPU all its overrides; " +
 		"a repeated one, or an unknown one at the top, refuses the file.",
 	Example: Example{Overrides: `all:

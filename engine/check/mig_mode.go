@@ -118,7 +118,7 @@ var migNoTable = Rule{
 		const advice = "put its table in NAME.mig.yaml beside the profile, or under device_defaults.mig.supported_profiles"
 		warned := false
 		for _, g := range p.migViews() {
-			if g.table != nil || p.Board.Table != nil || !p.migKnown(g, "supported_profiles") {
+			if g.table != nil || p.Board.Table != nil || !p.migKnown(g, "supported_profiles") || g.width.Faulty() {
 				continue
 			}
 			switch declares := len(g.declared.Entries) > 0; {

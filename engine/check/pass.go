@@ -6,16 +6,11 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
-const (
-	// maxPerRule keeps a hostile file from drawing a finding for each of its nodes.
-	maxPerRule = 100
-	// editBudget is how many bytes of text one run may hand to editors, each of
-	// which copies the document and may parse it again. Later findings get their
-	// fixes once earlier ones are mended.
-	editBudget = 512 << 10
-)
+// maxPerRule keeps a hostile file from drawing a finding for each of its nodes.
+const maxPerRule = 100
 
 // pass is one run of the rules over a set of documents.
 type pass struct {
@@ -32,6 +27,8 @@ type pass struct {
 	// migGPUs is worked out by the first MIG rule that needs it.
 	migGPUs []*migGPU
 
+	// rules are all the rules, and rule is the one that is running.
+	rules  []*Rule
 	rule   *Rule
 	found  []*finding.Finding
 	counts map[*Rule]int
@@ -40,7 +37,17 @@ type pass struct {
 	blamed map[*profile.Node]bool
 	// strays are the unknown keys whose meaning is clear.
 	strays []stray
-	edited int
+	// causes are the findings that say why loading fails on a value.
+	causes map[*profile.Node]*finding.Finding
+	// garbled holds, by file name, a finding that makes the file's others worthless.
+	garbled  map[string]*finding.Finding
+	silences map[fileLine]*silence
+	members  map[member]*profile.Node
+	wired    *wiring.Model
+	// edited is how much of editBudget is spent, and offered holds the free
+	// values that fixes have taken, so that no two take the same.
+	edited  int
+	offered map[string]bool
 }
 
 // mark is where a rule has reported. An alias brings one line to several keys.
@@ -58,7 +65,11 @@ type stray struct {
 }
 
 func newPass() *pass {
-	return &pass{counts: map[*Rule]int{}, marked: map[mark]bool{}, blamed: map[*profile.Node]bool{}}
+	return &pass{
+		rules: rules(), counts: map[*Rule]int{}, marked: map[mark]bool{}, blamed: map[*profile.Node]bool{},
+		causes: map[*profile.Node]*finding.Finding{}, garbled: map[string]*finding.Finding{},
+		silences: map[fileLine]*silence{}, members: map[member]*profile.Node{}, offered: map[string]bool{},
+	}
 }
 
 func (p *pass) index() {
@@ -76,6 +87,7 @@ func (p *pass) index() {
 	}
 	for _, doc := range p.Documents {
 		walk(doc.Root)
+		p.readSilences(doc)
 	}
 }
 
@@ -106,10 +118,13 @@ func (p *pass) get(n *profile.Node, path string) *profile.Node {
 // known reports whether the value at path below n is what its author meant:
 // sound if it is written, and if not, not merely misspelled or misplaced.
 func (p *pass) known(n *profile.Node, path string) bool {
+	if n == nil {
+		return true
+	}
 	if !p.sound(n.Nearest(path)) {
 		return false
 	}
-	if n == nil || len(p.strays) == 0 {
+	if len(p.strays) == 0 {
 		return true
 	}
 	full := join(n.Path(), path)
@@ -181,6 +196,9 @@ func (p *pass) add(span finding.Span, severity finding.Severity, format string, 
 	p.marked[at] = true
 	f := &finding.Finding{Span: span, Rule: p.rule.ID, Severity: severity, Mokka: p.rule.Mokka, Message: fmt.Sprintf(format, args...)}
 	p.found = append(p.found, f)
+	if p.silenced(f) {
+		return f
+	}
 	if p.counts[p.rule]++; p.full() {
 		f.Message += fmt.Sprintf(" (this rule lists no more than %d findings)", maxPerRule)
 	}
@@ -190,22 +208,16 @@ func (p *pass) add(span finding.Span, severity finding.Severity, format string, 
 // full reports whether the running rule may as well stop looking.
 func (p *pass) full() bool { return p.counts[p.rule] >= maxPerRule }
 
-// fix gives a finding the fix that edit makes in doc, if it can be made.
-func (p *pass) fix(f *finding.Finding, doc *profile.Document, title string, edit func(*profile.Editor)) {
-	if f.Rule == "" || p.edited > 0 && p.edited+len(doc.Text) > editBudget {
-		return
-	}
-	p.edited += len(doc.Text)
-	editor := doc.Edit()
-	edit(editor)
-	f.Fix = editor.Fix("%s", title)
-}
+// condemn keeps later rules away from everything inside a value.
+func (p *pass) condemn(n *profile.Node) { p.blamed[n] = true }
 
-// finish returns the findings in order.
+// finish returns the findings that are to be shown, in order.
 func (p *pass) finish() []finding.Finding {
-	all := make([]finding.Finding, len(p.found))
-	for i, f := range p.found {
-		all[i] = *f
+	all := make([]finding.Finding, 0, len(p.found))
+	for _, f := range p.found {
+		if cause := p.garbled[f.File]; (cause == nil || cause == f) && !p.silenced(f) {
+			all = append(all, *f)
+		}
 	}
 	return finding.Sort(all)
 }

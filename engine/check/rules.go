@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -20,12 +21,33 @@ var rules = sync.OnceValue(func() []*Rule {
 		&vgpuHost, &vgpuGuest, &overrideKey,
 
 		// How the text is read.
-		&unknownKey,
+		&pastedCharacter, &extraDocument, &duplicateKey, &keyCase, &misplacedKey, &unknownKey, &retiredKey, &unreadType, &laterKey,
+
+		// What reaches which GPU.
+		&tooManyGPUs, &entryUnused, &ignoredKey, &overrideDevice, &overrideFixed,
+
+		// Single values.
+		&unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID,
 
 		// MIG.
 		&migTableAlone, &migRowName, &migRowDefault, &migRowSize, &migRowInstances, &migBoardMemory, &migEngines,
 		&migArchitecture, &migNoTable, &migInheritedWidth, &migLayoutIgnored, &migLayoutOff,
 		&migUnknownProfile, &migLayoutOrder, &migLayoutFit, &migLayoutHardware,
+
+		// Wiring.
+		&duplicateEntry, &nvlinkUnused, &nvlinkPeer, &nvlinkOneSided, &nvlinkSetting,
+		&rootComplexID, &rootComplexDevice, &gpuUnplaced, &cpuAffinity, &cliqueNode,
+
+		// Values against each other.
+		&outOfRange, &partialBlock, &memorySum, &processMemory, &powerOrder, &thermalOrder, &clockOrder, &pcieLink, &rangeOrder, &eccTotal,
+		&capabilityArchitecture, &driverVersion, &cudaVersion, &nvmlVersion, &featureArchitecture, &featureDriver,
+		&fanReference, &vgpuReference, &powerReference, &noEffect,
+
+		// What is left to its default.
+		&zeroReading, &a100Default, &nameMismatch, &uuidMissing, &serialShared, &mokkaIgnores,
+
+		// Last, since it needs to know what the others found.
+		&ignoreComment,
 	}
 })
 
@@ -45,9 +67,16 @@ type Rule struct {
 	check func(*pass)
 	// needsProfile keeps check from running unless a profile has been decoded.
 	needsProfile bool
-	// mend attaches a fix to one of package profile's findings. The node is the
-	// value at the finding's path, or else the nearest that would hold it.
-	mend func(*pass, *finding.Finding, *profile.Node)
+	// mend attaches a fix to one of package profile's findings in a document.
+	mend func(*pass, *finding.Finding, *profile.Document)
+}
+
+// Summary returns the first sentence of the rule's description.
+func (r Rule) Summary() string {
+	if first, _, more := strings.Cut(r.Doc, ". "); more {
+		return first + "."
+	}
+	return r.Doc
 }
 
 // Rules returns every rule.
@@ -60,9 +89,9 @@ func Rules() []Rule {
 }
 
 // ruleNamed returns the rule with an id, or nil.
-func ruleNamed(id string) *Rule {
-	if i := slices.IndexFunc(rules(), func(r *Rule) bool { return r.ID == id }); i >= 0 {
-		return rules()[i]
+func (p *pass) ruleNamed(id string) *Rule {
+	if i := slices.IndexFunc(p.rules, func(r *Rule) bool { return r.ID == id }); i >= 0 {
+		return p.rules[i]
 	}
 	return nil
 }

@@ -172,6 +172,22 @@ func wrap(path string, value Value) (Value, error) {
 	return BlockOf(Field{Name: next.name, Value: inner}), err
 }
 
+// Add gives the block at path several keys that it lacks, in one step.
+func (e *Editor) Add(path string, fields ...Field) *Editor {
+	switch n, rest := e.reach(path); {
+	case n == nil || len(fields) == 0:
+		return e
+	case rest != "" || n.Type == Null:
+		return e.Set(path, BlockOf(fields...))
+	case n.Type != Block:
+		return e.apply(nil, fmt.Errorf("%s is a %s, not a block", path, n.Type))
+	case n.Borrowed():
+		return e.apply(replace(n, n.Copy())).Add(path, fields...)
+	default:
+		return e.apply(extend(n, BlockOf(fields...)))
+	}
+}
+
 // Append adds an item to the list at path, adding the list if need be.
 func (e *Editor) Append(path string, item Value) *Editor {
 	switch n, rest := e.reach(path); {

@@ -199,3 +199,9 @@ func (n *Node) Faulty() bool {
 func (n *Node) Sound() bool {
 	return !n.Faulty() && n.each(func(inner *Node) bool { return !inner.faulty })
 }
+
+// Merged reports whether a << key brought the value into its block.
+func (n *Node) Merged() bool { return n.merged }
+
+// Aliased reports whether an alias elsewhere refers to the value.
+func (n *Node) Aliased() bool { return n.aliased }

@@ -98,6 +98,11 @@ func newLineIndex(text string) lineIndex {
 	return index
 }
 
+// Locator returns [Document.Span] for a text that is not parsed as one document.
+func Locator(name, text string) func(start, end int) finding.Span {
+	return (&Document{Name: name, Text: text, lines: newLineIndex(text)}).Span
+}
+
 func firstOffset(text string) int { return len(text) - len(strings.TrimPrefix(text, byteOrderMark)) }
 
 func (x lineIndex) position(offset int) finding.Position {

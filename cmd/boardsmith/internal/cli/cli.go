@@ -45,6 +45,7 @@ func Run(args []string, sys System) int {
 		smiCommand(sys),
 		shareCommand(sys),
 		openCommand(sys),
+		validateCommand(sys),
 	)
 	root.SetArgs(args[1:])
 	root.SetIn(sys.Stdin)

@@ -1,0 +1,114 @@
+package check
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// editBudget is how many bytes of text one run may hand to editors, each of
+// which copies the document and may parse it again. Past it, findings get their
+// fixes once earlier ones are mended.
+const editBudget = 1 << 20
+
+// afford spends the cost of so many editing steps in doc, if f is a finding
+// that is shown and the budget allows.
+func (p *pass) afford(f *finding.Finding, doc *profile.Document, steps int) bool {
+	cost := steps * len(doc.Text)
+	if f.Rule == "" || p.edited+cost > editBudget {
+		return false
+	}
+	p.edited += cost
+	return true
+}
+
+// fix gives a finding the fix that edit makes in doc, if it can be made.
+func (p *pass) fix(f *finding.Finding, doc *profile.Document, title string, edit func(*profile.Editor)) {
+	if p.afford(f, doc, 1) {
+		editor := doc.Edit()
+		edit(editor)
+		f.Fix = editor.Fix("%s", title)
+	}
+}
+
+// set gives a finding the fix that sets the key at path below n. What an alias
+// brought there is left as it is at its anchor.
+func (p *pass) set(f *finding.Finding, n *profile.Node, path, title string, value profile.Value) {
+	p.fix(f, n.Document(), title, func(e *profile.Editor) { e.Set(join(n.Path(), path), value) })
+}
+
+// remove gives a finding the fix that takes out a key but leaves its comments.
+func (p *pass) remove(f *finding.Finding, n *profile.Node) {
+	if n.Borrowed() {
+		return
+	}
+	doc := n.Document()
+	p.fix(f, doc, "Remove "+n.Name, func(e *profile.Editor) { e.RemoveNode(n) })
+	if f.Fix == nil {
+		return
+	}
+	for i, edit := range f.Fix.Edits {
+		gone := doc.Text[edit.Start:edit.End]
+		if edit.Text != "" || !strings.HasSuffix(gone, "\n") || edit.Start > 0 && doc.Text[edit.Start-1] != '\n' {
+			continue
+		}
+		margin := gone[:len(gone)-len(strings.TrimLeft(gone, " "))]
+		for line := range strings.Lines(gone) {
+			if at := commentAt(line); at >= 0 {
+				f.Fix.Edits[i].Text += margin + line[at:]
+			}
+		}
+	}
+}
+
+// splice gives a finding a fix made of edits to n's document. These cost next
+// to nothing, and mend a value where it is written, even inside an anchor.
+func splice(f *finding.Finding, n *profile.Node, title string, edits ...finding.Edit) {
+	f.Fix = &finding.Fix{Title: title, File: n.Document().Name, Edits: edits}
+}
+
+// rewrite gives a finding the fix that writes a scalar differently.
+func rewrite(f *finding.Finding, n *profile.Node, scalar string) {
+	splice(f, n, "Write "+scalar, newValue(n, scalar))
+}
+
+func newValue(n *profile.Node, scalar string) finding.Edit {
+	span := n.Span()
+	return finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: scalar}
+}
+
+// newKey renames a key, in the quotes that it has.
+func newKey(n *profile.Node, name string) finding.Edit {
+	span := n.KeySpan()
+	if quote := n.Document().Text[span.Start.Offset]; quote == '"' || quote == '\'' {
+		name = string(quote) + name + string(quote)
+	}
+	return finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: name}
+}
+
+// quoted returns text as a scalar in double quotes.
+func quoted(text string) string { return strings.TrimSuffix(profile.Text(text).String(), "\n") }
+
+// digits writes a number without an exponent.
+func digits(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
+// number returns a numeric value, or 0 for any other and for none.
+func number(n *profile.Node) float64 {
+	value, _ := n.Float()
+	return value
+}
+
+// inWords joins names for a sentence, cutting a long list short.
+func inWords(names []string) string {
+	const most = 12
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}

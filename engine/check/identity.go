@@ -1,0 +1,260 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+var bdfMalformed = Rule{
+	ID: "bdf-malformed", Severity: finding.Error, Mokka: finding.Misreads, needsProfile: true,
+	Doc: "The PCI address of a GPU or an NVSwitch has the form `DDDD:BB:DD.F` in hex, with a device up to 1F and a function up to 7. " +
+		"Mokka echoes any other text and reports domain, bus and device as 0. Missing zeros are a warning, and nvidia-smi's eight-digit domain is a hint.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:3B:00:0"}}
+`},
+	check: func(p *pass) {
+		hinted := false
+		for _, n := range p.addresses() {
+			text := n.Text()
+			address, parses := profile.ParseAddress(text)
+			var f *finding.Finding
+			switch usual := address.String(); {
+			case p.full():
+				return
+			case parses && strings.EqualFold(text, usual):
+				continue
+			case parses && len(text) == len("00000000:3B:00.0") && strings.HasSuffix(strings.ToUpper(text), usual):
+				if !hinted && address.Domain <= 0xFFFF {
+					p.reportAt(n, n.Mark(), finding.Hint, "%s has nvidia-smi's eight-digit domain, which Mokka's sysfs tree does not take; sysfs writes %q", profile.Quote(text), usual).Mokka = finding.Accepts
+					hinted = true
+				}
+				continue
+			case parses && strings.Count(text, ":") == 2:
+				f = p.reportAt(n, n.Mark(), finding.Warning, "%s is not how a PCI address is spelled, so tools that compare text will miss it; write %q", profile.Quote(text), usual)
+			default:
+				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, profile.Quote(text))
+			}
+			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.addressInUse(meant, n) {
+				rewrite(f, n, quoted(meant.String()))
+			}
+		}
+	},
+}
+
+// addresses returns the written addresses of the GPUs and switches.
+func (p *pass) addresses() (all []*profile.Node) {
+	add := func(list *profile.Node, path string) {
+		for _, item := range items(list) {
+			if n := item.Get(path); n.Text() != "" {
+				all = append(all, n)
+			}
+		}
+	}
+	add(p.entries(), "pci.bus_id")
+	add(p.member(p.root, "nvlink").Get("switches"), "bdf")
+	return all
+}
+
+func (p *pass) addressInUse(address profile.Address, except *profile.Node) bool {
+	return slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID != except.Text() && gpu.BusID == address.String() }) ||
+		slices.ContainsFunc(p.addresses(), func(n *profile.Node) bool {
+			other, ok := meantAddress(n.Text())
+			return n != except && ok && other == address
+		})
+}
+
+// meantAddress reads an address whatever its separators, and with or without
+// its domain or its function.
+func meantAddress(text string) (profile.Address, bool) {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":._-; ", r) })
+	switch {
+	case len(parts) == 3 && len(parts[0]) >= 4:
+		if len(parts[2]) != 2 {
+			return profile.Address{}, false
+		}
+		parts = append(parts, "0")
+	case len(parts) == 3:
+		parts = append([]string{"0"}, parts...)
+	case len(parts) != 4:
+		return profile.Address{}, false
+	}
+	return profile.ParseAddress(parts[0] + ":" + parts[1] + ":" + parts[2] + "." + parts[3])
+}
+
+// samePlace reports whether two texts stand for one address.
+func samePlace(a, b string) bool {
+	first, firstOK := meantAddress(a)
+	second, secondOK := meantAddress(b)
+	return firstOK && secondOK && first == second
+}
+
+var uuidShape = Rule{
+	ID: "uuid-shape", Severity: finding.Warning, Mokka: finding.Accepts,
+	Doc: "A GPU's UUID is `GPU-` and hex digits in groups of 8-4-4-4-12; container runtimes do not recognise any other. A fabric's UUID is 32 hex digits.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, uuid: "GPU-RACK7-0001"}
+`},
+	check: func(p *pass) {
+		for _, entry := range items(p.entries()) {
+			n := p.get(entry, "uuid")
+			if rest, prefixed := strings.CutPrefix(n.Text(), "GPU-"); n.Text() == "" || prefixed && rest == grouped(rest) || p.full() {
+				continue
+			}
+			f := p.report(n, "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write a real UUID", profile.Quote(n.Text()))
+			text := strings.TrimSpace(n.Text())
+			if len(text) > 4 && strings.EqualFold(text[:3], "GPU") {
+				text = text[4:]
+			}
+			if uuid := "GPU-" + grouped(text); uuid != "GPU-" && !p.uuidInUse(uuid, n) {
+				rewrite(f, n, quoted(uuid))
+			} else {
+				p.set(f, n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
+			}
+		}
+		var fabrics []*profile.Node
+		for _, d := range p.devices("fabric") {
+			fabrics = append(fabrics, d.value("fabric.cluster_uuid"))
+		}
+		for _, domain := range items(p.cluster.Get("domains")) {
+			fabrics = append(fabrics, domain.Get("uuid"))
+		}
+		for _, n := range fabrics {
+			if n.Text() != "" && grouped(n.Text()) == "" {
+				p.report(n, "%s is not 32 hex digits, so NVML cannot report it as a cluster UUID; write a real UUID", profile.Quote(n.Text())).Mokka = finding.Misreads
+			}
+		}
+	},
+}
+
+// grouped returns 32 hex digits with a UUID's dashes, or "" for any other text.
+func grouped(text string) string {
+	hex := strings.ReplaceAll(text, "-", "")
+	if len(hex) != 32 || strings.Trim(hex, "0123456789abcdefABCDEF") != "" {
+		return ""
+	}
+	return hex[:8] + "-" + hex[8:12] + "-" + hex[12:16] + "-" + hex[16:20] + "-" + hex[20:]
+}
+
+func (p *pass) uuidInUse(uuid string, except *profile.Node) bool {
+	derived := profile.MIGUUID(uuid, 0, 0)
+	return !p.take("uuid", derived) || slices.ContainsFunc(p.profile.Devices, func(other profile.DeviceEntry) bool {
+		return other.UUID != except.Text() && profile.MIGUUID(other.UUID, 0, 0) == derived
+	})
+}
+
+const (
+	pciIDUnit    = "PCI id"
+	nvidiaVendor = 0x10DE
+)
+
+var pciID = Rule{
+	ID: "pci-id", Severity: finding.Warning, Mokka: finding.Accepts,
+	Doc: "A PCI id has the device in its high half and the vendor in its low half, as in `0x20B710DE`. A subsystem may have any vendor.",
+	Example: Example{Profile: head + `
+device_defaults:
+  pci: {device_id: 0x20B7}
+`},
+	check: func(p *pass) {
+		for _, n := range p.nodes {
+			if n.Key == nil || n.Key.Unit != pciIDUnit || number(n) <= 0 || !p.sound(n) {
+				continue
+			}
+			id := uint32(number(n))
+			high, low, subsystem := id>>16, id&0xFFFF, n.Key.Name == "subsystem_id"
+			hex := strings.HasPrefix(strings.ToLower(n.Value), "0x")
+			var problem string
+			var meant uint32
+			switch {
+			case high == nvidiaVendor && low != nvidiaVendor:
+				problem, meant = "has its halves swapped: the vendor, 10DE, goes last", low<<16|nvidiaVendor
+			case high == 0 && low == nvidiaVendor && !subsystem:
+				problem = "is the vendor alone; put the four digits of the device before 10DE"
+			// Some boards do have a subsystem device of 0, which all eight digits spell out.
+			case high == 0 && (!subsystem || hex && len(n.Value) < len("0x00000000")):
+				if problem = "lacks the vendor, 10DE, as its low half"; hex {
+					meant = low<<16 | nvidiaVendor
+				}
+			case low != nvidiaVendor && !subsystem:
+				problem = fmt.Sprintf("has vendor %04X in its low half, but NVIDIA is 10DE; change it", low)
+			default:
+				continue
+			}
+			f := p.report(n, "%s %s %s", n.Key.Name, n.Value, problem)
+			if meant != 0 {
+				scalar := fmt.Sprintf("0x%08X", meant)
+				f.Message += "; write " + scalar
+				rewrite(f, n, scalar)
+			}
+		}
+	},
+}
+
+var uuidMissing = Rule{
+	ID: "uuid-missing", Severity: finding.Hint, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "Each GPU has a written UUID. Otherwise Boardsmith derives a stable one, but Mokka draws a new one in every process.",
+	Example: Example{Profile: head + `
+devices:
+  - index: 0
+`},
+	check: func(p *pass) {
+		var indices []string
+		var entries []*profile.Node
+		for _, gpu := range p.gpus {
+			if entry := p.entries().At(gpu.Entry); entry == nil || entry.Type == profile.Block && p.lacks(entry, "uuid") {
+				indices, entries = append(indices, strconv.Itoa(gpu.Index)), append(entries, entry)
+			}
+		}
+		if len(entries) == 0 || !p.settled() {
+			return
+		}
+		at := cmp.Or(cmp.Or(entries...), p.root.Get("system.num_devices"))
+		f := p.report(at, "no uuid is given for GPU %s, so Mokka draws a new one in every process; write one in each GPU's entry", inWords(indices))
+		if slices.Contains(entries, nil) || !p.afford(f, at.Document(), len(entries)) {
+			return
+		}
+		// Each is made on the original text, which spares parsing it again.
+		var edits []finding.Edit
+		for _, entry := range entries {
+			more, err := entry.Document().Edit().Set(entry.Path()+".uuid", profile.Text(p.newUUID(entry))).Edits()
+			if err != nil || entry.Borrowed() || entry.Aliased() {
+				return
+			}
+			edits = append(edits, more...)
+		}
+		splice(f, at, "Generate UUIDs", edits...)
+	},
+}
+
+var serialShared = Rule{
+	ID: "serial-shared", Severity: finding.Hint, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "GPUs have serial numbers of their own. Two on one board do share one, but a lookup by serial then cannot tell them apart.",
+	Example: Example{Profile: head + `
+device_defaults:
+  serial: "1650000000001"
+`},
+	check: func(p *pass) {
+		if !p.settled() {
+			return
+		}
+		for i, gpu := range p.gpus {
+			first := slices.IndexFunc(p.gpus, func(other profile.GPU) bool { return other.Serial == gpu.Serial })
+			if first == i || gpu.Serial == "" || gpu.Serial == "N/A" {
+				continue
+			}
+			at, other := p.Board.Origin(i, "serial").Node, p.Board.Origin(first, "serial").Node
+			f := p.report(at, "GPUs %d and %d share serial %s, so a lookup by serial cannot tell them apart; give each its own unless they are on one board", first, i, profile.Quote(gpu.Serial))
+			if other != at && other != nil {
+				f.Note(other.Mark(), "the same serial")
+			}
+			return
+		}
+	},
+}

@@ -1,0 +1,180 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {
+	// A file with nothing of a profile in it needs more than a version.
+	if f.Path != "version" || p.root == nil || p.root.Get("system") == nil {
+		return
+	}
+	const title = `Add version: "1.0"`
+	first := p.root.Children[0]
+	start := first.KeySpan().Start
+	if end := strings.IndexAny(doc.Text, "\r\n"); end >= 0 && !p.root.Flow && !first.Borrowed() && p.root.Nearest("version") == p.root {
+		newline := doc.Text[end : end+1]
+		if strings.HasPrefix(doc.Text[end:], "\r\n") {
+			newline = "\r\n"
+		}
+		line := `version: "1.0"` + newline + strings.Repeat(" ", start.Column-1)
+		splice(f, p.root, title, finding.Edit{Start: start.Offset, End: start.Offset, Text: line})
+		return
+	}
+	p.set(f, p.root, "version", title, profile.Text("1.0"))
+}
+
+// take claims a free value for a fix, unless another fix has it.
+func (p *pass) take(kind, value string) bool {
+	if p.offered[kind+value] {
+		return false
+	}
+	p.offered[kind+value] = true
+	return true
+}
+
+// freeIndex returns the index of a GPU that is served but has no entry, or -1.
+// The entry that takes it must not thereby take another's minor or address.
+func (p *pass) freeIndex(entry *profile.Node) int {
+	for _, gpu := range p.gpus {
+		if gpu.Entry >= 0 {
+			continue
+		}
+		clash := slices.ContainsFunc(p.profile.Devices, func(other profile.DeviceEntry) bool {
+			return other.MinorNumber != nil && *other.MinorNumber == gpu.Index && entry.Get("minor_number") == nil ||
+				other.PCI != nil && samePlace(other.PCI.BusID, gpu.BusID) && entry.Get("pci.bus_id") == nil
+		})
+		if !clash && p.take("index", strconv.Itoa(gpu.Index)) {
+			return gpu.Index
+		}
+	}
+	return -1
+}
+
+func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
+	entry := doc.Root.Nearest(strings.TrimSuffix(f.Path, ".index"))
+	if p.root == nil || entry.Type != profile.Block {
+		return
+	}
+	if index := p.freeIndex(entry); index >= 0 {
+		p.set(f, entry, "index", fmt.Sprintf("Take the free index %d", index), profile.ValueOf(index))
+	}
+}
+
+func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
+	n := doc.Root.Get(f.Path)
+	if p.root == nil || n == nil || n.Key == nil || n.Key.Name != "minor_number" {
+		return
+	}
+	var taken [profile.MaxMinor + 1]bool
+	for index := range min(max(len(p.profile.Devices), p.profile.System.NumDevices, len(p.gpus)), len(taken)) {
+		taken[index] = !slices.ContainsFunc(p.profile.Devices, func(e profile.DeviceEntry) bool { return e.Index == index })
+	}
+	for i := range p.profile.Devices {
+		entry := &p.profile.Devices[i]
+		if minor := *cmp.Or(entry.MinorNumber, &entry.Index); minor >= 0 && minor < len(taken) {
+			taken[minor] = true
+		}
+	}
+	// The GPU's own index comes first, since that is what a copied entry needs.
+	own := int(max(number(n.Parent.Get("index")), 0))
+	for step := range len(taken) {
+		if minor := (own%len(taken) + step) % len(taken); !taken[minor] && p.take("minor", strconv.Itoa(minor)) {
+			p.set(f, n, "", fmt.Sprintf("Take the free minor number %d", minor), profile.ValueOf(minor))
+			return
+		}
+	}
+}
+
+// takenAddresses returns where the profile has a GPU or a switch.
+func (p *pass) takenAddresses() map[profile.Address]bool {
+	taken := map[profile.Address]bool{}
+	for _, gpu := range p.gpus {
+		if address, ok := meantAddress(gpu.BusID); ok {
+			taken[address] = true
+		}
+	}
+	for _, n := range p.addresses() {
+		if address, ok := meantAddress(n.Text()); ok {
+			taken[address] = true
+		}
+	}
+	return taken
+}
+
+// freeAddress returns the first free address on the buses from start on.
+func (p *pass) freeAddress(taken map[profile.Address]bool, start profile.Address) string {
+	const buses = 256
+	for address := start; ; {
+		if !taken[address] && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
+			return address.String()
+		}
+		if address.Bus = (address.Bus + 1) % buses; address.Bus == start.Bus {
+			address.Domain++
+		}
+	}
+}
+
+func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
+	n := doc.Root.Get(f.Path)
+	if p.root == nil || n == nil {
+		return
+	}
+	taken, free := p.takenAddresses(), ""
+	// An address that a root complex lists and nothing has is the one that was lost.
+	for _, listed := range p.rootDevices() {
+		if address, ok := profile.ParseAddress(listed.Text()); ok && !taken[address] && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
+			free = listed.Text()
+			break
+		}
+	}
+	if free == "" {
+		start, _ := meantAddress(n.Text())
+		free = p.freeAddress(taken, start)
+	}
+	p.set(f, n, "", "Take the free address "+free, profile.Text(free))
+}
+
+func mendUUID(p *pass, f *finding.Finding, doc *profile.Document) {
+	if n := doc.Root.Get(f.Path); n != nil {
+		p.set(f, n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
+	}
+}
+
+// newUUID returns a UUID for the value at n, the same in every run on this text.
+func (p *pass) newUUID(n *profile.Node) string {
+	return profile.DeriveUUID(fmt.Sprintf("%d %s %s %s", len(n.Document().Text), n.Path(), n.Text(), p.root.Get("device_defaults.name").Text()))
+}
+
+func mendWidth(p *pass, f *finding.Finding, _ *profile.Document) {
+	if p.root == nil || !strings.EqualFold(f.Path, "device_defaults.mig.max_gpu_instances") || p.profile.DeviceDefaults.MIG == nil {
+		return
+	}
+	width := 0
+	for _, row := range p.profile.DeviceDefaults.MIG.SupportedProfiles {
+		width = max(width, row.NVMLProfile.Slices())
+	}
+	if width > 0 {
+		p.set(f, p.root, f.Path, fmt.Sprintf("Set max_gpu_instances to %d, the widest row's slices", width), profile.ValueOf(width))
+	}
+}
+
+// mendPlacement mends a size that counts compute slices instead of memory units.
+func mendPlacement(_ *pass, f *finding.Finding, doc *profile.Document) {
+	n := doc.Root.Get(f.Path)
+	if n == nil || n.Key == nil || n.Key.Name != "size" || n.Borrowed() {
+		return
+	}
+	row := n.Parent.Parent.Parent
+	size := profile.GPUInstanceProfile(row.Get("nvml_profile").Text()).Slices()
+	if units := profile.MemoryUnits(size); number(n) == float64(size) && units != size && int(number(n.Parent.Get("start")))%units == 0 {
+		rewrite(f, n, strconv.Itoa(units))
+	}
+}

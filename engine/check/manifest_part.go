@@ -1,0 +1,162 @@
+package check
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// part is a document inside a manifest, with the way back to the outer text.
+type part struct {
+	kind profile.Kind
+	// key is what the manifest calls the document, and name what its findings do.
+	key, name string
+	text      string
+	// base is the outer offset of the text's start.
+	base int
+	// offsets give each byte's distance from base, for text that the outer file
+	// spells with escapes or folds. Without them the text is a slice of that file.
+	offsets []int
+	// quote opens such text, and margin is a block's indentation.
+	quote  byte
+	margin int
+}
+
+// newPart takes the document out of a value. Text after | keeps its indentation,
+// which YAML allows, so that columns and fixes hold in the outer file as they are.
+func newPart(n *profile.Node) *part {
+	text, span := n.Document().Text, n.Span()
+	start, end := span.Start.Offset, span.End.Offset
+	switch {
+	case n.Flow:
+		return &part{text: text[start:end], base: start}
+	case n.Type == profile.Block || n.Type == profile.List:
+		start = strings.LastIndexAny(text[:start], "\r\n") + 1
+	case text[start] == '|':
+		start = afterLine(text, start)
+	default:
+		return escapedPart(text[start:end], n.Value, start)
+	}
+	body := []byte(text[start:max(start, afterLine(text, end))])
+	p := &part{base: start, margin: -1}
+	for offset, line := range lines(string(body)) {
+		content := strings.TrimLeft(line, " ")
+		if p.margin < 0 && content != "" {
+			p.margin = len(line) - len(content)
+		}
+		// A document marker counts only at the start of a line.
+		if len(line)-len(content) == p.margin && isMarker(content) {
+			copy(body[offset:], content[:3]+strings.Repeat(" ", p.margin))
+		}
+	}
+	p.text = string(body)
+	return p
+}
+
+// afterLine returns the offset of the line after the one that holds offset.
+func afterLine(text string, offset int) int {
+	length := strings.IndexAny(text[offset:], "\r\n")
+	switch {
+	case length < 0:
+		return len(text)
+	case strings.HasPrefix(text[offset+length:], "\r\n"):
+		length++
+	}
+	return offset + length + 1
+}
+
+// hexDigits is how many digits follow the letter of an escape.
+var hexDigits = map[byte]int{'x': 2, 'u': 4, 'U': 8}
+
+// escapedPart lines up a scalar's value with the way it is written.
+func escapedPart(written, value string, base int) *part {
+	p := &part{text: value, base: base, quote: written[0], offsets: make([]int, len(value)+1)}
+	at := 0
+	switch p.quote {
+	case '"', '\'':
+		at = 1
+	case '>':
+		at = afterLine(written, 0)
+	}
+	const blanks = " \t\r\n"
+	skipBlanks := func(from int) int { return len(written) - len(strings.TrimLeft(written[from:], blanks)) }
+	escaped := func(letters string) bool {
+		return p.quote == '"' && at+1 < len(written) && written[at] == '\\' && (letters == "" || strings.IndexByte(letters, written[at+1]) >= 0)
+	}
+	for i, r := range value {
+		blank := strings.ContainsRune(blanks, r)
+		if !blank {
+			at = skipBlanks(at)
+		}
+		for escaped("\r\n") {
+			at = skipBlanks(at + 1)
+		}
+		for j := range min(utf8.RuneLen(r), len(value)-i) {
+			p.offsets[i+j] = at
+		}
+		switch {
+		case at == len(written):
+		case escaped("") && (!blank || escaped(" \tntrxuU")):
+			at += 2 + hexDigits[written[at+1]]
+		case written[at] == '\r' || written[at] == '\n':
+			at = skipBlanks(at)
+		case blank && strings.IndexByte(blanks, written[at]) < 0:
+			// The fold that was just passed stands for this too.
+		case r == '\'' && p.quote == '\'':
+			at += 2
+		default:
+			at += utf8.RuneLen(r)
+		}
+		at = min(at, len(written))
+	}
+	p.offsets[len(value)] = at
+	return p
+}
+
+func (p *part) source() profile.Source { return profile.Source{Name: p.name, Data: []byte(p.text)} }
+
+func (p *part) outer(offset int) int {
+	if p.offsets != nil {
+		offset = p.offsets[offset]
+	}
+	return p.base + offset
+}
+
+// span returns a span with the outer file's offsets, and no lines.
+func (p *part) span(inner finding.Span) finding.Span {
+	return finding.Span{Start: finding.Position{Offset: p.outer(inner.Start.Offset)}, End: finding.Position{Offset: p.outer(inner.End.Offset)}}
+}
+
+// translate returns a finding at the outer file's offsets, less its notes and fix.
+func (p *part) translate(f finding.Finding) finding.Finding {
+	f.Span, f.Related, f.Fix = p.span(f.Span), nil, nil
+	return f
+}
+
+// fix returns a fix as edits of the outer file, or nil if it cannot be one.
+// A fix that reindents is checked for staying inside its block.
+func (p *part) fix(inner *finding.Fix, reindents bool) *finding.Fix {
+	if p.offsets != nil && p.quote != '"' {
+		return nil
+	}
+	if reindents && p.margin > 0 {
+		text, _ := finding.Apply(p.text, inner.Edits)
+		for _, line := range lines(text) {
+			if content := strings.TrimLeft(line, " "); content != "" && !isMarker(line) && len(line)-len(content) < p.margin {
+				return nil
+			}
+		}
+	}
+	outer := &finding.Fix{Title: inner.Title}
+	for _, edit := range inner.Edits {
+		if p.offsets != nil {
+			escaped := strconv.Quote(edit.Text)
+			edit.Text = escaped[1 : len(escaped)-1]
+		}
+		outer.Edits = append(outer.Edits, finding.Edit{Start: p.outer(edit.Start), End: p.outer(edit.End), Text: edit.Text})
+	}
+	return outer
+}

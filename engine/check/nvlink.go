@@ -1,0 +1,258 @@
+package check
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+)
+
+// wiring returns the node's resolved links and root complexes.
+func (p *pass) wiring() *wiring.Model {
+	if p.wired == nil {
+		p.wired = wiring.Resolve(p.profile)
+	}
+	return p.wired
+}
+
+// nvlink returns the profile's nvlink block if it is sound, or else nil.
+func (p *pass) nvlink() *profile.Node {
+	if n := p.member(p.root, "nvlink"); n != nil && p.profile.NVLink != nil && p.sound(n) {
+		return n
+	}
+	return nil
+}
+
+var nvlinkUnused = Rule{
+	ID: "nvlink-unused", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
+	Doc: "What `nvlink` says gives some GPU its links. `links_per_gpu` needs a switch with an address to wire them to, switches need links, " +
+		"an entry of `device_links` needs its GPU, and `links` gives way to an entry for GPU 0.",
+	Example: Example{Profile: head + `
+nvlink:
+  links_per_gpu: 4
+`},
+	check: func(p *pass) {
+		nvlink := p.nvlink()
+		if nvlink == nil {
+			return
+		}
+		for _, entry := range items(nvlink.Get("device_links")) {
+			if index := p.get(entry, "index"); (number(index) < 0 || int(number(index)) >= len(p.gpus)) && p.settled() {
+				p.report(index, "these links are ignored: there is no GPU %s, the highest index being %d; change it", index.Text(), len(p.gpus)-1)
+				p.condemn(entry)
+			}
+		}
+		model := p.wiring()
+		if links := p.get(nvlink, "links"); len(items(links)) > 0 && model.GPUs[0].LinksPath != "nvlink.links" {
+			p.report(links, "these links are ignored: they are for GPU 0 alone, and device_links has an entry for it; keep one of the two").
+				Note(p.root.Nearest(model.GPUs[0].LinksPath).Mark(), "the entry that counts")
+			p.condemn(links)
+		}
+		for _, name := range []string{"links_per_gpu", "switches", "links", "device_links"} {
+			if !p.known(nvlink, name) {
+				return
+			}
+		}
+		if !slices.ContainsFunc(model.GPUs, func(gpu wiring.GPU) bool { return gpu.LinksPath != "" }) && nvlink.Get("device_links") == nil {
+			p.reportUnwired(nvlink)
+		}
+	},
+}
+
+func (p *pass) reportUnwired(nvlink *profile.Node) {
+	count, switches := nvlink.Get("links_per_gpu"), nvlink.Get("switches")
+	switch {
+	case slices.ContainsFunc(items(switches), func(n *profile.Node) bool { return !p.known(n, "bdf") }):
+	case number(count) > 0:
+		severity := p.rule.Severity
+		if len(p.gpus) == 1 {
+			severity = finding.Hint // a lone GPU has nothing to be linked to
+		}
+		p.reportAt(count, count.Mark(), severity,
+			"links_per_gpu is %s, but the GPUs have no links, since nothing says where they lead; list switches with a bdf, or each GPU's links under device_links", count.Text())
+	case len(items(switches)) > 0:
+		p.report(switches, "no link leads to these switches; set links_per_gpu, such as 18 for an H100")
+	}
+}
+
+// writtenLinks yields each GPU's links that are spelled out, with their nodes.
+func (p *pass) writtenLinks(gpu int) iter.Seq2[wiring.Link, *profile.Node] {
+	return func(yield func(wiring.Link, *profile.Node) bool) {
+		wired := &p.wiring().GPUs[gpu]
+		if len(wired.Links) == 0 || wired.Links[0].Expanded {
+			return
+		}
+		list := p.root.Get(wired.Links[0].Path)
+		for i, link := range wired.Links {
+			if list != nil && list.Parent.At(i) != nil && !yield(link, list.Parent.At(i)) {
+				return
+			}
+		}
+	}
+}
+
+var nvlinkPeer = Rule{
+	ID: "nvlink-peer", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "A link that is up ends at a switch, a CPU or another GPU of the node. Addresses are compared as text with those that are written, so a default address matches nothing.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:17:00.0"}}
+nvlink:
+  links: [{link: 0, remote_pci_bus_id: "0000:3C:00.0"}]
+`},
+	check: func(p *pass) {
+		if p.nvlink() == nil || !p.settled() {
+			return
+		}
+		for gpu := range p.gpus {
+			for link, n := range p.writtenLinks(gpu) {
+				if !p.full() && p.known(n, "remote_index") && p.known(n, "remote_pci_bus_id") && p.known(n, "remote_device_type") {
+					p.checkPeer(gpu, link, n)
+				}
+			}
+		}
+	},
+}
+
+func (p *pass) checkPeer(gpu int, link wiring.Link, n *profile.Node) {
+	index, address, kind := n.Get("remote_index"), n.Get("remote_pci_bus_id"), n.Get("remote_device_type")
+	addressed := p.wiring().GPUAt(link.Address)
+	switch {
+	case index != nil && link.Dangling():
+		p.report(index, "remote_index is %s, but the highest GPU index is %d, so the link has no peer; change it", index.Text(), len(p.gpus)-1)
+	case link.Peer == gpu && link.Remote == profile.RemoteGPU:
+		p.report(cmp.Or(index, address), "this link of GPU %d ends at GPU %[1]d itself; name its peer", gpu)
+	case index != nil && addressed != wiring.None && addressed != link.Peer:
+		p.report(address, "this is the address of GPU %d, but remote_index says GPU %s and wins; make them agree", addressed, index.Text()).Note(index.Mark(), "the index")
+	case link.Peer != wiring.None && link.Remote != profile.RemoteGPU && index == nil:
+		p.report(kind, `the link is said to end at a %s, but its address is GPU %d's; write "gpu", or change the address`, link.Remote, link.Peer)
+	case !link.Dangling() || !link.Up:
+	case link.Address != "":
+		p.reportUnknownAddress(address, "so the link has no peer")
+	case address == nil:
+		p.report(n, "this link is up but names no far end; give it remote_index or remote_pci_bus_id")
+		p.condemn(n)
+	}
+}
+
+// reportUnknownAddress reports a reference to an address that no GPU or switch
+// is written to have. It reports whether one has it under another spelling.
+func (p *pass) reportUnknownAddress(n *profile.Node, effect string) (f *finding.Finding, respelled bool) {
+	text := profile.Quote(n.Text())
+	if meant, ok := meantAddress(n.Text()); ok {
+		for _, declared := range p.addresses() {
+			if address, ok := meantAddress(declared.Text()); !ok || address != meant {
+				continue
+			}
+			if !p.sound(declared) {
+				p.condemn(n)
+				return &finding.Finding{}, true
+			}
+			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, profile.Quote(declared.Text()), effect)
+			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
+			return f, true
+		}
+	}
+	if i := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return samePlace(gpu.BusID, n.Text()) }); i >= 0 {
+		return p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", i, text, effect), true
+	}
+	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", text, effect), false
+}
+
+var nvlinkOneSided = Rule{
+	ID: "nvlink-one-sided", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "Two GPUs list as many links to each other. Links are not mirrored, and `nvlink.links` is for GPU 0 alone.",
+	Example: Example{Profile: head + `
+nvlink:
+  links: [{link: 0, remote_index: 1}]
+`},
+	check: func(p *pass) {
+		nvlink := p.nvlink()
+		if nvlink == nil || !p.settled() || !p.known(nvlink, "device_links") ||
+			slices.ContainsFunc(items(nvlink.Get("device_links")), func(n *profile.Node) bool { return !p.known(n, "index") || !p.known(n, "links") }) {
+			return
+		}
+		// A link that is down still has its cable, so states play no part.
+		var links [profile.MaxGPUs][profile.MaxGPUs][]*profile.Node
+		var doubtful [profile.MaxGPUs]bool
+		for gpu := range p.gpus {
+			for link, n := range p.writtenLinks(gpu) {
+				if link.Dangling() && link.Up || !p.known(n, "remote_index") || !p.known(n, "remote_pci_bus_id") || !p.known(n, "remote_device_type") {
+					doubtful[gpu] = true
+				} else if link.Remote == profile.RemoteGPU && link.Peer != wiring.None {
+					links[gpu][link.Peer] = append(links[gpu][link.Peer], n)
+				}
+			}
+		}
+		for a := range p.gpus {
+			for b := range p.gpus {
+				there, back := links[a][b], links[b][a]
+				if len(there) <= len(back) || doubtful[b] || !p.wiring().GPUs[a].Links[slices.Index(there[0].Parent.Children, there[len(back)])].Up {
+					continue
+				}
+				n := there[len(back)]
+				f := p.report(cmp.Or(n.Get("remote_index"), n.Get("remote_pci_bus_id")),
+					"GPU %d has %d link(s) to GPU %d, which has %d back, and links are not mirrored; write both ends under nvlink.device_links", a, len(there), b, len(back))
+				if path := p.wiring().GPUs[b].LinksPath; path != "" {
+					f.Note(p.root.Nearest(path).Mark(), "the links of GPU %d", b)
+				}
+				if p.wiring().GPUs[a].LinksPath == "nvlink.links" && nvlink.Get("device_links") == nil {
+					return // one mistake: taking links for those of every GPU
+				}
+			}
+		}
+	},
+}
+
+var nvlinkSetting = Rule{
+	ID: "nvlink-setting", Severity: finding.Warning, Mokka: finding.Misreads,
+	Doc: "`bw_mode` has a scope and starts in a mode that it supports, a firmware version is three numbers with colons between, and `nvlink_error` names links that the GPU has.",
+	Example: Example{Profile: head + `
+nvlink:
+  bw_mode: {scope: "system", supported: [0, 3], mode: 4}
+`},
+	check: func(p *pass) {
+		if p.root == nil {
+			return
+		}
+		nvlink := p.nvlink()
+		if modes := p.get(nvlink, "bw_mode"); modes != nil && p.profile.NVLink.BwMode != nil {
+			written := p.profile.NVLink.BwMode
+			if written.Scope == "" && p.known(modes, "scope") {
+				p.report(modes, `bw_mode has no scope, so the whole block is dropped; add "system" for Hopper or "device" for Blackwell`)
+			}
+			if written.Mode != nil && len(written.Supported) > 0 && modes.Get("supported").Sound() && !slices.Contains(written.Supported, *written.Mode) {
+				p.report(modes.Get("mode"), "mode %d is not among the supported ones, so the lowest of those, %d, is used; add it or choose another", *written.Mode, slices.Min(written.Supported))
+			}
+		}
+		for n := range p.get(nvlink, "firmware").All() {
+			parts := strings.Split(n.Text(), ":")
+			if n.Key != nil && n.Text() != "" && (len(parts) != 3 || slices.ContainsFunc(parts, notUint32)) {
+				p.report(n, `%s is not three numbers with colons between, so it is dropped; write it like "36:2014:1"`, profile.Quote(n.Text()))
+			}
+		}
+		p.checkErrorLinks()
+	},
+}
+
+func notUint32(text string) bool {
+	_, err := strconv.ParseUint(strings.TrimSpace(text), 10, 32)
+	return err != nil
+}
+
+func (p *pass) checkErrorLinks() {
+	for _, d := range p.devices("nvlink_error") {
+		for _, n := range items(d.value("nvlink_error.links")) {
+			has := func(gpu wiring.GPU) bool { return gpu.Link(int(number(n))) != nil }
+			if !p.full() && p.known(p.root, "nvlink") && !slices.ContainsFunc(p.wiring().GPUs, has) {
+				p.report(n, "no GPU has a link %s, so no errors are counted on it; name a link that nvlink describes", n.Text())
+				break
+			}
+		}
+	}
+}

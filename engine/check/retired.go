@@ -1,0 +1,111 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+var retiredKey = Rule{
+	ID: "retired-key", Severity: finding.Warning, Mokka: finding.Misreads,
+	Doc: "No key is one that only earlier releases read. The fix writes what replaced it.",
+	Example: Example{Profile: head + `
+nvlink:
+  bandwidth_per_link_gbps: 25
+`},
+	check: func(p *pass) {
+		for _, n := range p.nodes {
+			if n.Key == nil || n.Key.Status != profile.Retired || !p.sound(n) || p.full() {
+				continue
+			}
+			heir, known := heirs[n.Key.Name]
+			f := p.reportKey(n, "%s is retired and ignored; %s", n.Key.Name, cmp.Or(heir.advice, "nothing replaces it, so remove it"))
+			switch {
+			case !known || n.Parent.Get(heir.name) != nil || idle(n):
+				p.remove(f, n)
+			case fits(n, n.Key):
+				heir.migrate(p, f, n)
+			}
+			if p.condemn(n); known && !idle(n) {
+				p.noteStray(n, guess{path: join(n.Parent.Path(), heir.name)}, f)
+			}
+		}
+	},
+}
+
+// heirs are the keys that took the place of retired ones, beside them.
+var heirs = map[string]struct {
+	name, advice string
+	migrate      func(*pass, *finding.Finding, *profile.Node)
+}{
+	"bandwidth_per_link_gbps": {"bandwidth_per_link_mbps", "write bandwidth_per_link_mbps, which is 1000 times as large", migrateBandwidth},
+	"switch_support":          {"switches", "list the switches under nvlink.switches", migrateSwitchSupport},
+	"switch_count":            {"switches", "list the switches under nvlink.switches", migrateSwitchCount},
+	"grace_superchip":         {"cpu", `write a cpu block with type: "grace"`, migrateGrace},
+}
+
+// idle reports whether a value is zero, false, empty or switched off, or holds
+// nothing but such values.
+func idle(n *profile.Node) bool {
+	if enabled := n.Get("enabled"); enabled != nil && idle(enabled) {
+		return true
+	}
+	switch {
+	case n.Type == profile.String:
+		return n.Value == "" || n.Value == string(profile.Disabled) || n.Value == "N/A"
+	case n.Type == profile.Block:
+		return !slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return child.ShadowedBy == nil && !idle(child) })
+	}
+	return len(n.Children) == 0 && number(n) == 0 && n.Text() != "true"
+}
+
+func migrateBandwidth(_ *pass, f *finding.Finding, n *profile.Node) {
+	key := n.Key.Parent.Get("bandwidth_per_link_mbps")
+	if scalar := convert(digits(number(n))+"GB/s", key); scalar != "" {
+		splice(f, n, "Write "+key.Name+": "+scalar, newKey(n, key.Name), newValue(n, scalar))
+	}
+}
+
+func migrateSwitchSupport(p *pass, f *finding.Finding, n *profile.Node) {
+	if number(n.Parent.Get("switch_count")) > 0 {
+		p.remove(f, n)
+	}
+}
+
+func migrateSwitchCount(p *pass, f *finding.Finding, n *profile.Node) {
+	const most = 64
+	support := n.Parent.Get("switch_support")
+	if support != nil && idle(support) {
+		p.remove(f, n)
+		return
+	}
+	if number(n) < 1 || number(n) > most {
+		return
+	}
+	taken := p.takenAddresses()
+	switches := make([]profile.Value, int(number(n)))
+	for i := range switches {
+		address := p.freeAddress(taken, profile.Address{Bus: 0xF0})
+		switches[i] = profile.BlockOf(profile.Field{Name: "bdf", Value: profile.Text(address)}).Inline()
+	}
+	p.fix(f, n.Document(), fmt.Sprintf("List %d switches at free addresses", len(switches)), func(e *profile.Editor) {
+		e.Set(n.Path(), profile.ListOf(switches...)).Rename(n.Path(), "switches")
+	})
+}
+
+func migrateGrace(_ *pass, f *finding.Finding, n *profile.Node) {
+	edits := []finding.Edit{newKey(n, "cpu")}
+	for _, field := range n.Children {
+		switch name := strings.ToLower(field.Name); name {
+		case "enabled":
+			edits = append(edits, newKey(field, "type"), newValue(field, quoted("grace")))
+		case "cpu_cores", "cpu_memory_gb":
+			edits = append(edits, newKey(field, strings.TrimPrefix(name, "cpu_")))
+		}
+	}
+	splice(f, n, "Write it as a cpu block", edits...)
+}

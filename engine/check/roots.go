@@ -1,0 +1,157 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+)
+
+func (p *pass) rootComplexes() []*profile.Node {
+	return items(p.member(p.root, "pcie_topology").Get("root_complexes"))
+}
+
+// rootDevices returns the addresses that root complexes list.
+func (p *pass) rootDevices() (all []*profile.Node) {
+	for _, root := range p.rootComplexes() {
+		all = append(all, items(root.Get("devices"))...)
+	}
+	return all
+}
+
+var rootName = regexp.MustCompile(`^pci[0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}$`)
+
+var rootComplexID = Rule{
+	ID: "root-complex-id", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "A root complex has an id of the form `pciDDDD:BB`. Mokka's sysfs tree takes no other, and GPUs under a root without an id do not count as sharing it.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:17:00.0"}}
+pcie_topology:
+  root_complexes: [{id: "socket0", devices: ["0000:17:00.0"]}]
+`},
+	check: func(p *pass) {
+		for _, root := range p.rootComplexes() {
+			if id := root.Get("id"); id != nil && !rootName.MatchString(id.Text()) {
+				p.report(id, `%s is not a root complex's name in sysfs; write pciDDDD:BB, such as "pci0000:00"`, profile.Quote(id.Text()))
+			} else if p.lacks(root, "id") {
+				p.report(root, `this root complex has no id, so its GPUs do not count as sharing it; add one such as "pci0000:00"`)
+			}
+		}
+	},
+}
+
+var rootComplexDevice = Rule{
+	ID: "root-complex-device", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "A root complex lists the written addresses of GPUs and switches, spelled as they spell them, and each is under one root complex.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:17:00.0"}}
+pcie_topology:
+  root_complexes:
+    - {id: "pci0000:00", devices: ["0000:17:00.0", "0000:3D:00.0"]}
+`},
+	check: func(p *pass) {
+		if len(p.rootComplexes()) == 0 {
+			return
+		}
+		declared, listed := map[string]bool{}, map[string]*profile.Node{}
+		// While an address is in doubt, it may be the one that is listed.
+		certain := p.known(p.root, "devices") && p.known(p.root, "nvlink.switches")
+		for _, n := range p.addresses() {
+			declared[strings.ToLower(n.Text())] = true
+			certain = certain && !n.Faulty()
+		}
+		for _, entry := range items(p.entries()) {
+			certain = certain && (p.known(entry, "pci.bus_id") || p.blamed[entry] && repeats(entry) == 0)
+		}
+		var spare []*finding.Finding
+		var last *profile.Node
+		for _, n := range p.rootDevices() {
+			address := strings.ToLower(n.Text())
+			switch first := listed[address]; {
+			case !p.sound(n) || p.full():
+			case first != nil && declared[address]:
+				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", profile.Quote(n.Text()))
+				spare, last = append(spare, f.Note(first.Site(), "first listed here")), nil
+			case !declared[address] && certain:
+				if f, respelled := p.reportUnknownAddress(n, "so the entry places nothing"); !respelled {
+					spare, last = append(spare, f), n
+				}
+			}
+			listed[address] = cmp.Or(listed[address], n)
+		}
+		// One address too many and one GPU too few are the same slip.
+		if unplaced := p.unplaced(); len(spare) == 1 && last != nil && len(unplaced) == 1 && p.wiring().GPUs[unplaced[0]].Address != "" {
+			address := p.wiring().GPUs[unplaced[0]].Address
+			spare[0].Message += fmt.Sprintf(", probably GPU %d's %s, which no root complex lists", unplaced[0], profile.Quote(address))
+			rewrite(spare[0], last, quoted(address))
+		}
+	},
+}
+
+// unplaced returns the GPUs that no root complex lists.
+func (p *pass) unplaced() (indices []int) {
+	for index, gpu := range p.wiring().GPUs {
+		if gpu.Root == wiring.None {
+			indices = append(indices, index)
+		}
+	}
+	return indices
+}
+
+var gpuUnplaced = Rule{
+	ID: "root-complex-missing", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
+	Doc: "Where there are root complexes, every GPU is under one. Any other has no NUMA node and no CPU affinity.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:17:00.0"}}
+  - {index: 1, pci: {bus_id: "0000:3B:00.0"}}
+pcie_topology:
+  root_complexes: [{id: "pci0000:00", devices: ["0000:17:00.0"]}]
+`},
+	check: func(p *pass) {
+		roots := p.rootComplexes()
+		if len(roots) == 0 || !p.settled() || !p.sound(p.rootDevices()...) || slices.ContainsFunc(roots, func(n *profile.Node) bool { return !p.known(n, "devices") }) {
+			return
+		}
+		var names []string
+		var at *profile.Node
+		for _, index := range p.unplaced() {
+			names, at = append(names, strconv.Itoa(index)), cmp.Or(at, p.entries().At(p.gpus[index].Entry).Get("pci.bus_id"))
+		}
+		if len(names) > 0 {
+			list := roots[0].Parent
+			f := p.report(cmp.Or(at, list), "no root complex lists GPU %s, which leaves it without a NUMA node or CPU affinity; list its written bus_id under one", inWords(names))
+			if at != nil {
+				f.Note(list.Mark(), "the root complexes")
+			}
+		}
+	},
+}
+
+var cpuAffinity = Rule{
+	ID: "cpu-affinity", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
+	Doc: "`cpu_affinity` is CPU numbers and rising ranges with commas between. Any other part is dropped.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:17:00.0"}}
+pcie_topology:
+  root_complexes:
+    - {id: "pci0000:00", devices: ["0000:17:00.0"], cpu_affinity: "0..31"}
+`},
+	check: func(p *pass) {
+		for _, root := range p.rootComplexes() {
+			n := p.get(root, "cpu_affinity")
+			if _, dropped := profile.ParseCPUs(n.Text()); len(dropped) > 0 {
+				p.report(n, `%s is neither a CPU number nor a rising range, so it is dropped; write it like "0-31,64-95"`, profile.Quote(dropped[0]))
+			}
+		}
+	},
+}
