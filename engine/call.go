@@ -72,8 +72,11 @@ func (d *Device) enter(c *call) (*state, nvml.Return) {
 	if d == nil {
 		return &blank, nvml.ERROR_INVALID_ARGUMENT
 	}
-	if ret := d.node.enter(c); ret != nvml.SUCCESS {
-		return &blank, ret
+	// Testing here first keeps a second function call off the usual path.
+	if n := d.node; c.driver > n.driver || n.inits.Load() == 0 || n.stale() {
+		if ret := n.enter(c); ret != nvml.SUCCESS {
+			return &blank, ret
+		}
 	}
 	if d.part != nil && d.part.destroyed.Load() {
 		return &blank, nvml.ERROR_INVALID_ARGUMENT

@@ -35,6 +35,28 @@ type partitioning struct {
 	instances []*GpuInstance
 	computes  []*ComputeInstance
 	devices   []*Device
+	// room holds how many more instances of each row fit.
+	room map[placeFor]int
+}
+
+// placeFor is a row of a GPU instance's table, or of the GPU's if there is none.
+type placeFor struct {
+	parent *GpuInstance
+	row    *mig.Row
+}
+
+// measure works out the room once, so that asking for it costs no search.
+func (p *partitioning) measure() {
+	p.room = map[placeFor]int{}
+	fill := func(parent *GpuInstance, table *mig.Table, used mig.Layout) {
+		for _, row := range table.Rows {
+			p.room[placeFor{parent, row}] = table.Room(used, row)
+		}
+	}
+	fill(nil, p.table, p.layout())
+	for _, gi := range p.instances {
+		fill(gi, gi.row.Computes, p.splitOf(gi))
+	}
 }
 
 // idCounter hands out ids that are not used twice.
@@ -131,6 +153,7 @@ func (g *gpu) reconcileMIG(_, next *state) {
 		for _, instance := range layout {
 			g.adoptInstance(live, kept, instance)
 		}
+		live.measure()
 	}
 	m.applied = encoded
 	m.live.Store(live)

@@ -64,7 +64,7 @@ func (gi *GpuInstance) GetComputeInstanceRemainingCapacity(info *nvml.ComputeIns
 	if ret != nvml.SUCCESS {
 		return 0, ret
 	}
-	return gi.row.Computes.Room(live.splitOf(gi), row), ret
+	return live.room[placeFor{gi, row}], ret
 }
 
 // GetComputeInstances returns the compute instances of a profile, by id.

@@ -49,7 +49,7 @@ func (d *Device) GetGpuInstanceRemainingCapacity(info *nvml.GpuInstanceProfileIn
 	if ret != nvml.SUCCESS {
 		return 0, ret
 	}
-	return live.table.Room(live.layout(), row), ret
+	return live.room[placeFor{nil, row}], ret
 }
 
 // GetGpuInstances returns the instances of a profile, by id. A declared layout

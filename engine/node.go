@@ -124,7 +124,8 @@ func New(board *profile.Board, options Options) (*Node, error) {
 	defer n.mu.Unlock()
 	// No counter starts here, so the node stays stale under EveryCall.
 	n.seen.Store(^uint64(0))
-	n.rebuild()
+	// The profile alone cannot fail, and stands if the store's document is damaged.
+	_ = n.rebuild()
 	n.reload()
 	return n, nil
 }

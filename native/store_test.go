@@ -54,7 +54,7 @@ func replaceWith(data []byte) func(profile.Source) ([]byte, error) {
 func helper(t *testing.T, role string, env ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), os.Args[0])
-	cmd.Env = append(env, "NATIVE_TEST_ROLE="+role)
+	cmd.Env = append([]string{"NATIVE_TEST_ROLE=" + role}, env...)
 	cmd.Stderr = os.Stderr
 	return cmd
 }

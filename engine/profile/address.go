@@ -13,12 +13,13 @@ type Address struct{ Domain, Bus, Device, Function uint32 }
 // and any number of leading zeros.
 func ParseAddress(text string) (Address, bool) {
 	slot, function, _ := strings.Cut(text, ".")
-	parts := append(strings.SplitN(slot, ":", 4), function)
-	if len(parts) == 3 {
-		parts = append([]string{"0"}, parts...)
-	}
-	if len(parts) != 4 {
+	first, rest, found := strings.Cut(slot, ":")
+	if !found {
 		return Address{}, false
+	}
+	parts := [...]string{"0", first, rest, function}
+	if bus, device, hasDomain := strings.Cut(rest, ":"); hasDomain {
+		parts = [...]string{first, bus, device, function}
 	}
 	var numbers [4]uint32
 	for i, bits := range [...]int{32, 8, 5, 3} {
