@@ -3,6 +3,7 @@ package ui
 
 import (
 	"github.com/boardsmith-dev/boardsmith/ui/internal/gpus"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/migtab"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/shell"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/terminal"
@@ -12,6 +13,7 @@ import (
 func Run() {
 	tabs := []panel.Tab{
 		new(terminal.Tab),
+		new(migtab.Tab),
 		new(gpus.Tab),
 	}
 	// These see opened, dropped and pasted files before they are read as YAML.

@@ -172,12 +172,24 @@ func Resplit(layout mig.Layout, which int, split mig.Layout) mig.Layout {
 	return layout
 }
 
-// Fresh returns new instances in the places of a maximal layout.
-func Fresh(places mig.Layout) (layout mig.Layout) {
+// Fill returns instances in the places of a maximal layout. Those that the
+// current layout already has keep their ids and compute instances.
+func Fill(places, current mig.Layout) (layout mig.Layout) {
+	var added mig.Layout
+	current = current.ByStart()
 	for _, place := range places {
+		at := slices.IndexFunc(current, func(i mig.Instance) bool { return i.Row == place.Row })
+		if at < 0 {
+			added = append(added, place)
+			continue
+		}
+		current[at].Placement = place.Placement
+		layout, current = append(layout, current[at]), slices.Delete(current, at, at+1)
+	}
+	for _, place := range added {
 		layout = With(layout, place.Row, place.Placement)
 	}
-	return layout
+	return layout.ByStart()
 }
 
 // Holds reports whether outer has at least the instances of inner, wherever they are.
@@ -206,7 +218,7 @@ func Meters(t *mig.Table, layout mig.Layout) []Meter {
 		return m
 	}
 	meters := []Meter{
-		{"Compute slices", float64(layout.Slices()), float64(t.Slices), fmt.Sprintf("%d of %d", layout.Slices(), t.Slices)},
+		{"Slices", float64(layout.Slices()), float64(t.Slices), fmt.Sprintf("%d of %d", layout.Slices(), t.Slices)},
 		meter("Memory", "%.1f of %.1f GiB", func(r *mig.Row) float64 { return float64(r.MemoryMiB) / 1024 }),
 		meter("SMs", "%.0f of %.0f", func(r *mig.Row) float64 { return float64(r.Multiprocessors) }),
 	}

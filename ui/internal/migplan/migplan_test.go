@@ -72,7 +72,7 @@ func randomChange(r *rand.Rand, g *GPU) mig.Layout {
 		return Resplit(g.Layout, which, split[r.IntN(2):])
 	case 3:
 		all := g.Table.Maximal()
-		return Fresh(all[r.IntN(len(all))])
+		return Fill(all[r.IntN(len(all))], g.Layout)
 	}
 	return Drag(g.Table, g.Layout, which, 8*r.Float64())
 }
