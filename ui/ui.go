@@ -7,6 +7,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/shell"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/terminal"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/topology"
 )
 
 // Run shows the page and never returns. Outside a browser it does nothing.
@@ -14,6 +15,7 @@ func Run() {
 	tabs := []panel.Tab{
 		new(terminal.Tab),
 		new(migtab.Tab),
+		new(topology.Tab),
 		new(gpus.Tab),
 	}
 	// These see opened, dropped and pasted files before they are read as YAML.

@@ -1,0 +1,150 @@
+package topology
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
+)
+
+// Tab is the Topology tab. The zero value is ready for use.
+type Tab struct {
+	generation int
+	// gpu is the index of the GPU that is plotted and that faults go to.
+	gpu   int
+	clock clock
+	scene panel.Memo[int, scene]
+	plots panel.Memo[plotKey, []Plot]
+}
+
+// scene is what the tab works out from one revision of the documents.
+type scene struct {
+	diagram         *Diagram
+	varies, injured bool
+}
+
+// Title implements [panel.Tab].
+func (*Tab) Title() string { return "Topology" }
+
+// Render implements [panel.Tab].
+func (t *Tab) Render(h panel.Host) app.UI {
+	w := h.Workspace()
+	board := w.Served()
+	if board == nil {
+		return panel.NoBoard(h)
+	}
+	if t.generation != w.Generation() {
+		t.generation, t.gpu = w.Generation(), 0
+		t.clock.pause()
+	}
+	t.gpu = min(t.gpu, board.Profile.Count()-1)
+	s := t.scene.Get(w.Revision(), func() scene {
+		overrides, findings := overridesOf(w), w.Findings()
+		if w.Stale() {
+			findings = nil
+		}
+		healed, _ := Heal(overrides)
+		return scene{Draw(board, overrides, findings), Varies(board, overrides), healed != overrides.Doc.Text}
+	})
+	return app.Div().Class("topology").Body(
+		t.renderToolbar(h, s),
+		app.Div().Class("stack padded").Body(t.renderDiagram(h, s.diagram), renderFaults(h, s.diagram), t.renderTime(h, s)),
+	)
+}
+
+// overridesOf returns the overrides as they stand, even if they are blank.
+func overridesOf(w *workspace.Workspace) *profile.Patches {
+	if overrides := w.Checked().Overrides; overrides != nil {
+		return overrides
+	}
+	return profile.LoadOverrides(profile.Source{Name: w.FileName(profile.KindOverrides), Data: []byte(w.Text(profile.KindOverrides))})
+}
+
+// change puts an edit's result in the editor and shows the key at path, or says why there is none.
+func change(h panel.Host, kind profile.Kind, path string, edit func(*workspace.Workspace) (string, error)) {
+	w := h.Workspace()
+	text, err := edit(w)
+	if err != nil {
+		h.Report(err)
+		return
+	}
+	w.SetText(kind, text)
+	if at := w.Document(kind).Root.Get(path); at != nil {
+		h.Jump(at.Mark())
+	}
+}
+
+func (t *Tab) renderToolbar(h panel.Host, s scene) app.UI {
+	var styles, gpus, faults []app.UI
+	for _, style := range Styles() {
+		styles = append(styles, panel.Button(h, string(style), func() {
+			change(h, profile.KindProfile, "nvlink", func(w *workspace.Workspace) (string, error) { return Rewire(w.Checked().Board, style) })
+		}))
+	}
+	for index := range h.Workspace().Served().Profile.Count() {
+		gpus = append(gpus, app.Option().Value(index).Selected(index == t.gpu).Text(fmt.Sprint("GPU ", index)))
+	}
+	faults = append(faults, app.Div().Class("caption").Text(fmt.Sprint("Write an override for GPU ", t.gpu)))
+	for _, fault := range Injections() {
+		faults = append(faults, panel.MenuItem(h, string(fault), "", func() {
+			change(h, profile.KindOverrides, fmt.Sprint("devices.", t.gpu), func(w *workspace.Workspace) (string, error) {
+				return Inject(w.Served(), overridesOf(w), t.gpu, fault)
+			})
+		}))
+	}
+	faults = append(faults, app.Hr(), panel.MenuItem(h, "Clear injected faults", "on every GPU", func() {
+		change(h, profile.KindOverrides, "devices", func(w *workspace.Workspace) (string, error) { return Heal(overridesOf(w)) })
+	}).Disabled(!s.injured))
+	return app.Div().Class("toolbar").Body(
+		app.Span().Class("muted").Text("Wire as"),
+		app.Div().Class("segmented").Role("group").Aria("label", "Wire the GPUs as").DataSet("testid", "wire").Body(styles...),
+		app.Span().Class("spacer"),
+		app.Select().Aria("label", "GPU to plot and to inject faults into").DataSet("testid", "topology-gpu").
+			Attr(h.On("change", func(e panel.Event) {
+				index, _ := strconv.Atoi(e.Value)
+				t.gpu = max(index, 0)
+			})).Body(gpus...),
+		panel.MenuButton("inject", "Inject fault").DataSet("testid", "inject"),
+		panel.Menu("inject", faults...),
+	)
+}
+
+// tone returns the class for the gravest of some faults.
+func tone(faults ...Fault) (class string) {
+	for _, f := range faults {
+		if f.Severe {
+			return "error"
+		}
+		class = "warning"
+	}
+	return class
+}
+
+func renderFaults(h panel.Host, d *Diagram) app.UI {
+	const most = 12
+	var items []app.UI
+	for _, f := range d.Faults[:min(len(d.Faults), most)] {
+		items = append(items, app.Li().Body(app.Button().Type("button").Class("banner", tone(f)).
+			Attr(h.On("click", func(panel.Event) { h.Jump(f.Source) })).
+			Body(app.Span().Class("subject").Text(f.Subject), app.Span().Text(f.Text))))
+	}
+	if more := len(d.Faults) - most; more > 0 {
+		items = append(items, app.Li().Class("muted").Text(fmt.Sprintf("And %d more.", more)))
+	}
+	if d.Omitted > 0 {
+		items = append(items, app.Li().Class("muted").Text(fmt.Sprintf("There is no room to draw %d more of the switches and root complexes.", d.Omitted)))
+	}
+	return app.Ul().Class("faults").Aria("label", "Faults").DataSet("testid", "topology-faults").Hidden(len(items) == 0).Body(items...)
+}
+
+// describe returns a part's summary with its first fault.
+func describe(p *Part) string {
+	if len(p.Faults) == 0 {
+		return p.Summary
+	}
+	return p.Summary + ". Fault: " + p.Faults[0].Text
+}
