@@ -9,6 +9,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
+//go:generate go run ./internal/gen
+
 // Input is the documents to check together. Any may be the zero Source; the
 // others need names that differ.
 type Input struct {

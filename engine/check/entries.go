@@ -86,6 +86,9 @@ func (p *pass) reportStrayIndex(at *profile.Node) {
 		advice += ", or set system.num_devices to " + digits(index+1)
 	}
 	f := p.report(at, "this entry is ignored: it has index %s, but %s; %s", at.Text(), served, advice)
+	if f.Rule != "" && at.Parent.Get("minor_number") != nil {
+		p.strayIndex = f
+	}
 	// Other blocks name GPUs by index, and an entry without an identity may be
 	// meant to change one GPU of many.
 	nvlink := p.profile.NVLink
@@ -112,12 +115,14 @@ func (p *pass) renumbering() (edits []finding.Edit) {
 	return edits
 }
 
-// settled reports whether it is certain which GPUs there are, and where.
+// counted reports whether it is certain how many GPUs there are.
+func (p *pass) counted() bool {
+	return p.root != nil && p.known(p.root, "devices") && p.known(p.root, "system.num_devices")
+}
+
+// settled reports whether it is also certain which is which, and where.
 func (p *pass) settled() bool {
-	if !p.known(p.root, "devices") || !p.known(p.root, "system.num_devices") {
-		return false
-	}
-	return !slices.ContainsFunc(items(p.entries()), func(entry *profile.Node) bool {
+	return p.counted() && !slices.ContainsFunc(items(p.entries()), func(entry *profile.Node) bool {
 		return !p.known(entry, "index") || !p.known(entry, "pci.bus_id")
 	}) && !slices.ContainsFunc(p.Board.Doc.Findings, func(f finding.Finding) bool { return f.Rule == profile.RuleIndexDuplicate })
 }

@@ -64,6 +64,27 @@ func (p *pass) remove(f *finding.Finding, n *profile.Node) {
 	}
 }
 
+// vet takes back a fix that brings the value at path into force, if that value
+// would refuse the load: a misspelled key may hide a minor number that is taken.
+func (p *pass) vet(f *finding.Finding, path string) {
+	doc := p.Board.Doc
+	if f.Fix == nil || doc == nil || f.Fix.File != doc.Name || !mentions(path, "devices", "switches", "mig", "virtualization", "pcie_topology") {
+		return
+	}
+	fix := f.Fix
+	if f.Fix = nil; !p.afford(f, doc, 4) {
+		return
+	}
+	text, err := finding.Apply(doc.Text, fix.Edits)
+	var table profile.Source
+	if p.Board.Table != nil {
+		table = profile.Source{Name: p.Board.Table.Name, Data: []byte(p.Board.Table.Text)}
+	}
+	if err == nil && !worse(p.Board.Findings(), profile.Load(profile.Source{Name: doc.Name, Data: []byte(text)}, table).Findings()) {
+		f.Fix = fix
+	}
+}
+
 // splice gives a finding a fix made of edits to n's document. These cost next
 // to nothing, and mend a value where it is written, even inside an anchor.
 func splice(f *finding.Finding, n *profile.Node, title string, edits ...finding.Edit) {

@@ -41,7 +41,7 @@ devices:
 			default:
 				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, profile.Quote(text))
 			}
-			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.addressInUse(meant, n) {
+			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.occupied(meant, 2) {
 				rewrite(f, n, quoted(meant.String()))
 			}
 		}
@@ -62,12 +62,24 @@ func (p *pass) addresses() (all []*profile.Node) {
 	return all
 }
 
-func (p *pass) addressInUse(address profile.Address, except *profile.Node) bool {
-	return slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID != except.Text() && gpu.BusID == address.String() }) ||
-		slices.ContainsFunc(p.addresses(), func(n *profile.Node) bool {
-			other, ok := meantAddress(n.Text())
-			return n != except && ok && other == address
-		})
+// holders returns the written addresses by the place that they stand for.
+func (p *pass) holders() map[profile.Address][]*profile.Node {
+	if p.held == nil {
+		p.held = map[profile.Address][]*profile.Node{}
+		for _, n := range p.addresses() {
+			if address, ok := meantAddress(n.Text()); ok {
+				p.held[address] = append(p.held[address], n)
+			}
+		}
+	}
+	return p.held
+}
+
+// occupied reports whether so many written addresses, or a default one, are at a place.
+func (p *pass) occupied(address profile.Address, written int) bool {
+	return len(p.holders()[address]) >= written || slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool {
+		return address == profile.DefaultAddress(gpu.Index) && p.entries().At(gpu.Entry).Get("pci.bus_id").Text() == ""
+	})
 }
 
 // meantAddress reads an address whatever its separators, and with or without

@@ -186,6 +186,7 @@ func (p *pass) reportMisplaced(n *profile.Node, g guess) {
 				e.Move(member.Path(), guesses[i].path)
 			}
 		})
+		p.vet(f, g.path)
 	}
 }
 
@@ -219,15 +220,17 @@ device_defaults:
 
 func (p *pass) reportUnknown(n *profile.Node, g guess) {
 	name := profile.Quote(n.Name)
-	switch {
+	switch meant, _, fused := strings.Cut(n.Name, ":"); {
+	case fused && n.Type == profile.Null:
+		f := p.reportKey(n, "%s is read as a key with no value; put a space after the colon", name)
+		p.noteStray(n, guess{path: join(n.Parent.Path(), meant)}, f)
 	case g.key != nil:
 		f := p.reportKey(n, "unknown key %s is ignored; did you mean %s?", name, g.key.Name)
 		p.noteStray(n, g, f)
 		g.rename(f, n)
+		p.vet(f, g.path)
 	case n.Parent.Parent == nil && holdsAnchor(n):
 		p.reportAt(n, n.KeySpan(), finding.Hint, "nothing reads %s itself, only the anchors in it", name).Mokka = finding.Accepts
-	case n.Type == profile.Null && strings.Contains(n.Name, ":"):
-		p.reportKey(n, "%s is read as a key with no value; put a space after the colon", name)
 	default:
 		p.reportKey(n, "unknown key %s is ignored; remove it, or use one of %s", name, inWords(n.Parent.Key.Names()))
 	}

@@ -38,8 +38,12 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 	if cause := p.garbled[doc.Name]; cause != nil {
 		return cause
 	}
-	if doc.Root == nil || len(p.causes)+len(p.strays) == 0 {
+	if doc.Root == nil || len(p.causes)+len(p.strays) == 0 && p.strayIndex == nil {
 		return nil
+	}
+	// The GPU that is left without an entry would have had a minor number of its own.
+	if f.Rule == profile.RuleMinorCollision && len(f.Related) == 0 && p.strayIndex != nil {
+		return p.strayIndex
 	}
 	for n := doc.Root.Nearest(f.Path); n != nil; n = n.Parent {
 		if cause := p.causes[n]; cause != nil {
@@ -55,8 +59,11 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 }
 
 // collides reports whether f is a collision that arose because the stray key
-// left its entry's index or id at 0. Such a finding marks the whole entry.
+// left its entry's minor number to its index, or its index or id at 0.
 func (s stray) collides(f *finding.Finding) bool {
+	if f.Rule == profile.RuleMinorCollision && len(f.Related) > 0 && strings.HasSuffix(s.meant, ".minor_number") {
+		return f.Related[0].Span == s.node.Parent.Nearest("index").Site()
+	}
 	if len(f.Related) == 0 || !strings.HasSuffix(s.meant, "id") && !strings.HasSuffix(s.meant, "index") {
 		return false
 	}

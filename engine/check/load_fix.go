@@ -70,7 +70,7 @@ func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 
 func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 	n := doc.Root.Get(f.Path)
-	if p.root == nil || n == nil || n.Key == nil || n.Key.Name != "minor_number" {
+	if p.root == nil || n == nil || n.Key == nil || n.Key.Name != "minor_number" || n.Parent.Get("index").Faulty() {
 		return
 	}
 	var taken [profile.MaxMinor + 1]bool
@@ -93,27 +93,11 @@ func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 	}
 }
 
-// takenAddresses returns where the profile has a GPU or a switch.
-func (p *pass) takenAddresses() map[profile.Address]bool {
-	taken := map[profile.Address]bool{}
-	for _, gpu := range p.gpus {
-		if address, ok := meantAddress(gpu.BusID); ok {
-			taken[address] = true
-		}
-	}
-	for _, n := range p.addresses() {
-		if address, ok := meantAddress(n.Text()); ok {
-			taken[address] = true
-		}
-	}
-	return taken
-}
-
 // freeAddress returns the first free address on the buses from start on.
-func (p *pass) freeAddress(taken map[profile.Address]bool, start profile.Address) string {
+func (p *pass) freeAddress(start profile.Address) string {
 	const buses = 256
 	for address := start; ; {
-		if !taken[address] && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
+		if !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
 			return address.String()
 		}
 		if address.Bus = (address.Bus + 1) % buses; address.Bus == start.Bus {
@@ -127,17 +111,17 @@ func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	if p.root == nil || n == nil {
 		return
 	}
-	taken, free := p.takenAddresses(), ""
+	free := ""
 	// An address that a root complex lists and nothing has is the one that was lost.
 	for _, listed := range p.rootDevices() {
-		if address, ok := profile.ParseAddress(listed.Text()); ok && !taken[address] && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
+		if address, ok := profile.ParseAddress(listed.Text()); ok && !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
 			free = listed.Text()
 			break
 		}
 	}
 	if free == "" {
 		start, _ := meantAddress(n.Text())
-		free = p.freeAddress(taken, start)
+		free = p.freeAddress(start)
 	}
 	p.set(f, n, "", "Take the free address "+free, profile.Text(free))
 }
@@ -150,7 +134,10 @@ func mendUUID(p *pass, f *finding.Finding, doc *profile.Document) {
 
 // newUUID returns a UUID for the value at n, the same in every run on this text.
 func (p *pass) newUUID(n *profile.Node) string {
-	return profile.DeriveUUID(fmt.Sprintf("%d %s %s %s", len(n.Document().Text), n.Path(), n.Text(), p.root.Get("device_defaults.name").Text()))
+	if p.seed == "" {
+		p.seed = profile.DeriveUUID(strings.NewReplacer("\r", "", "\uFEFF", "").Replace(n.Document().Text))
+	}
+	return profile.DeriveUUID(p.seed + n.Path())
 }
 
 func mendWidth(p *pass, f *finding.Finding, _ *profile.Document) {
@@ -159,6 +146,9 @@ func mendWidth(p *pass, f *finding.Finding, _ *profile.Document) {
 	}
 	width := 0
 	for _, row := range p.profile.DeviceDefaults.MIG.SupportedProfiles {
+		if row.NVMLProfile.Slices() == 0 {
+			return
+		}
 		width = max(width, row.NVMLProfile.Slices())
 	}
 	if width > 0 {

@@ -73,8 +73,11 @@ func (d device) checkSum(block string) {
 			f.Note(total.Mark(), "the total")
 		}
 	}
-	// Where the parts fall short, any of them may be the one to raise.
-	if (free == nil || sum > number(total)) && rest < 1<<53 && (len(d.patches) < 2 || layer(at) < 2 || within(at.Path(), d.patches[0].Path())) {
+	if free != nil && layer(total) == layer(at) {
+		d.condemn(total)
+	}
+	// Otherwise the total, or a part that is left out, is as likely to be at fault.
+	if (free == nil || sum > number(total) && (parts[0] != free || number(free) == number(total))) && rest < 1<<53 && (len(d.patches) < 2 || layer(at) < 2 || within(at.Path(), d.patches[0].Path())) {
 		d.set(f, at.Parent, "free_bytes", "Set free_bytes to "+digits(rest), profile.Plain(digits(rest)))
 	}
 }

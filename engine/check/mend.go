@@ -108,17 +108,7 @@ func applyFixes(sources []profile.Source, batch []finding.Finding) ([]profile.So
 // improved reports whether the batch's findings are gone and nothing worse has
 // come. A file that could not be read before may show any fault for the first time.
 func improved(before, after, batch []finding.Finding) bool {
-	remaining, errors := map[attempt]int{}, map[string]int{}
-	count := func(found []finding.Finding, sign int) {
-		for _, f := range found {
-			// Two fixes that each add one block would make a duplicate key.
-			if remaining[attemptAt(f)] += sign; f.Severity == finding.Error || f.Rule == duplicateKey.ID {
-				errors[f.Rule] += sign
-			}
-		}
-	}
-	count(after, +1)
-	count(before, -1)
+	remaining := growth(before, after, attemptAt)
 	legible := true
 	for _, f := range batch {
 		if remaining[attemptAt(f)] >= 0 {
@@ -126,10 +116,33 @@ func improved(before, after, batch []finding.Finding) bool {
 		}
 		legible = legible && f.Rule != profile.RuleSyntax && f.Fix.Title != undoPaste
 	}
-	for rule, more := range errors {
-		if more > 0 && (legible || rule == profile.RuleSyntax) {
-			return false
+	byRule := growth(before, after, func(f finding.Finding) string { return f.Rule })
+	// Two fixes that each add one block would make a duplicate key.
+	return byRule[profile.RuleSyntax] <= 0 && (!legible || byRule[duplicateKey.ID] <= 0 && !worse(before, after))
+}
+
+// worse reports whether any rule has more errors after than before.
+func worse(before, after []finding.Finding) bool {
+	type class struct {
+		rule     string
+		severity finding.Severity
+	}
+	for c, more := range growth(before, after, func(f finding.Finding) class { return class{f.Rule, f.Severity} }) {
+		if c.severity == finding.Error && more > 0 {
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+// growth returns how many more findings of each class there are after than before.
+func growth[C comparable](before, after []finding.Finding, classOf func(finding.Finding) C) map[C]int {
+	more := map[C]int{}
+	for _, f := range after {
+		more[classOf(f)]++
+	}
+	for _, f := range before {
+		more[classOf(f)]--
+	}
+	return more
 }

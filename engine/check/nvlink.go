@@ -41,8 +41,9 @@ nvlink:
 		if nvlink == nil {
 			return
 		}
+		settled := p.settled()
 		for _, entry := range items(nvlink.Get("device_links")) {
-			if index := p.get(entry, "index"); (number(index) < 0 || int(number(index)) >= len(p.gpus)) && p.settled() {
+			if index := p.get(entry, "index"); (number(index) < 0 || int(number(index)) >= len(p.gpus)) && settled {
 				p.report(index, "these links are ignored: there is no GPU %s, the highest index being %d; change it", index.Text(), len(p.gpus)-1)
 				p.condemn(entry)
 			}
@@ -87,9 +88,13 @@ func (p *pass) writtenLinks(gpu int) iter.Seq2[wiring.Link, *profile.Node] {
 		if len(wired.Links) == 0 || wired.Links[0].Expanded {
 			return
 		}
-		list := p.root.Get(wired.Links[0].Path)
+		// Links whose entry has a doubtful index may be another GPU's.
+		first := p.root.Get(wired.Links[0].Path)
+		if first == nil || !p.known(first.Parent.Parent, "index") {
+			return
+		}
 		for i, link := range wired.Links {
-			if list != nil && list.Parent.At(i) != nil && !yield(link, list.Parent.At(i)) {
+			if n := first.Parent.At(i); n != nil && !yield(link, n) {
 				return
 			}
 		}
@@ -133,35 +138,58 @@ func (p *pass) checkPeer(gpu int, link wiring.Link, n *profile.Node) {
 		p.report(kind, `the link is said to end at a %s, but its address is GPU %d's; write "gpu", or change the address`, link.Remote, link.Peer)
 	case !link.Dangling() || !link.Up:
 	case link.Address != "":
-		p.reportUnknownAddress(address, "so the link has no peer")
+		const effect = "so the link has no peer"
+		if !p.reportMisspelledAddress(address, effect) && p.switchesKnown() {
+			p.reportUnknownAddress(address, effect)
+		}
 	case address == nil:
 		p.report(n, "this link is up but names no far end; give it remote_index or remote_pci_bus_id")
 		p.condemn(n)
 	}
 }
 
-// reportUnknownAddress reports a reference to an address that no GPU or switch
-// is written to have. It reports whether one has it under another spelling.
-func (p *pass) reportUnknownAddress(n *profile.Node, effect string) (f *finding.Finding, respelled bool) {
+// switchesKnown reports whether the addresses of the switches are as meant.
+func (p *pass) switchesKnown() bool {
+	if p.switchesSound == nil {
+		p.switchesSound = new(p.known(p.root, "nvlink.switches") &&
+			!slices.ContainsFunc(items(p.root.Get("nvlink.switches")), func(n *profile.Node) bool { return !p.known(n, "bdf") }))
+	}
+	return *p.switchesSound
+}
+
+// reportMisspelledAddress reports a reference to an address that a GPU or switch
+// has, but not as that text. It returns false if none has it.
+func (p *pass) reportMisspelledAddress(n *profile.Node, effect string) bool {
 	text := profile.Quote(n.Text())
-	if meant, ok := meantAddress(n.Text()); ok {
-		for _, declared := range p.addresses() {
-			if address, ok := meantAddress(declared.Text()); !ok || address != meant {
-				continue
-			}
-			if !p.sound(declared) {
-				p.condemn(n)
-				return &finding.Finding{}, true
-			}
+	meant, ok := meantAddress(n.Text())
+	if !ok {
+		return false
+	}
+	if holders := p.holders()[meant]; len(holders) > 0 {
+		declared := holders[0]
+		if p.sound(declared) {
 			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, profile.Quote(declared.Text()), effect)
 			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
-			return f, true
 		}
+		p.condemn(n)
+		return true
 	}
-	if i := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return samePlace(gpu.BusID, n.Text()) }); i >= 0 {
-		return p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", i, text, effect), true
+	gpu := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID == meant.String() })
+	if gpu >= 0 && p.settled() {
+		p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", gpu, text, effect)
+		return true
 	}
-	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", text, effect), false
+	return false
+}
+
+// reportUnknownAddress reports the first reference to an address that nothing
+// has. The others share its cause.
+func (p *pass) reportUnknownAddress(n *profile.Node, effect string) *finding.Finding {
+	defer p.condemn(n)
+	if !p.take("unknown", strings.ToLower(n.Text())) {
+		return &finding.Finding{}
+	}
+	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", profile.Quote(n.Text()), effect)
 }
 
 var nvlinkOneSided = Rule{

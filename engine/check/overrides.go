@@ -19,7 +19,7 @@ var overrideDevice = Rule{
 			return
 		}
 		count := profile.MaxGPUs
-		if p.root != nil && p.settled() {
+		if p.counted() {
 			count = len(p.gpus)
 		}
 		for _, n := range devices.Children {

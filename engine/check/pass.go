@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -37,17 +38,24 @@ type pass struct {
 	blamed map[*profile.Node]bool
 	// strays are the unknown keys whose meaning is clear.
 	strays []stray
+	// strayIndex is the finding of an ignored entry that has a minor number.
+	strayIndex *finding.Finding
 	// causes are the findings that say why loading fails on a value.
 	causes map[*profile.Node]*finding.Finding
 	// garbled holds, by file name, a finding that makes the file's others worthless.
 	garbled  map[string]*finding.Finding
 	silences map[fileLine]*silence
 	members  map[member]*profile.Node
-	wired    *wiring.Model
+	// These are worked out when first needed.
+	wired         *wiring.Model
+	held          map[profile.Address][]*profile.Node
+	switchesSound *bool
 	// edited is how much of editBudget is spent, and offered holds the free
 	// values that fixes have taken, so that no two take the same.
 	edited  int
 	offered map[string]bool
+	// seed makes the UUIDs of fixes differ from one profile to the next.
+	seed string
 }
 
 // mark is where a rule has reported. An alias brings one line to several keys.
@@ -134,6 +142,16 @@ func (p *pass) known(n *profile.Node, path string) bool {
 		}
 	}
 	return true
+}
+
+// intact reports whether a value and all inside it are read as they were meant.
+func (p *pass) intact(n *profile.Node) bool {
+	for inner := range n.All() {
+		if p.causes[inner] != nil {
+			return false
+		}
+	}
+	return n.Sound() && !slices.ContainsFunc(p.strays, func(s stray) bool { return s.node.Document() == n.Document() && within(s.meant, n.Path()) })
 }
 
 // lacks reports whether the author left out the value at path below n.

@@ -54,7 +54,11 @@ device_defaults:
 				case other == nil:
 					first[id] = at
 				default:
-					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own", list.Key.Name, by.field, profile.Quote(id[0]), by.effect).
+					shown := id[0]
+					if at.Type == profile.String {
+						shown = profile.Quote(shown)
+					}
+					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own", list.Key.Name, by.field, shown, by.effect).
 						Note(other.Site(), "first used here")
 					p.condemn(at)
 				}
@@ -149,8 +153,8 @@ func (d device) checkVGPUTypes() {
 			d.report(perVM, "max_instances_per_vm is %s, but the whole GPU runs only %s; lower it", perVM.Text(), most.Text())
 		}
 		if id := d.get(kind, "gpu_instance_profile_id"); id != nil && number(id) != math.MaxUint32 && d.root != nil && d.Board.Loads() {
-			mig := d.profile.DeviceDefaults.MIG
-			if mig == nil || !slices.ContainsFunc(mig.SupportedProfiles, func(row profile.MIGRow) bool { return float64(row.ProfileID) == number(id) }) {
+			block := d.profile.DeviceDefaults.MIG
+			if block == nil || !slices.ContainsFunc(block.SupportedProfiles, func(row profile.MIGRow) bool { return float64(row.ProfileID) == number(id) }) {
 				d.report(id, "no row of the MIG table has profile_id %s; name one that does, or remove this for a time-sliced type", id.Text())
 			}
 		}

@@ -86,10 +86,9 @@ func migrateSwitchCount(p *pass, f *finding.Finding, n *profile.Node) {
 	if number(n) < 1 || number(n) > most {
 		return
 	}
-	taken := p.takenAddresses()
 	switches := make([]profile.Value, int(number(n)))
 	for i := range switches {
-		address := p.freeAddress(taken, profile.Address{Bus: 0xF0})
+		address := p.freeAddress(profile.Address{Bus: 0xF0})
 		switches[i] = profile.BlockOf(profile.Field{Name: "bdf", Value: profile.Text(address)}).Inline()
 	}
 	p.fix(f, n.Document(), fmt.Sprintf("List %d switches at free addresses", len(switches)), func(e *profile.Editor) {

@@ -63,7 +63,7 @@ pcie_topology:
 		}
 		declared, listed := map[string]bool{}, map[string]*profile.Node{}
 		// While an address is in doubt, it may be the one that is listed.
-		certain := p.known(p.root, "devices") && p.known(p.root, "nvlink.switches")
+		certain := p.known(p.root, "devices") && p.switchesKnown()
 		for _, n := range p.addresses() {
 			declared[strings.ToLower(n.Text())] = true
 			certain = certain && !n.Faulty()
@@ -71,6 +71,7 @@ pcie_topology:
 		for _, entry := range items(p.entries()) {
 			certain = certain && (p.known(entry, "pci.bus_id") || p.blamed[entry] && repeats(entry) == 0)
 		}
+		const effect = "so the entry places nothing"
 		var spare []*finding.Finding
 		var last *profile.Node
 		for _, n := range p.rootDevices() {
@@ -80,10 +81,8 @@ pcie_topology:
 			case first != nil && declared[address]:
 				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", profile.Quote(n.Text()))
 				spare, last = append(spare, f.Note(first.Site(), "first listed here")), nil
-			case !declared[address] && certain:
-				if f, respelled := p.reportUnknownAddress(n, "so the entry places nothing"); !respelled {
-					spare, last = append(spare, f), n
-				}
+			case !declared[address] && !p.reportMisspelledAddress(n, effect) && certain:
+				spare, last = append(spare, p.reportUnknownAddress(n, effect)), n
 			}
 			listed[address] = cmp.Or(listed[address], n)
 		}

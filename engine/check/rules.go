@@ -26,8 +26,8 @@ var rules = sync.OnceValue(func() []*Rule {
 		// What reaches which GPU.
 		&tooManyGPUs, &entryUnused, &ignoredKey, &overrideDevice, &overrideFixed,
 
-		// Single values.
-		&unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID,
+		// Values that the rest rely on.
+		&unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID, &memorySum,
 
 		// MIG.
 		&migTableAlone, &migRowName, &migRowDefault, &migRowSize, &migRowInstances, &migBoardMemory, &migEngines,
@@ -39,7 +39,7 @@ var rules = sync.OnceValue(func() []*Rule {
 		&rootComplexID, &rootComplexDevice, &gpuUnplaced, &cpuAffinity, &cliqueNode,
 
 		// Values against each other.
-		&outOfRange, &partialBlock, &memorySum, &processMemory, &powerOrder, &thermalOrder, &clockOrder, &pcieLink, &rangeOrder, &eccTotal,
+		&outOfRange, &partialBlock, &processMemory, &powerOrder, &thermalOrder, &clockOrder, &pcieLink, &rangeOrder, &eccTotal,
 		&capabilityArchitecture, &driverVersion, &cudaVersion, &nvmlVersion, &featureArchitecture, &featureDriver,
 		&fanReference, &vgpuReference, &powerReference, &noEffect,
 

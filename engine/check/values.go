@@ -34,6 +34,7 @@ device_defaults:
 			f := p.report(n, "%s is not a word that %s knows, so %s; %s", profile.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
 			if word != "" {
 				rewrite(f, n, quoted(word))
+				p.vet(f, n.Path())
 			}
 		}
 	},
@@ -57,14 +58,17 @@ func meantWord(n *profile.Node) string {
 			return word
 		}
 	}
-	// Among short or numbered words, a near one is just another word.
+	// Among short or numbered words a near one is just another word, "un" turns
+	// a meaning round, and of two that are as near neither is clearly meant.
 	const shortest = 4
-	if word := suggest.Nearest(text, words); len(text) >= shortest && (word == "" || !unicode.IsDigit(rune(word[0])) || word[0] == text[0]) {
-		if negated := strings.HasPrefix(text, "un") || strings.HasPrefix(text, "non"); !negated || word != "" && word[0] == text[0] {
-			return word
-		}
+	word := suggest.Nearest(text, words)
+	if word == "" || len(text) < shortest || word[0] != text[0] && (unicode.IsDigit(rune(word[0])) || strings.HasPrefix(text, "un")) {
+		return ""
 	}
-	return ""
+	if slices.Reverse(words); strings.ReplaceAll(suggest.Nearest(text, words), "_", "") != strings.ReplaceAll(word, "_", "") {
+		return ""
+	}
+	return word
 }
 
 // mendWord mends a word that refuses the load.
@@ -119,6 +123,7 @@ devices:
 				f := p.report(n, "%s is read as octal, which is %s; drop the leading zero", n.Value, n.Text())
 				if decimal <= n.Key.Max {
 					rewrite(f, n, digits(decimal))
+					p.vet(f, n.Path())
 				}
 			}
 		}

@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"cmp"
+
 	sigsyaml "sigs.k8s.io/yaml"
 )
 
@@ -33,9 +35,18 @@ func (b *Board) checkLoneTable(rows []MIGRow) *MIG {
 func widest(rows []MIGRow) int {
 	width := 1
 	for i := range rows {
-		width = max(width, rows[i].NVMLProfile.Slices())
+		// A misspelled profile is one mistake, and should not also narrow the board.
+		row := &rows[i]
+		width = max(width, cmp.Or(row.NVMLProfile.Slices(), startingDigit(string(row.NVMLProfile)), startingDigit(row.Name)))
 	}
 	return width
+}
+
+func startingDigit(text string) int {
+	if text == "" || text[0] < '1' || text[0] > '0'+MaxMIGWidth {
+		return 0
+	}
+	return int(text[0] - '0')
 }
 
 // checkMIG attaches the table file's rows and checks each MIG block alone.
