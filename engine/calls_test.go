@@ -114,7 +114,7 @@ func TestGettersAllocateOnlyForListsAndBuiltText(t *testing.T) {
 	var handles []any
 	for _, r := range rigs {
 		r.ok()(r.SetPersistenceMode(nvml.FEATURE_ENABLED))
-		handles = append(handles, surveyOf(r).handles...)
+		handles = append(handles, surveyOf(r, nil).handles...)
 	}
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 1

@@ -31,13 +31,17 @@ var (
 		"platform.tray_index", "platform.host_id", "platform.peer_type", "platform.module_id")
 )
 
-// GetIndex returns the GPU's place among the visible ones. The handle of a GPU
-// that has since been hidden is an invalid argument.
+// GetIndex returns the GPU's place among the visible ones, or a MIG device's
+// among its parent's. The handle of a GPU that has since been hidden is an
+// invalid argument.
 func (d *Device) GetIndex() (int, nvml.Return) {
 	if _, ret := d.enter(getIndex); ret != nvml.SUCCESS {
 		return 0, ret
 	}
 	index := slices.Index(d.node.visible(), d.gpu)
+	if d.part != nil && index >= 0 {
+		index = slices.Index(d.migDevices(), d)
+	}
 	return answer(index, valid(index >= 0, nvml.SUCCESS))
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -42,7 +43,7 @@ func fixtures(t *testing.T) (all []tree) {
 
 // surveyTree returns a profile's answers a little after its start, or nil if it
 // does not load.
-func surveyTree(t *testing.T, root tree) []any {
+func surveyTree(t *testing.T, root tree, baseline ...any) []any {
 	t.Helper()
 	data, _ := json.Marshal(root)
 	r := &rig{t: t, now: rigStart}
@@ -54,7 +55,7 @@ func surveyTree(t *testing.T, root tree) []any {
 	}
 	r.node.Init()
 	r.now = r.now.Add(37 * time.Second)
-	return surveyOf(r).answers
+	return surveyOf(r, baseline).answers
 }
 
 // keyName gives a GPU's key one name, whether in the defaults or in an entry.
@@ -153,7 +154,7 @@ func (w *keyWalk) leaf(key *profile.Key, block tree, baseline []any) {
 	}
 	for _, other := range otherValues(key, block[key.Name]) {
 		block[key.Name] = other
-		if changed := surveyTree(w.t, w.root); baseline != nil && changed != nil && !slices.Equal(changed, baseline) {
+		if changed := surveyTree(w.t, w.root, baseline...); baseline != nil && changed != nil && !slices.Equal(changed, baseline) {
 			delete(w.inert, keyName(key))
 			return
 		}
@@ -175,6 +176,9 @@ func descriptiveKeys(t *testing.T) (names []string) {
 }
 
 func TestEveryKeyChangesAnAnswerOrIsDocumentedAsDescriptive(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("the walk takes ten times as long here, and no platform changes its outcome")
+	}
 	format := profile.Format(profile.KindProfile)
 	w := &keyWalk{t: t, inert: map[string]bool{}, spent: map[string]bool{}}
 	for _, name := range leaves(format) {

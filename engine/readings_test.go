@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/testenv"
 )
 
 func TestIdentityAndMemory(t *testing.T) {
@@ -286,6 +288,31 @@ accounting: {mode: enabled, buffer_size: 4, terminated: [{pid: 1}, {pid: 9}, {pi
 	r.unsupported(d.GetAccountingStats(9))
 	r.ok()(d.SetAccountingMode(nvml.FEATURE_ENABLED))
 	r.ok([]int{9})(d.GetAccountingPids())
+}
+
+func TestAMIGDeviceHasItsOwnIdentityAndSharesTheRest(t *testing.T) {
+	r := rigOf(t, string(testenv.Read(t, "testdata/keys/3-mig.yaml")), engine.Options{})
+	r.store.SetText("all: {serial: S, thermal: {temperature_gpu_c: 40}}")
+	d, _ := r.GetMigDeviceHandleByIndex(1)
+	r.ok(1)(d.GetIndex())
+	r.ok(nvml.Memory{Total: 100 << 20, Free: 100 << 20})(d.GetMemoryInfo())
+	r.ok(40)(d.GetTemperature(nvml.TEMPERATURE_GPU))
+	r.ok(1)(d.OnSameBoard(r.Device))
+	pdi, _ := r.GetPdi()
+	r.ok(pdi)(d.GetPdi())
+	uuid, _ := d.GetUUID()
+	r.finds(d)(r.node.DeviceGetHandleByUUID(uuid))
+	r.finds(r.Device)(r.node.DeviceGetHandleBySerial("S"))
+}
+
+func TestBinaryUUIDOfBothAGPUAndItsFirstMIGDeviceIsRefused(t *testing.T) {
+	text := strings.Replace(string(testenv.Read(t, "testdata/keys/3-mig.yaml")), "{index: 0}", "{index: 0, uuid: GPU-00000000-0000-0000-0000-000000000000}", 1)
+	r := rigOf(t, text, engine.Options{})
+	id := nvml.UUID{Type: uint32(nvml.UUID_TYPE_BINARY)}
+	r.invalid(r.node.DeviceGetHandleByUUIDV(&id))
+	id.Value[8] = 1
+	second, _ := r.GetMigDeviceHandleByIndex(1)
+	r.finds(second)(r.node.DeviceGetHandleByUUIDV(&id))
 }
 
 func TestMIGTurnsOffAccountingAndTheCoreCount(t *testing.T) {

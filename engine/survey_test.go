@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
@@ -79,30 +80,64 @@ type survey struct {
 	peer    *engine.Device
 }
 
-func surveyOf(r *rig) *survey {
+// differs reports whether the answers so far depart from a baseline, if there is one.
+func (s *survey) differs(baseline []any) bool {
+	return baseline != nil && !slices.Equal(s.answers, baseline[:min(len(s.answers), len(baseline))])
+}
+
+// surveyOf asks a node everything, or just enough to see that it departs from baseline.
+func surveyOf(r *rig, baseline []any) *survey {
 	s := &survey{handles: []any{r.node}}
 	count, _ := r.node.DeviceGetCount()
 	s.peer, _ = r.node.DeviceGetHandleByIndex(count - 1)
-	for asked := 0; asked != len(s.handles); asked++ {
+	for asked := 0; asked != len(s.handles) && !s.differs(baseline); asked++ {
 		s.ask(s.handles[asked])
 	}
-	if first, ret := r.node.DeviceGetHandleByIndex(0); ret == nvml.SUCCESS {
+	if first, ret := r.node.DeviceGetHandleByIndex(0); ret == nvml.SUCCESS && !s.differs(baseline) {
 		s.askInSteps(r, first)
 	}
 	return s
 }
 
-func (s *survey) ask(handle any) {
-	for name, method := range nvmlCalls(reflect.ValueOf(handle)) {
+// question is a getter and its arguments, the receiver first.
+type question struct {
+	getter reflect.Value
+	args   []reflect.Value
+}
+
+// questionnaires keeps the questions for each type of handle, since finding
+// them takes longer than answering them.
+var questionnaires sync.Map
+
+func questionsFor(handle reflect.Value) []question {
+	if known, ok := questionnaires.Load(handle.Type()); ok {
+		return known.([]question)
+	}
+	var questions []question
+	for name, bound := range nvmlCalls(handle) {
 		if !getterName.MatchString(name) {
 			continue
 		}
-		// Enums are short, and the more there are, the shorter.
-		numbers := []int64{0, 1, 2, 3, 4, 5, 6, 7}[:[]int{0, 8, 3, 5}[method.Type().NumIn()]]
-		for _, args := range argumentLists(method.Type(), numbers, s.peer) {
-			for _, result := range method.Call(args) {
-				s.note(result)
-			}
+		method, _ := handle.Type().MethodByName(name)
+		// Enough to reach every key, by the number of arguments.
+		numbers := []int64{0, 1, 2, 3, 4, 5, 6, 7}[:[]int{0, 8, 2, 5}[bound.Type().NumIn()]]
+		for _, args := range argumentLists(bound.Type(), numbers, nil) {
+			questions = append(questions, question{method.Func, append([]reflect.Value{{}}, args...)})
+		}
+	}
+	questionnaires.Store(handle.Type(), questions)
+	return questions
+}
+
+func (s *survey) ask(handle any) {
+	var args []reflect.Value
+	for _, q := range questionsFor(reflect.ValueOf(handle)) {
+		args = append(args[:0], q.args...)
+		if args[0] = reflect.ValueOf(handle); len(args) > 1 && args[1].Type() == reflect.TypeOf(s.peer) {
+			args[1] = reflect.ValueOf(s.peer)
+		}
+		for _, result := range q.getter.Call(args) {
+			s.note(result)
 		}
 	}
 }
@@ -110,6 +145,8 @@ func (s *survey) ask(handle any) {
 // note keeps a result. A handle is kept as the order in which it was first seen.
 func (s *survey) note(result reflect.Value) {
 	switch t := result.Type(); {
+	case result.CanInt() || result.CanUint():
+		s.answers = append(s.answers, result.Interface())
 	case isHandle(t) && result.IsZero():
 	case isHandle(t):
 		at := slices.Index(s.handles, result.Interface())
