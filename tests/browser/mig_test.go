@@ -1,0 +1,114 @@
+package browser
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/profiles"
+)
+
+func openMIGTab(t *testing.T, name string) *Page {
+	t.Helper()
+	board, _ := profiles.Lookup(name)
+	p := Open(t)
+	files := []string{p.File(name+".yaml", board.Profile)}
+	if board.Table != "" {
+		files = append(files, p.File(name+".mig.yaml", board.Table))
+	}
+	p.OpenFiles(files...)
+	p.WaitText(".file-name", name+".yaml")
+	p.Click(ID("tab-mig"))
+	return p
+}
+
+func migInstance(label string) string { return `.mig-instance[aria-label^="` + label + `"]` }
+
+func TestAMIGLayoutIsPlannedByMouseAndKeyboard(t *testing.T) {
+	p := openMIGTab(t, "h100")
+	p.Screenshot("empty")
+	p.Click(`[data-add="3g.40gb"]`)
+	p.WaitDocument(profile.KindProfile, `- {profile: "3g.40gb", count: 1}`)
+	p.WaitText(".mig-why", "Starts only at 0; blocked by 3g.40gb")
+
+	x, y := p.Middle(migInstance("3g.40gb at 0"), "")
+	far, _ := p.Middle(`[aria-label="Add 3g.40gb at 4"]`, "")
+	p.Do(
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, far, y, chromedp.ButtonLeft),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, far, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	p.WaitDocument(profile.KindProfile, "placement_start: 4")
+	p.ClickText(".mig-splits button", "2c + 1c")
+	p.Click(`[aria-label="Add 2g.20gb at 2"]`)
+	p.Click(`[data-add="1g.10gb+me"]`)
+	p.WaitText(ID("mig-meters"), "6 of 7")
+
+	p.Click(migInstance("2g.20gb at 2"))
+	p.Press(kb.ArrowLeft)
+	p.WaitCount(migInstance("2g.20gb at 0")+":focus", 1)
+	p.WaitCount(migInstance("1g.10gb+me at 2"), 1)
+	p.Press(kb.Delete)
+	p.WaitCount(".mig-instance", 2)
+	p.Press("z", chromedp.ModifierCtrl)
+	p.WaitCount(".mig-instance", 3)
+	p.Click(migInstance("3g.40gb"))
+	p.Screenshot("planned")
+	p.Click(ID("mig-apply-all"))
+	p.WaitCount(`.mig-gpu[aria-label*="3g.40gb"]`, 8)
+	p.Scheme("dark")
+	p.Click(ID("mig-copy"))
+	p.ClickText(".menu-item", "mig-parted config")
+	if got := p.Clipboard(); !strings.Contains(got, `"2c.3g.40gb": 1`) {
+		t.Errorf("copied %s", got)
+	}
+
+	p.Replace(profile.KindProfile, `"2g.20gb"`, `"2g.10gb"`)
+	p.WaitText(".mig-problems", `did you mean "2g.20gb"?`)
+	p.Screenshot("dark")
+	p.ClickText(".mig-problems button", "Change to")
+	p.ClickText(".mig-choice", "1g.10gb and")
+	p.WaitText(ID("mig-meters"), "7 of 7")
+	p.Screenshot("gallery")
+	p.Resize(390, 844)
+	p.Middle(ID("mig-bar"), "")
+	p.Screenshot("phone")
+	if Eval[bool](p, `() => { const pane = document.querySelector(".mig").parentElement; return pane.scrollWidth > pane.clientWidth }`) {
+		t.Error("the tab is wider than a phone")
+	}
+}
+
+func TestAMIGTableIsBuiltInTheGrid(t *testing.T) {
+	p := openMIGTab(t, "t4")
+	p.Screenshot("none")
+	p.Click(ID("mig-start-7"))
+	p.WaitDocument(profile.KindProfile, "max_gpu_instances: 7")
+	p.Click(`[aria-label="2g.4gb at 2, size 2"]`)
+	p.WaitDocument(profile.KindMIG, "[{start: 0, size: 2}, {start: 4, size: 2}]")
+
+	p.Click(ID("mig-add-row"))
+	p.ClickText(".menu-item", "2_SLICE_GFX")
+	p.Fill(`[name="multiprocessors"]`, "24")
+	p.Press(kb.Enter)
+	p.ClickText(".mig-form button", "Fill in from the row")
+	p.WaitDocument(profile.KindMIG, `{nvml_profile: "2_SLICE", instances: 1, multiprocessors: 24`)
+	p.Fill(`[name="memory_mb"]`, "lots")
+	p.Press(kb.Enter)
+	if got := p.Value(`[name="memory_mb"]`); got == "lots" {
+		t.Error("the field keeps what was refused")
+	}
+
+	p.Replace(profile.KindMIG, "{start: 4, size: 4}", "{start: 3, size: 4}")
+	p.WaitText(".mig-slot.faulty", "3:4")
+	p.Screenshot("table")
+	p.Scheme("dark")
+	p.Click(".mig-slot.faulty")
+	p.Click(`[aria-label="3g.8gb at 4, size 4"]`)
+	p.WaitCount(".mig-row .banner", 0)
+	p.Screenshot("table-dark")
+	p.ClickText(".mig-form button", "Remove row")
+	p.WaitCount(".mig-row", 7)
+}
