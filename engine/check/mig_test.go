@@ -2,10 +2,13 @@ package check
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -99,6 +102,7 @@ func TestMIGModeDecidesHowMuchALayoutMatters(t *testing.T) {
 	const layout = "gpu_instances: [{profile: 7g.40gb}]"
 	expectMIG(t, a100With(layout), "warning mig-layout-off", true)
 	expectMIG(t, a100With("mode_current: disabled\n    "+layout), "hint mig-layout-off", false)
+	expectMIG(t, a100With("mode_curent: enabled\n    "+layout), "", false)
 	expectMIG(t, a100With(layout+"\ndevices: [{index: 0}, {index: 1, mig: {mode_current: enabled}}]"), "", false)
 
 	e := a100With("mode_current: disabled")
@@ -142,6 +146,49 @@ func TestBuiltInMIGTablesDrawNothing(t *testing.T) {
 		if board.Table != "" {
 			expectMIG(t, Example{Profile: board.Profile, Table: board.Table}, "", false)
 			expectMIG(t, Example{Table: board.Table}, "", false)
+		}
+	}
+}
+
+func randomMIGLayout(r *rand.Rand) string {
+	names := strings.Fields("1g.5gb 1g.5gb 1g.5gb+me 1g.10gb 2g.10gb 2g.10gb 3g.20gb 3g.20gb 4g.20gb 3g.40gb")
+	key, entries := []string{"gpu_instances", "instances"}[r.IntN(2)], make([]string, 1+r.IntN(4))
+	for i := range entries {
+		more := fmt.Sprintf("count: %d", r.IntN(3))
+		if key == "instances" {
+			if more = fmt.Sprintf("id: %d", i); r.IntN(2) == 0 {
+				more += fmt.Sprintf(", placement_start: %d", r.IntN(4)*2)
+			}
+		}
+		entries[i] = fmt.Sprintf("{profile: %s, %s}", names[r.IntN(len(names))], more)
+	}
+	return key + ": [" + strings.Join(entries, ", ") + "]"
+}
+
+func TestEverySkippedInstanceIsAnErrorAndEveryFixHelps(t *testing.T) {
+	// lost returns how many entries Mokka skips, and the errors.
+	lost := func(e Example) (int, []finding.Finding) {
+		result := Run(e.Input())
+		block := result.Board.Profile.DeviceDefaults.MIG
+		entries := slices.DeleteFunc(mig.NewTable(block).Apply(block).Entries, func(e mig.Entry) bool { return e.Skipped == "" })
+		return len(entries), slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Severity != finding.Error })
+	}
+	r := rand.New(rand.NewPCG(5, 5))
+	for range 200 {
+		e := a100With("mode_current: enabled\n    " + randomMIGLayout(r))
+		skipped, found := lost(e)
+		if (skipped == 0) != (len(found) == 0) || len(found) > skipped {
+			t.Fatalf("%d entries are skipped, and the errors are %v in\n%s", skipped, found, e.Profile)
+		}
+		for _, f := range found {
+			if f.Fix == nil {
+				continue
+			}
+			mended := e
+			mended.Profile, _ = finding.Apply(e.Profile, f.Fix.Edits)
+			if left, _ := lost(mended); left >= skipped {
+				t.Fatalf("the fix for %v makes\n%s\nof\n%s", f, mended.Profile, e.Profile)
+			}
 		}
 	}
 }

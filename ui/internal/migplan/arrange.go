@@ -33,7 +33,7 @@ func Offers(t *mig.Table, layout mig.Layout) []Offer {
 		if plan, conflict := t.Fit(layout, []mig.Request{{Row: row, Count: 1}}); conflict == nil {
 			o.Added = With(layout, row, plan.Instances[0].Placement)
 		} else {
-			o.Why = why(conflict)
+			o.Why = why(t, layout, row, conflict)
 			o.Added = rehouse(t, With(layout, row, profile.Placement{}), func(int) bool { return true })
 		}
 		offers[i] = o
@@ -41,16 +41,18 @@ func Offers(t *mig.Table, layout mig.Layout) []Offer {
 	return offers
 }
 
-// why puts a single instance's conflict briefly.
-func why(c *mig.Conflict) string {
-	row := c.Requests[0].Row
+// why says briefly what keeps one more of a row out, naming the plainest limit.
+func why(t *mig.Table, layout mig.Layout, row *mig.Row, c *mig.Conflict) string {
+	freeSlices, freeUnits := max(t.Slices-layout.Slices(), 0), t.Units-layout.Units()
 	switch {
 	case c.Limit == mig.LimitInstances:
 		return fmt.Sprintf("A GPU holds at most %d of these.", c.Have)
-	case len(c.Blockers) == 0:
-		return fmt.Sprintf("Needs %d compute slices, and the GPU has %d.", row.Slices, c.Have)
-	case c.Limit == mig.LimitSlices:
-		return fmt.Sprintf("Too few compute slices beside %s.", mig.Describe(mig.Tally(c.Blockers.Rows())))
+	case freeSlices == 0:
+		return "Every compute slice is taken."
+	case freeUnits == 0:
+		return "Every memory unit is taken."
+	case row.Slices > freeSlices:
+		return fmt.Sprintf("Needs %d compute slices, with %d free.", row.Slices, freeSlices)
 	}
 	return fmt.Sprintf("Starts only at %s; blocked by %s.", row.Starts(), mig.Describe(mig.Tally(c.Blockers.ByStart().Rows())))
 }

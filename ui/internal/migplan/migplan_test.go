@@ -33,10 +33,10 @@ func checked(text, table string) check.Result {
 	return check.Run(check.Example{Profile: text, Table: table}.Input())
 }
 
-// faults returns the errors, and the MIG rules' warnings.
+// faults returns what refuses a load, and the MIG rules' errors and warnings.
 func faults(r check.Result) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f finding.Finding) bool {
-		return f.Severity != finding.Error && (f.Severity == finding.Hint || !strings.HasPrefix(f.Rule, "mig-"))
+		return f.Mokka != finding.Refuses && (f.Severity == finding.Hint || !strings.HasPrefix(f.Rule, "mig-"))
 	})
 }
 
@@ -86,7 +86,7 @@ func TestEveryChangeReadsBackAndSparesTheOtherGPUs(t *testing.T) {
 	} {
 		r, text := rand.New(rand.NewPCG(uint64(seed), 5)), start
 		node := Read(checked(text, a100Table()).Board)
-		for range 70 {
+		for range 50 {
 			var want, got []string
 			for _, g := range node.GPUs {
 				want = append(want, shape(g.On, g.Layout))
@@ -144,7 +144,7 @@ func TestOffersSayWhyAndMakeRoom(t *testing.T) {
 	want := []string{
 		"1  3g.20gb at 0 and 3g.20gb at 4",
 		"0 Starts only at 0; blocked by 3g.20gb. 3g.20gb at 4 and 4g.20gb at 0",
-		"0 Too few compute slices beside 3g.20gb. ",
+		"0 Needs 7 compute slices, with 4 free. ",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -188,7 +188,7 @@ func (r *SheetRow) SetField(e *profile.Editor, key, text string) error {
 	default:
 		number, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {
-			return fmt.Errorf("%s takes a whole number from 0, not %s", key, profile.Quote(text))
+			return fmt.Errorf("%s will not do for %s, which takes a whole number from 0", profile.Quote(text), key)
 		}
 		e.Set(r.path(key), profile.ValueOf(number))
 	}

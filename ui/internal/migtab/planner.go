@@ -219,9 +219,12 @@ const galleryPage = 24
 func (p *planner) renderGallery() app.UI {
 	t := p.g.Table
 	all := p.maximal.Get(t, t.Maximal)
-	shown, filtered := all, len(p.g.Layout) > 0 && !p.galleryAll
-	if filtered {
-		shown = slices.DeleteFunc(slices.Clone(all), func(l mig.Layout) bool { return !migplan.Holds(l, p.g.Layout) })
+	// The filter is of use only while the layout can grow.
+	shown := slices.DeleteFunc(slices.Clone(all), func(l mig.Layout) bool { return !migplan.Holds(l, p.g.Layout) })
+	grows := len(p.g.Layout) > 0 && slices.ContainsFunc(shown, func(l mig.Layout) bool { return len(l) > len(p.g.Layout) })
+	filtered := grows && !p.galleryAll
+	if !filtered {
+		shown = all
 	}
 	var cards []app.UI
 	for _, layout := range shown[:min(len(shown), galleryPage*(p.galleryPages+1))] {
@@ -231,8 +234,7 @@ func (p *planner) renderGallery() app.UI {
 		cards = append(cards, app.Button().Type("button").Class("mig-choice").Aria("pressed", current).
 			Attr(p.h.On("click", func(panel.Event) {
 				if !current {
-					// Browsing goes on, which a filter by the new layout would end.
-					p.instance, p.galleryAll = 0, !filtered
+					p.instance = 0
 					p.set(migplan.Fill(layout, p.g.Layout))
 				}
 			})).Body(app.Span().Text(mig.Describe(mig.Tally(rows))), miniature(t, layout, true)))
@@ -241,7 +243,7 @@ func (p *planner) renderGallery() app.UI {
 	if len(shown) == len(all) {
 		head[1] = app.Span().Class("muted small spacer").Text(panel.Count(len(all), "way") + " to leave no room")
 	}
-	if len(p.g.Layout) > 0 {
+	if grows {
 		head = append(head, panel.Button(p.h, "Only with my instances", func() { p.galleryAll, p.galleryPages = !p.galleryAll, 0 }).Class("small").Aria("pressed", filtered))
 	}
 	parts := []app.UI{app.Div().Class("row").Body(head...), app.Div().Class("mig-gallery").DataSet("testid", "mig-gallery").Body(cards...)}

@@ -111,7 +111,7 @@ func ruler(units int) app.UI {
 	for unit := range marks {
 		marks[unit] = app.Span().Text(unit)
 	}
-	return line(app.Span().Text("Memory unit"), app.Div().Class("mig-ruler").Body(marks...)).Class("muted small").Aria("hidden", true)
+	return line(app.Span().Text("Memory units"), app.Div().Class("mig-ruler").Body(marks...)).Class("muted small mig-scale").Aria("hidden", true)
 }
 
 // miniature draws a layout as a small bar.

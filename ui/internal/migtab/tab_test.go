@@ -73,7 +73,6 @@ func TestTheGalleryNarrowsToWhatIsThere(t *testing.T) {
 	holds(t, p.Text(), "3 of the 64")
 	p.Click("4g.20gb, 2g.10gb and 1g.10gb")
 	holds(t, p.HTML(), "4g.20gb at 0, compute instances: 2 × 2c", "1g.10gb at 6")
-	p.Click("Only with my instances")
 	p.Click("Show 24 more")
 	holds(t, p.Text(), "Show 16 more")
 }
@@ -117,13 +116,24 @@ func TestATableFromNothing(t *testing.T) {
 	p.Click("Fill in from the row")
 	holds(t, p.Text(), "1 × 1c, 8 SMs")
 	p.Fire("change", `name="memory_mb"`, panel.Event{Value: "4 GB"})
-	holds(t, strings.Join(p.Messages, "\n"), `memory_mb takes a whole number from 0, not "4 GB"`)
+	holds(t, strings.Join(p.Messages, "\n"), `"4 GB" will not do for memory_mb`)
 	p.Click("1g.4gb+gfx at 1")
 	holds(t, w.Text(profile.KindMIG), "instances: 3", "[{start: 0, size: 1}, {start: 2, size: 1}, {start: 3, size: 1}]")
 	noErrors(t, p)
 	if p.Click("Remove row"); strings.Contains(w.Text(profile.KindMIG), "gfx") {
 		t.Error(w.Text(profile.KindMIG))
 	}
+}
+
+func TestRemovingEveryRowLeavesABoardThatLoads(t *testing.T) {
+	p := open(t, "a100", "")
+	p.Click("mig-table")
+	for range 7 {
+		p.Click("data-row")
+		p.Click("Remove row")
+	}
+	holds(t, p.Text(), "has no MIG table")
+	noErrors(t, p)
 }
 
 func TestAnyTableCanBeDrawnAlone(t *testing.T) {

@@ -67,14 +67,13 @@ func (t *Tab) renderNoTable(h panel.Host) app.UI {
 }
 
 // edit changes the table, unless it has changed since this render.
-func (g *grid) edit(change func(*profile.Editor) error) (ok bool) {
+func (g *grid) edit(change func(*profile.Editor) error) {
 	if g.readSheet(g.h) != g.sheet {
-		return false
+		return
 	}
 	var refusal error
 	err := g.h.Workspace().Edit(g.sheet.List.Document().Kind, func(e *profile.Editor) { refusal = change(e) })
 	g.h.Report(cmp.Or(refusal, err))
-	return refusal == nil && err == nil
 }
 
 func (g *grid) change(change func(*profile.Editor)) {
@@ -137,21 +136,19 @@ func choice(values []string, current string) app.HTMLSelect {
 	}
 	options := make([]app.UI, len(values))
 	for i, value := range values {
-		options[i] = app.Option().Value(value).Selected(value == current).Text(value)
+		options[i] = app.Option().Value(value).Text(value)
 	}
-	return app.Select().Body(options...)
+	return app.Select().Attr(panel.Shows(current)).Body(options...)
 }
 
 func (g *grid) renderForm(row *migplan.SheetRow) app.UI {
-	onChange := func(key, current string) (string, any) {
+	onChange := func(key string) (string, any) {
 		return g.h.On("change", func(e panel.Event) {
-			if !g.edit(func(editor *profile.Editor) error { return row.SetField(editor, key, e.Value) }) {
-				e.SetValue(current)
-			}
+			g.edit(func(editor *profile.Editor) error { return row.SetField(editor, key, e.Value) })
 		})
 	}
 	input := func(key, value string) app.HTMLInput {
-		return app.Input().Type("text").Name(key).Title(key).Value(value).AutoComplete(false).Attr(onChange(key, value))
+		return app.Input().Type("text").Name(key).Title(key).Attr(panel.Shows(value)).AutoComplete(false).Attr(onChange(key))
 	}
 	number := func(label, key string, value any) app.UI {
 		return field(label, input(key, fmt.Sprint(value)).Attr("inputmode", "numeric"))
@@ -171,7 +168,7 @@ func (g *grid) renderForm(row *migplan.SheetRow) app.UI {
 	return app.Div().Class("card stack mig-form").Body(
 		app.Div().Class("mig-fields").Body(
 			field("Name", input("name", row.Name)),
-			field("NVML profile", choice(kinds, string(row.NVMLProfile)).Name("nvml_profile").Attr(onChange("nvml_profile", string(row.NVMLProfile)))),
+			field("NVML profile", choice(kinds, string(row.NVMLProfile)).Name("nvml_profile").Attr(onChange("nvml_profile"))),
 			number("Published id", "profile_id", row.ProfileID), number("Instances", "instances", row.Instances),
 			number("Memory, MiB", "memory_mb", row.MemoryMB),
 			field("Memory units", choice(sizes, fmt.Sprint(row.Size)).Name("size").Attr(g.h.On("change", resize))),
@@ -191,9 +188,16 @@ func (g *grid) renderComputes(row *migplan.SheetRow) app.UI {
 			Title("Replace them with the widths that real boards offer, using this row's SMs and engines"),
 		app.Span().Class("spacer"),
 		panel.Button(g.h, "Show YAML", func() { g.h.Jump(row.Node.Mark()) }).Class("quiet small"),
-		panel.Button(g.h, "Remove row", func() {
-			g.change(func(e *profile.Editor) { e.Remove(row.Node.Path()) })
-			g.row = 0
-			g.h.Focus(`[data-testid="mig-add-row"]`)
-		}).Class("quiet small danger"))...)
+		panel.Button(g.h, "Remove row", func() { g.remove(row) }).Class("quiet small danger"))...)
+}
+
+func (g *grid) remove(row *migplan.SheetRow) {
+	if len(g.sheet.Rows) == 1 && row.Node.Document().Kind == profile.KindMIG && g.readSheet(g.h) == g.sheet {
+		// A table file without rows would refuse the load.
+		g.h.Workspace().SetText(profile.KindMIG, "")
+	} else {
+		g.change(func(e *profile.Editor) { e.Remove(row.Node.Path()) })
+	}
+	g.row = 0
+	g.h.Focus(`[data-testid="mig-add-row"]`)
 }
