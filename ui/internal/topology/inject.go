@@ -3,6 +3,7 @@ package topology
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -116,5 +117,9 @@ func Heal(overrides *profile.Patches) (string, error) {
 			editor.Prune(fmt.Sprintf("devices.%d.%s", index, key))
 		}
 	}
-	return editor.Text()
+	text, err := editor.Text()
+	if text != overrides.Doc.Text && strings.TrimSpace(text) == "{}" {
+		text = ""
+	}
+	return text, err
 }

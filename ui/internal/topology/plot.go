@@ -110,7 +110,7 @@ func (p *Plot) trace() {
 		return
 	}
 	p.Low, p.High = math.Floor(slices.Min(p.Values)/10)*10, math.Ceil(slices.Max(p.Values)/10)*10
-	if p.Low == p.High {
+	if slices.Min(p.Values) == slices.Max(p.Values) {
 		p.Low, p.High = max(p.Low-10, 0), p.High+10
 	}
 	if p.Unit == "%" {

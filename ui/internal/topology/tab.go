@@ -86,7 +86,7 @@ func (t *Tab) renderToolbar(h panel.Host, s scene) app.UI {
 		}))
 	}
 	for index := range h.Workspace().Served().Profile.Count() {
-		gpus = append(gpus, app.Option().Value(index).Selected(index == t.gpu).Text(fmt.Sprint("GPU ", index)))
+		gpus = append(gpus, app.Option().Value(index).Text(fmt.Sprint("GPU ", index)))
 	}
 	faults = append(faults, app.Div().Class("caption").Text(fmt.Sprint("Write an override for GPU ", t.gpu)))
 	for _, fault := range Injections() {
@@ -103,7 +103,7 @@ func (t *Tab) renderToolbar(h panel.Host, s scene) app.UI {
 		app.Span().Class("muted").Text("Wire as"),
 		app.Div().Class("segmented").Role("group").Aria("label", "Wire the GPUs as").DataSet("testid", "wire").Body(styles...),
 		app.Span().Class("spacer"),
-		app.Select().Aria("label", "GPU to plot and to inject faults into").DataSet("testid", "topology-gpu").
+		app.Select().Aria("label", "GPU to plot and to inject faults into").DataSet("testid", "topology-gpu").Attr(panel.Shows(strconv.Itoa(t.gpu))).
 			Attr(h.On("change", func(e panel.Event) {
 				index, _ := strconv.Atoi(e.Value)
 				t.gpu = max(index, 0)

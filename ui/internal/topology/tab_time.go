@@ -86,7 +86,7 @@ func (t *Tab) renderTime(h panel.Host, s scene) app.UI {
 		app.Div().Class("row").Body(
 			app.H4().Text(fmt.Sprintf("GPU %d over time", t.gpu)),
 			panel.IconButton(h, icon, label, toggle).DataSet("testid", "play"),
-			app.Input().Type("range").Class("spacer").Min(0).Max(Window).Value(second).
+			app.Input().Type("range").Class("spacer").Min(0).Max(Window).Attr(panel.Shows(strconv.Itoa(second))).
 				Aria("label", "Simulated time").Aria("valuetext", uptime(w.Time())).DataSet("testid", "scrub").
 				Attr(h.On("input", func(e panel.Event) {
 					to, _ := strconv.Atoi(e.Value)

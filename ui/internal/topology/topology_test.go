@@ -110,7 +110,11 @@ func TestLinkFaultsAreMarkedOnTheirWires(t *testing.T) {
 }
 
 func TestRewiringGivesTheStyleAndNoNewFinding(t *testing.T) {
-	texts := map[string]string{"three plain GPUs": plainNode(3), "eight plain GPUs": plainNode(8)}
+	texts := map[string]string{"three plain GPUs": plainNode(3), "eight plain GPUs": plainNode(8), "switches under a root": plainNode(2) + `
+devices: [{index: 0, pci: {bus_id: "0000:08:00.0"}}, {index: 1, pci: {bus_id: "0000:0a:00.0"}}]
+nvlink: {links_per_gpu: 4, switches: [{bdf: "0000:A0:00.0"}, {bdf: "0000:A1:00.0"}], links: [{remote_index: 1}]}
+pcie_topology: {root_complexes: [{id: "pci0000:00", devices: ["0000:A0:00.0", "0000:08:00.0", "0000:a1:00.0", "0000:0a:00.0"]}]}
+`}
 	for _, board := range profiles.Boards() {
 		texts[board.Name] = board.Profile
 	}
@@ -191,11 +195,16 @@ nvlink: {links_per_gpu: 2, switches: [{bdf: "0000:A0:00.0"}]}
 				t.Fatalf("%s: %v\n%s", fault, err, overrides)
 			}
 			after := checked(text, overrides)
+			for _, f := range after.Findings {
+				if f.File == "overrides.yaml" {
+					t.Errorf("%s: %s", fault, f)
+				}
+			}
 			if faults := Draw(after.Board, after.Overrides, nil).Faults; len(faults) != 1 || faults[0].Subject != "GPU 1" || faults[0].Text != want || faults[0].Source.File != "overrides.yaml" {
 				t.Errorf("%s gives %+v", fault, faults)
 			}
 			healed, err := Heal(after.Overrides)
-			if after = checked(text, healed); err != nil || start == own && healed != own || !after.Overrides.Doc.Loads() || len(Draw(after.Board, after.Overrides, nil).Faults) > 0 {
+			if after = checked(text, healed); err != nil || healed != start || !after.Overrides.Doc.Loads() || len(Draw(after.Board, after.Overrides, nil).Faults) > 0 {
 				t.Errorf("%s healed: %v\n%s", fault, err, healed)
 			}
 		}
