@@ -111,7 +111,8 @@ func (gi *GpuInstance) create(c *call, info *nvml.ComputeInstanceProfileInfo, ch
 		if ret == nvml.SUCCESS {
 			instance := mig.Instance{Row: row, Placement: placement, ID: gi.ids.next(split)}
 			ci = gi.newCompute(instance)
-			gi.gpu.mig.comingCompute, layout[at].Computes = ci, append(split, instance)
+			gi.gpu.mig.comingCompute = ci
+			layout[at].Computes = append(layout[at].Computes, instance)
 		}
 		return layout, ret
 	})

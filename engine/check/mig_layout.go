@@ -222,7 +222,7 @@ var migLayoutOrder = Rule{
 			var names []string
 			for _, i := range order {
 				if l.entries[i].Row != nil {
-					names = append(names, l.entries[i].Request.String())
+					names = append(names, l.entries[i].String())
 				}
 			}
 			advice, title = "they all fit in the order "+strings.Join(names, ", "), "Reorder the layout"

@@ -52,7 +52,7 @@ func (p *pass) migViews() []*migGPU {
 			add(p.newMIGGPU(i, device.MIG, true))
 		}
 	}
-	p.migGPUs = append(on, off...)
+	p.migGPUs = slices.Concat(on, off)
 	return p.migGPUs
 }
 

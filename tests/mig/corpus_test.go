@@ -44,7 +44,7 @@ func TestNVIDIAsOwnConfigsAreJudged(t *testing.T) {
 		"config-default.yaml all-7g.80gb":                               {unknown, fits},
 		"dgx-station-80gb-config.yaml all-3g.40gb-dgx-station-80":       {other, other},
 		"nvidia-mig-manager-example.yaml all-balanced":                  {fits, other},
-		"nvidia-mig-manager-example-hopper-blackwell.yaml all-balanced": {fits, fits},
+		"nvidia-mig-manager-example-hopper-blackwell.yaml all-balanced": {other, fits},
 	}
 	got := map[string][2]parted.Verdict{}
 	for _, path := range testenv.CorpusGlob(t, "mig-parted/*") {
