@@ -1728,15 +1728,7 @@ func nvmlDeviceGetGpuOperationMode(device uintptr, current uintptr, pending uint
 	}
 	defer guard(&code)
 	enter()
-	self := deviceTable.get(device)
-	currentOut := ref[uint32](current)
-	pendingOut := ref[uint32](pending)
-	r0, r1, ret := self.GetGpuOperationMode()
-	if ret == nvml.SUCCESS {
-		*currentOut = uint32(r0)
-		*pendingOut = uint32(r1)
-	}
-	return int32(ret)
+	return int32(deviceGetGpuOperationMode(deviceTable.get(device), current, pending))
 }
 
 //export nvmlDeviceGetMemoryInfo
@@ -2153,15 +2145,7 @@ func nvmlDeviceGetDriverModel_v2(device uintptr, current uintptr, pending uintpt
 	}
 	defer guard(&code)
 	enter()
-	self := deviceTable.get(device)
-	currentOut := ref[uint32](current)
-	pendingOut := ref[uint32](pending)
-	r0, r1, ret := self.GetDriverModel_v2()
-	if ret == nvml.SUCCESS {
-		*currentOut = uint32(r0)
-		*pendingOut = uint32(r1)
-	}
-	return int32(ret)
+	return int32(deviceGetDriverModel_v2(deviceTable.get(device), current, pending))
 }
 
 //export nvmlDeviceGetVbiosVersion
@@ -5885,15 +5869,7 @@ func nvmlDeviceGetDriverModel(device uintptr, current uintptr, pending uintptr) 
 	}
 	defer guard(&code)
 	enter()
-	self := deviceTable.get(device)
-	currentOut := ref[uint32](current)
-	pendingOut := ref[uint32](pending)
-	r0, r1, ret := self.GetDriverModel()
-	if ret == nvml.SUCCESS {
-		*currentOut = uint32(r0)
-		*pendingOut = uint32(r1)
-	}
-	return int32(ret)
+	return int32(deviceGetDriverModel(deviceTable.get(device), current, pending))
 }
 
 //export nvmlGetBlacklistDeviceCount

@@ -7,6 +7,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"runtime/debug"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
@@ -19,7 +20,10 @@ const tableGUID = "\xc4\xfe\x3e\x6c\xc9\x8f\x6c\x4e\xa3\x27\xee\x69\x6e\x12\xf7\
 // The slots whose meaning is known, from the calls that arrive in them and what
 // nvidia-smi prints of the answers.
 const (
+	slotParseAddress       = 12
 	slotPathBetween        = 23
+	slotAddressByIndex     = 75
+	slotBusIDByIndex       = 81
 	slotEnforcedPowerLimit = 108
 	slotComputeProcesses   = 213
 	slotMPSProcesses       = 214
@@ -58,9 +62,25 @@ func boardsmithTableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
 	}
 	defer guard(&code)
 	debug.SetPanicOnFault(true)
-	if slot == slotPathBetween {
+	switch slot {
+	case slotPathBetween:
 		*ref[uint32](c) = pathBetween(enter(), text(a), text(b))
 		return int32(nvml.SUCCESS)
+	case slotParseAddress:
+		at, parses := engine.ParseAddress(text(a))
+		if !parses {
+			return int32(nvml.ERROR_INVALID_ARGUMENT)
+		}
+		*ref[uint32](b), *ref[uint32](c), *ref[uint32](d), *ref[uint32](e) = at.Domain, at.Bus, at.Device, at.Function
+		return int32(nvml.SUCCESS)
+	case slotAddressByIndex:
+		at, ret := enter().DeviceGetAddressByIndex(int(uint32(a)))
+		*ref[uint32](b), *ref[uint32](c), *ref[uint32](d) = at.Domain, at.Bus, at.Device
+		return int32(ret)
+	case slotBusIDByIndex:
+		// Left unwritten, messages about a lost GPU name it by what is on the stack.
+		at, ret := enter().DeviceGetAddressByIndex(int(uint32(a)))
+		return int32(cmp.Or(ret, putText(b, uint32(c), at.String())))
 	}
 	device := deviceTable.find(a)
 	if device == nil {
@@ -104,6 +124,10 @@ func deviceSlot(slot int32, device *engine.Device, b, c address) nvml.Return {
 		return put(ref[int32](b), margin.MarginTemperature, ret)
 	case slotAddressingMode:
 		mode, ret := device.GetAddressingMode()
+		if ret == nvml.ERROR_FUNCTION_NOT_FOUND {
+			// Only the public call is new. The slot was there before.
+			ret = nvml.ERROR_NOT_SUPPORTED
+		}
 		return put(ref[uint32](b), mode.Value, ret)
 	}
 	// Writing even a zero through an unknown slot's argument crashes "-q".
