@@ -150,10 +150,23 @@ func (c command) parse(args []string) (line commandLine, refuse func(*session)) 
 
 func (s *session) dispatch(args []string) {
 	c, own := choose(args)
-	if line, refuse := c.parse(own); refuse != nil {
+	switch line, refuse := c.parse(own); {
+	case refuse != nil:
 		refuse(s)
-	} else {
+	case c.word == "" && c.changes == nil && len(line.only(optionID)) > 1:
+		s.refuseSecondID(line)
+	default:
 		c.run(s, line)
+	}
+}
+
+// refuseSecondID answers a query that has -i twice, which nvidia-smi takes for
+// the arguments of a setter.
+func (s *session) refuseSecondID(line commandLine) {
+	if i := slices.IndexFunc(line, func(g given) bool { return g.option != optionID }); i >= 0 {
+		notRecognized(statusOther)(s, line[i].arg)
+	} else {
+		s.fail(statusOther, "Input combination for device modification is not valid.\n\n")
 	}
 }
 

@@ -154,12 +154,11 @@ func (s *session) csvHeader(wanted []column) {
 }
 
 func (t *target) csvRows(from table, wanted []column, units bool) {
-	// Each column makes its own call, and those for the GPU come before the list.
-	common := make([]value, len(wanted))
-	for i, c := range wanted {
-		if c.value.take != nil {
-			t.forget()
-			common[i] = c.value.take(t)
+	// Whatever order the fields are given in, they are read once and in the table's.
+	common := entry{}
+	for _, c := range from.columns {
+		if c.value.take != nil && wants(wanted, c.names[0]) {
+			common[c.names[0]] = c.value.take(t)
 		}
 	}
 	entries := []entry{nil}
@@ -168,13 +167,14 @@ func (t *target) csvRows(from table, wanted []column, units bool) {
 	}
 	for _, e := range entries {
 		for i, c := range wanted {
-			v := common[i]
-			if c.value.take == nil {
-				v = e[c.names[0]]
-			}
+			v := either(c.value.take != nil, common, e)[c.names[0]]
 			t.print(either(i > 0, ", ", ""))
 			t.show(v, either(v.ok(), v.text+either(units, c.unit(), ""), "["+errorText(v.ret)+"]"))
 		}
 		t.print("\n")
 	}
+}
+
+func wants(wanted []column, name string) bool {
+	return slices.ContainsFunc(wanted, func(c column) bool { return c.names[0] == name })
 }

@@ -1,6 +1,7 @@
 package smi
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
@@ -24,8 +25,8 @@ var identityColumns = []column{
 	col("pci.device", pciDevice),
 	col("pci.baseClass", pciBaseClass),
 	col("pci.subClass", pciSubClass),
-	col("pci.device_id", pciDeviceID),
-	col("pci.sub_device_id", pciSubsystem),
+	col("pci.device_id", pciCall.part("device_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%04X", p.PciDeviceId) })),
+	col("pci.sub_device_id", pciCall.part("subsystem_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%04X", p.PciSubSystemId) })),
 	col("vgpu_device_capability.fractional_multiVgpu", vgpuCapability),
 	col("vgpu_device_capability.heterogeneous_timeSlice_profile", vgpuCapability),
 	col("vgpu_device_capability.heterogeneous_timeSlice_sizes", vgpuCapability),
@@ -124,7 +125,7 @@ var closingColumns = []column{
 	col("retired_pages.pending", retiredPending),
 	col("temperature.gpu", gpuTemperature),
 	col("temperature.gpu.tlimit", temperatureMargin),
-	col("temperature.memory", memoryTemperature),
+	col("temperature.memory", memoryTemperature.then(unbracketed)),
 	col("power.management", powerManagement),
 	col("power.draw", powerDraw),
 	col("power.draw.average", gpuPower.average),
@@ -155,6 +156,11 @@ var closingColumns = []column{
 	col("protected_memory.free", protectedUnused),
 	col("fabric.state", fabricField("state  ", fabricState)),
 	col("fabric.status", fabricField("status ", fabricStatus)),
+}
+
+// unbracketed shows any failure as a plain "N/A".
+func unbracketed(_ *target, v value) value {
+	return either(v.ok(), v, value{text: "N/A", about: v.about})
 }
 
 // fabricField is a fabric reading in CSV. Once the call has answered, N/A has

@@ -1,7 +1,7 @@
 package smi
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
@@ -48,7 +48,7 @@ func computeApps(t *target, wanted []column) (entries []entry) {
 	for _, p := range processes {
 		name, ret := t.node.SystemGetProcessName(int(p.Pid))
 		entries = append(entries, entry{
-			"pid": v.with(decimal(p.Pid), ""), "process_name": v.failing(ret).with(name, ""), "used_gpu_memory": p.memory(),
+			"pid": v.with(decimal(p.Pid), ""), "process_name": v.failing(ret).with(strings.ReplaceAll(name, ",", "?"), ""), "used_gpu_memory": p.memory(),
 		})
 	}
 	return entries
@@ -65,7 +65,7 @@ func accountedApps(t *target, wanted []column) (entries []entry) {
 	for _, r := range records {
 		entries = append(entries, entry{
 			"vgpu_instance": {text: "N/A"}, "pid": r.pid, "gpu_utilization": r.gpu, "mem_utilization": r.memory,
-			"max_memory_usage": r.peak, "time": r.time,
+			"max_memory_usage": r.peak.with(decimal(uint32(r.peakBytes/mebibyte)), unitMiB), "time": r.time,
 		})
 	}
 	return entries
@@ -73,39 +73,42 @@ func accountedApps(t *target, wanted []column) (entries []entry) {
 
 // supportedClocks goes only as deep into the lists as the columns need.
 func supportedClocks(t *target, wanted []column) (entries []entry) {
-	wants := func(name string) bool {
-		return slices.ContainsFunc(wanted, func(c column) bool { return c.names[0] == name })
-	}
-	if !wants("memory") && !wants("graphics") {
+	if !wants(wanted, "memory") && !wants(wanted, "graphics") {
 		return []entry{nil}
 	}
 	memoryClocks, v := memoryClocksCall.take(t)
-	if v.ok() && len(memoryClocks) == 0 {
-		v = v.failing(nvml.ERROR_UNKNOWN)
-	}
-	if !v.ok() {
+	if v = notEmpty(memoryClocks, v); !v.ok() {
 		return failedList(wanted, v)
 	}
 	for _, clock := range memoryClocks {
 		memory := v.with(decimal(clock), unitMHz)
-		if !wants("graphics") {
+		if !wants(wanted, "graphics") {
 			entries = append(entries, entry{"memory": memory})
 			continue
 		}
-		for _, graphics := range t.graphicsValues(clock) {
-			if !graphics.ok() {
-				return failedList(wanted, graphics)
-			}
-			entries = append(entries, entry{"memory": memory, "graphics": graphics})
+		graphicsClocks, v := t.graphicsClocks(clock)
+		if v = notEmpty(graphicsClocks, v); !v.ok() {
+			return failedList(wanted, v)
+		}
+		for _, graphics := range graphicsClocks {
+			entries = append(entries, entry{"memory": memory, "graphics": v.with(decimal(graphics), unitMHz)})
 		}
 	}
 	return entries
 }
 
+// notEmpty makes a failure of an empty list of clocks.
+func notEmpty(clocks []uint32, v value) value {
+	if v.ok() && len(clocks) == 0 {
+		return v.failing(nvml.ERROR_UNKNOWN)
+	}
+	return v
+}
+
 func remappedRowCounts(t *target, _ []column) []entry {
 	digit := func(v value) value { return v.with(either(v.text == "Yes", "1", "0"), "") }
 	return []entry{{
-		"remapped_rows.correctable": remappedCorrected.take(t), "remapped_rows.uncorrectable": remappedUncorrected.take(t),
+		"remapped_rows.correctable": remappedCorrected.signed().take(t), "remapped_rows.uncorrectable": remappedUncorrected.signed().take(t),
 		"remapped_rows.pending": digit(remappingPending.take(t)), "remapped_rows.failure": digit(remappingFailed.take(t)),
 	}}
 }

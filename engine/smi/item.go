@@ -23,7 +23,8 @@ type item struct {
 	// onRequest keeps an item out of the text unless -d asks for its section.
 	onRequest bool
 
-	// indent sets a row deeper in the text than its neighbours.
+	// indent sets a row deeper in the text than its neighbours, and shifts a
+	// group's members in the XML.
 	indent int
 	// flat spills a group's members into its parent in the text.
 	flat bool

@@ -57,7 +57,7 @@ func list(s *session, line commandLine) {
 func listMIGDevices(gpu *target) {
 	number := 0
 	for _, device := range gpu.migDevices() {
-		uuid, name := deviceUUID.take(device), productName.take(device)
+		uuid, name := deviceUUID.take(device), nameCall.reading(verbatim).buffered(96).take(device)
 		if _, profile, named := strings.Cut(name.text, "MIG "); named && uuid.ok() {
 			gpu.line(fmt.Sprintf("  MIG {} Device %2d: (UUID: {})", number), name.as(padRight(profile, 11)), uuid.as(uuid.text))
 			number++

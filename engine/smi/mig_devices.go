@@ -19,7 +19,8 @@ var (
 	flowEngines     = attributesCall.reading(func(a nvml.DeviceAttributes) string { return decimal(a.SharedOfaCount) })
 	jpegEngines     = attributesCall.reading(func(a nvml.DeviceAttributes) string { return decimal(a.SharedJpegCount) })
 
-	migSRAMErrors = eccCounter(nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.VOLATILE_ECC, nvml.MEMORY_LOCATION_SRAM).reading(decimal)
+	migSRAMCall   = eccCounter(uncorrected, volatile, nvml.MEMORY_LOCATION_SRAM)
+	migSRAMErrors = migSRAMCall.reading(decimal)
 )
 
 func (t *target) migEnabled() bool {
@@ -122,9 +123,10 @@ func (t *target) migRow(gpu value, shares bool) {
 		bar1 = usage(bar1Used.take(t), bar1Total.take(t), 5, 22-indent)
 		bar1[0].shown = spaces(indent) + bar1[0].shown
 	}
-	t.line("|{}  {} {} {}  |           {}{}{} |{} {} |{} {}  {}  {}  {} |", slices.Concat(
+	count, errors := migSRAMCall.take(t)
+	t.line("|{}  {} {} {}  |           {}{}{} |{}   {}|{} {}  {}  {}  {} |", slices.Concat(
 		numbers(3, fixed(gpu), gpuInstanceID, computeInstanceID, deviceIndex), memory,
-		numbers(3, multiprocessors), numbers(6, migSRAMErrors),
+		numbers(3, multiprocessors), []cell{errors.or(padLeft(decimal(uint32(count)), 4), " N/A").left(5)},
 		numbers(3, copyEngines, encoders, decoders, flowEngines, jpegEngines))...)
 	t.line("|                  |           {}{}{} |           |                       |", bar1...)
 }

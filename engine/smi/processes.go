@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
@@ -70,33 +71,53 @@ func (t *target) processes() []process {
 	if !computeValue.ok() || !mpsValue.ok() || !graphicsValue.ok() {
 		return nil
 	}
-	all := compute
-	for _, p := range graphics {
-		if i := slices.IndexFunc(all, func(c process) bool { return c.Pid == p.Pid && c.kind == "C" }); i >= 0 {
-			all[i].kind = "C+G"
-		} else {
-			all = append(all, p)
-		}
-	}
+	all := merge(byID(compute), byID(graphics))
 	for i, p := range all {
 		if slices.ContainsFunc(mps, func(m process) bool { return m.Pid == p.Pid }) {
 			all[i].kind = either(p.kind == "C", "M+C", "M+C+G")
 		}
 	}
-	slices.SortStableFunc(all, func(a, b process) int { return cmp.Compare(a.Pid, b.Pid) })
 	return all
+}
+
+// byID sorts by the ids' difference, which wraps round for the very largest.
+func byID(list []process) []process {
+	slices.SortStableFunc(list, func(a, b process) int { return int(int32(a.Pid - b.Pid)) })
+	return list
+}
+
+// merge joins two sorted lists. A process that is in both appears once.
+func merge(compute, graphics []process) (all []process) {
+	for len(compute) > 0 && len(graphics) > 0 {
+		next := compute[0]
+		switch order := cmp.Compare(next.Pid, graphics[0].Pid); {
+		case order < 0:
+			compute = compute[1:]
+		case order > 0:
+			next, graphics = graphics[0], graphics[1:]
+		default:
+			next.kind, compute, graphics = "C+G", compute[1:], graphics[1:]
+		}
+		all = append(all, next)
+	}
+	return slices.Concat(all, compute, graphics)
 }
 
 // processHosts returns the devices that a GPU's processes run on.
 func (t *target) processHosts() []*target {
-	if devices := t.migDevices(); len(devices) > 0 {
+	if devices := t.migDevices(); len(devices) > 0 && !t.isVGPUHost() {
 		return devices
 	}
 	return []*target{t}
 }
 
+func (t *target) isVGPUHost() bool {
+	mode, ret := t.device.GetVirtualizationMode()
+	return ret == nvml.SUCCESS && mode == nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU
+}
+
 // processTable prints the summary's last box. A lost GPU leaves it unfinished.
-func (s *session) processTable(gpus []*target) {
+func (s *session) processTable(gpus []*target) (finished bool) {
 	// The 580 layout takes room from the name for the process id.
 	shift := pick(s, 0, 6)
 	s.line(boxRule)
@@ -104,7 +125,7 @@ func (s *session) processTable(gpus []*target) {
 	s.boxLine("  GPU   GI   CI" + padLeft("PID", 11+shift) + "   Type   " + padRight("Process name", 42-shift) + "GPU Memory")
 	s.boxLine(padRight("        ID   ID", 78) + "Usage")
 	s.line("|=========================================================================================|")
-	start := s.stdout.Len()
+	found := false
 	for _, gpu := range gpus {
 		for _, host := range gpu.processHosts() {
 			if _, ret := host.device.IsMigDeviceHandle(); ret != nvml.SUCCESS {
@@ -113,21 +134,25 @@ func (s *session) processTable(gpus []*target) {
 			index := deviceIndex.take(gpu)
 			if !index.ok() {
 				s.fail(exitStatus(index.ret), "Failed to query device index\n")
-				return
+				return false
 			}
 			for _, p := range host.processes() {
 				s.processRow(index, p, shift)
+				found = true
 			}
 		}
+		gpu.forget()
 	}
-	if s.stdout.Len() == start {
+	if !found {
 		s.boxLine("  No running processes found")
 	}
 	s.line(boxRule)
+	return true
 }
 
 func (s *session) processRow(gpu value, p process, shift int) {
-	if p.name == "" {
+	name := strings.Trim(p.name, " ")
+	if name == "" {
 		return
 	}
 	instance := func(id uint32) cell {
@@ -138,6 +163,6 @@ func (s *session) processRow(gpu value, p process, shift int) {
 	s.line("|  {}   {}  {}  {}{}  {}   {}      {} |",
 		gpu.as(gpu.text).right(3), instance(p.GpuInstanceId), instance(p.ComputeInstanceId),
 		plain(spaces(shift)), p.listed.as(decimal(int32(p.Pid))).right(8), p.listed.as(p.kind).right(5),
-		p.listed.as(cutStart(p.name, 38-shift)).left(38-shift),
+		p.listed.as(cutStart(name, 38-shift)).left(38-shift),
 		memory.or(padLeft(memory.text, 5)+"MiB", "N/A").left(8))
 }

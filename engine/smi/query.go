@@ -75,11 +75,6 @@ func (s *session) hostsVGPUs() bool {
 	return ret == nvml.SUCCESS && first.isVGPUHost()
 }
 
-func (t *target) isVGPUHost() bool {
-	mode, ret := virtualizationCall.get(t)
-	return ret == nvml.SUCCESS && mode == nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU
-}
-
 func (s *session) textReport(gpus []*target, items []item) {
 	if gpus == nil {
 		return
@@ -171,6 +166,6 @@ func (xmlWriter) group(t *target, depth int, i item, members func(int)) {
 	if len(i.items) == 0 && i.none != "" {
 		t.line(tabs + "\t" + i.none)
 	}
-	members(depth + 1)
+	members(depth + 1 + i.indent)
 	t.line(tabs + "</" + i.tag + ">")
 }

@@ -67,8 +67,7 @@ func (s *source[T]) get(t *target) (T, nvml.Return) {
 	a, known := t.answers[s].(answer[T])
 	if !known {
 		a.result, a.ret = s.fetch(t)
-		// A driver that lacks a call comes with an nvidia-smi that never makes it.
-		if a.ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.layout == Layout580 {
+		if a.ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.adapts {
 			a.ret = nvml.ERROR_NOT_SUPPORTED
 		}
 		if t.answers == nil {
@@ -185,6 +184,26 @@ func (r reading) unless(text string) reading {
 	})
 }
 
+// signed shows a 32-bit count as C's "%d" does.
+func (r reading) signed() reading {
+	return r.then(func(_ *target, v value) value {
+		if n, err := strconv.ParseUint(v.text, 10, 32); err == nil {
+			v.text = decimal(int32(n))
+		}
+		return v
+	})
+}
+
+// buffered fails a text that 550 has no room for. The size counts the NUL.
+func (r reading) buffered(size int) reading {
+	return r.then(func(t *target, v value) value {
+		if len(v.text) >= size && t.layout == Layout550 {
+			return v.failing(nvml.ERROR_INSUFFICIENT_SIZE)
+		}
+		return v
+	})
+}
+
 // fixed is a reading that has been taken already.
 func fixed(v value) reading { return reading{unit: v.unit, take: func(*target) value { return v }} }
 
@@ -228,7 +247,7 @@ func words[T integer](names ...string) func(T) string {
 	}
 }
 
-func either(condition bool, yes, no string) string {
+func either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

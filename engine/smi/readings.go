@@ -32,7 +32,8 @@ var (
 	programVersion = driverVersion.then(func(t *target, v value) value { return pick(t.session, value{text: "550.163.01"}, v) })
 
 	deviceIndex = ask("GetIndex", (*engine.Device).GetIndex).reading(unsigned)
-	productName = ask("GetName", (*engine.Device).GetName).reading(verbatim)
+	nameCall    = ask("GetName", (*engine.Device).GetName)
+	productName = nameCall.reading(verbatim).buffered(64)
 	deviceUUID  = ask("GetUUID", (*engine.Device).GetUUID).reading(verbatim)
 	serial      = ask("GetSerial", (*engine.Device).GetSerial).reading(verbatim)
 	busID       = ask("GetPciInfo", (*engine.Device).GetPciInfo).part("bus_id", func(p nvml.PciInfo) string { return nvml.Text(p.BusId[:]) })
@@ -50,16 +51,39 @@ var (
 	enforcedCall    = ask("GetEnforcedPowerLimit", (*engine.Device).GetEnforcedPowerLimit)
 	utilizationCall = ask("GetUtilizationRates", (*engine.Device).GetUtilizationRates)
 
-	memoryCall  = ask("GetMemoryInfo_v2", (*engine.Device).GetMemoryInfo_v2)
-	memoryTotal = memoryCall.part("total", func(m nvml.Memory_v2) string { return mibUp(m.Total) }).in(unitMiB)
-	memoryUsed  = memoryCall.part("used", func(m nvml.Memory_v2) string { return mibUp(m.Used) }).in(unitMiB)
+	memoryCall  = &source[nvml.Memory_v2]{about: engine.Reading{Call: "GetMemoryInfo_v2"}, fetch: memoryInfo}
+	memoryTotal = memoryPart("total", func(m nvml.Memory_v2) uint64 { return m.Total })
+	memoryUsed  = memoryPart("used", func(m nvml.Memory_v2) uint64 { return m.Used })
 
 	bar1Call  = ask("GetBAR1MemoryInfo", (*engine.Device).GetBAR1MemoryInfo)
 	bar1Total = bar1Call.part("total", func(m nvml.BAR1Memory) string { return mibDown(m.Bar1Total) }).in(unitMiB)
 	bar1Used  = bar1Call.part("used", func(m nvml.BAR1Memory) string { return mibDown(m.Bar1Used) }).in(unitMiB)
 
-	volatileUncorrected = eccTotal(nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.VOLATILE_ECC)
+	volatileUncorrected = eccTotal(uncorrected, volatile)
 )
+
+// fallsBack says whether older calls are to stand in for a function.
+func (s *session) fallsBack(function string) bool { return s.adapts && !s.node.HasFunction(function) }
+
+const memoryFunction = "nvmlDeviceGetMemoryInfo_v2"
+
+func memoryInfo(t *target) (nvml.Memory_v2, nvml.Return) {
+	if t.fallsBack(memoryFunction) {
+		m, ret := t.device.GetMemoryInfo()
+		return nvml.Memory_v2{Total: m.Total, Free: m.Free, Used: m.Used}, ret
+	}
+	return t.device.GetMemoryInfo_v2()
+}
+
+// memoryPart is a size that both versions of the call give.
+func memoryPart(word string, size func(nvml.Memory_v2) uint64) reading {
+	return memoryCall.part(word, func(m nvml.Memory_v2) string { return mibUp(size(m)) }).in(unitMiB).then(func(t *target, v value) value {
+		if t.fallsBack(memoryFunction) && !t.isMIG {
+			v.about.Call = "GetMemoryInfo"
+		}
+		return v
+	})
+}
 
 func eccTotal(kind nvml.MemoryErrorType, period nvml.EccCounterType) reading {
 	return ask("GetTotalEccErrors", func(d *engine.Device) (uint64, nvml.Return) {

@@ -62,9 +62,9 @@ type sessionStats struct{ count, fps, latency reading }
 
 func sessionReadings(call *source[nvml.FBCStats]) sessionStats {
 	return sessionStats{
-		call.part("session", func(s nvml.FBCStats) string { return decimal(s.SessionsCount) }),
-		call.part("fps", func(s nvml.FBCStats) string { return decimal(s.AverageFPS) }),
-		call.part("latency", func(s nvml.FBCStats) string { return decimal(s.AverageLatency) }),
+		call.part("session", func(s nvml.FBCStats) string { return decimal(s.SessionsCount) }).signed(),
+		call.part("fps", func(s nvml.FBCStats) string { return decimal(s.AverageFPS) }).signed(),
+		call.part("latency", func(s nvml.FBCStats) string { return decimal(s.AverageLatency) }).signed(),
 	}
 }
 

@@ -52,6 +52,10 @@ var (
 	inforomPower = inforom(nvml.INFOROM_POWER)
 	flushCall    = ask("GetLastBBXFlushTime", func(d *engine.Device) ([2]uint64, nvml.Return) {
 		at, duration, ret := d.GetLastBBXFlushTime()
+		if ret == nvml.ERROR_NOT_READY {
+			// There has been no flush yet.
+			ret = nvml.ERROR_NOT_SUPPORTED
+		}
 		return [2]uint64{at, uint64(duration)}, ret
 	})
 	flushTime = flushCall.formatted(func(t *target, flush [2]uint64) string {
@@ -101,9 +105,9 @@ var (
 
 // Virtualization.
 var (
-	virtualizationCall = ask("GetVirtualizationMode", (*engine.Device).GetVirtualizationMode)
-	virtualizationMode = virtualizationCall.reading(words[nvml.GpuVirtualizationMode]("None", "Pass-Through", "VGPU", "Host VGPU", "Host VSGA"))
-	hostVGPUMode       = ask("GetHostVgpuMode", (*engine.Device).GetHostVgpuMode).reading(func(mode nvml.HostVgpuMode) string {
+	virtualizationMode = ask("GetVirtualizationMode", (*engine.Device).GetVirtualizationMode).reading(
+		words[nvml.GpuVirtualizationMode]("None", "Pass-Through", "VGPU", "Host VGPU", "Host VSGA"))
+	hostVGPUMode = ask("GetHostVgpuMode", (*engine.Device).GetHostVgpuMode).reading(func(mode nvml.HostVgpuMode) string {
 		return either(mode == nvml.HOST_VGPU_MODE_SRIOV, "SR-IOV", "Non SR-IOV")
 	})
 	vgpuCapability = unavailable("vGPU capabilities")

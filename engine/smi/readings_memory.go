@@ -7,8 +7,11 @@ import (
 
 // Memory. nvidia-smi works out "free" in a different way in almost every place.
 var (
-	memoryReserved = memoryCall.part("reserved", func(m nvml.Memory_v2) string { return mibUp(m.Reserved) }).in(unitMiB)
-	memoryFree     = memoryCall.part("free", func(m nvml.Memory_v2) string { return mibUp(m.Free) }).in(unitMiB)
+	memoryReserved = memoryCall.part("reserved", func(m nvml.Memory_v2) string { return mibUp(m.Reserved) }).in(unitMiB).then(
+		func(t *target, v value) value {
+			return either(t.fallsBack(memoryFunction), v.failing(nvml.ERROR_NOT_SUPPORTED), v)
+		})
+	memoryFree = memoryPart("free", func(m nvml.Memory_v2) uint64 { return m.Free })
 
 	bar1Free   = bar1Call.part("free", func(m nvml.BAR1Memory) string { return mibDown(m.Bar1Free) }).in(unitMiB)
 	bar1Unused = bar1Call.part("used", func(m nvml.BAR1Memory) string {

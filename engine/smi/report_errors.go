@@ -42,7 +42,7 @@ var memoryErrorReport = []item{
 // Turing, and with the SRAM errors broken down from Ampere on.
 func eccErrorItems(t *target) []item {
 	var items []item
-	switch generation, ret := architectureCall.get(t); {
+	switch generation, ret := t.eccGeneration(); {
 	case ret != nvml.SUCCESS:
 		return nil
 	case generation < nvml.DEVICE_ARCH_TURING:
@@ -53,6 +53,16 @@ func eccErrorItems(t *target) []item {
 		items = eccInDetail
 	}
 	return []item{group("ECC Errors", "ecc_errors", items...)}
+}
+
+// eccGeneration returns the architecture, or for a driver that cannot name it
+// one with the same shape of counts.
+func (t *target) eccGeneration() (nvml.DeviceArchitecture, nvml.Return) {
+	if !t.fallsBack("nvmlDeviceGetArchitecture") {
+		return architectureCall.get(t)
+	}
+	major, minor, ret := t.device.GetCudaComputeCapability()
+	return either[nvml.DeviceArchitecture](10*major+minor >= 75, nvml.DEVICE_ARCH_TURING, nvml.DEVICE_ARCH_VOLTA), ret
 }
 
 var (

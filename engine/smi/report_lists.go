@@ -15,7 +15,7 @@ func migDeviceItems(t *target) []item {
 	shared := pick(t.session, "", "Shared ")
 	// The text has no heading for the list.
 	all := record("mig_devices")
-	all.none = "None"
+	all.none, all.indent = "None", -1
 	for _, device := range t.migDevices() {
 		if !device.readable(deviceIndex, gpuInstanceID, computeInstanceID, multiprocessors, memoryTotal, bar1Total) || !device.migErrorsReadable() {
 			continue
@@ -57,7 +57,7 @@ func supportedClockItems(t *target) []item {
 func (t *target) graphicsValues(memoryMHz uint32) (values []value) {
 	list, v := t.graphicsClocks(memoryMHz)
 	if !v.ok() {
-		return []value{v}
+		return []value{v.failing(either(v.ret == nvml.ERROR_NOT_SUPPORTED, v.ret, nvml.ERROR_UNKNOWN))}
 	}
 	for _, clock := range list {
 		values = append(values, v.with(decimal(clock), unitMHz))
@@ -88,7 +88,10 @@ func processItems(t *target) []item {
 var accountedCall = ask("GetAccountingPids", (*engine.Device).GetAccountingPids)
 
 // accounted holds the values of one accounting record.
-type accounted struct{ pid, gpu, memory, peak, time, running value }
+type accounted struct {
+	pid, gpu, memory, peak, time, running value
+	peakBytes                             uint64
+}
 
 func (t *target) accountedProcesses() (records []accounted, listed value) {
 	pids, listed := accountedCall.take(t)
@@ -100,7 +103,7 @@ func (t *target) accountedProcesses() (records []accounted, listed value) {
 		records = append(records, accounted{
 			listed.with(unsigned(pid), ""), listed.with(decimal(stats.GpuUtilization), unitPercent),
 			listed.with(decimal(stats.MemoryUtilization), unitPercent), listed.with(mibDown(stats.MaxMemoryUsage), unitMiB),
-			listed.with(decimal(stats.Time), unitMillis), listed.with(decimal(stats.IsRunning), ""),
+			listed.with(decimal(stats.Time), unitMillis), listed.with(decimal(stats.IsRunning), ""), stats.MaxMemoryUsage,
 		})
 	}
 	return records, listed
@@ -108,6 +111,10 @@ func (t *target) accountedProcesses() (records []accounted, listed value) {
 
 func accountedItems(t *target) []item {
 	records, listed := t.accountedProcesses()
+	if t.layout == Layout580 && listed.absent() && accountingMode.take(t).ok() {
+		// The captures have an empty list while accounting is off.
+		listed.ret = nvml.SUCCESS
+	}
 	all := group("Accounted Processes", "accounted_processes").guardedBy(fixed(listed))
 	for _, r := range records {
 		all.items = append(all.items, record("accounted_process_info",
@@ -128,14 +135,15 @@ type sampling struct {
 	most, least, mean uint64
 }
 
-// sumUp weighs each sample by the time since the one before.
+// sumUp weighs each sample by the time since the one before, and the first by a
+// microsecond.
 func sumUp(buffer []nvml.Sample) sampling {
 	s := sampling{count: len(buffer)}
 	var area uint64
 	for i, sample := range buffer {
 		level := uint64(binary.LittleEndian.Uint32(sample.SampleValue[:]))
 		if i == 0 {
-			s.most, s.least, s.mean = level, level, level
+			s.most, s.least, s.mean, area = level, level, level, level
 			continue
 		}
 		interval := sample.TimeStamp - buffer[i-1].TimeStamp

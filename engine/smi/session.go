@@ -22,6 +22,9 @@ type session struct {
 	layout Layout
 	// driver is the driver's major and minor version.
 	driver [2]int
+	// adapts is set to act as the nvidia-smi that comes with the driver, which
+	// makes no call that the driver lacks, rather than as one particular binary.
+	adapts bool
 
 	stdout strings.Builder
 	stderr string
@@ -72,10 +75,7 @@ func (s *session) notSimulated(what string) {
 
 // pick returns what the session's layout has in some place.
 func pick[T any](s *session, in550, in580 T) T {
-	if s.layout == Layout550 {
-		return in550
-	}
-	return in580
+	return either(s.layout == Layout550, in550, in580)
 }
 
 // errorTexts are nvidia-smi's own words for NVML's return codes, by number.

@@ -21,7 +21,9 @@ type Layout string
 
 // The layouts.
 const (
-	// LayoutAuto is Layout580 from driver 570 on, and Layout550 before.
+	// LayoutAuto is Layout580 from driver 570 on, and Layout550 before. Below
+	// driver 510, over which the 550 binary cannot even show memory, it also
+	// makes do with the older calls.
 	LayoutAuto Layout = ""
 	// Layout550 is nvidia-smi 550.163.01, byte for byte.
 	Layout550 Layout = "550"
@@ -87,11 +89,10 @@ func (s *session) chooseLayout() {
 	version, _ := s.node.SystemGetDriverVersion()
 	s.driver = [2]int(versionNumbers(version, 2))
 	if s.layout == LayoutAuto {
-		s.layout = Layout550
-		if s.driver[0] >= 570 {
-			s.layout = Layout580
-		}
+		s.layout = either(s.driver[0] >= 570, Layout580, Layout550)
+		s.adapts = s.driver[0] < 510
 	}
+	s.adapts = s.adapts || s.layout == Layout580
 }
 
 // versionNumbers returns a version's first numbers, with 0 for what is not one.

@@ -2,6 +2,7 @@ package smi
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
@@ -48,7 +49,13 @@ func (s *session) summary(gpus []*target) {
 	}
 	s.migTable(gpus)
 	s.line(pick(s, spaces(boxWidth), ""))
-	s.processTable(gpus)
+	if !s.processTable(gpus) {
+		return
+	}
+	// nvidia-smi goes on to check each infoROM, and gives up at a GPU lost meanwhile.
+	if slices.ContainsFunc(gpus, func(gpu *target) bool { return !deviceIndex.take(gpu).ok() }) {
+		s.fail(statusOther, "Internal error\n")
+	}
 }
 
 // summaryRows prints a GPU's three lines. The cells are read in nvidia-smi's order.

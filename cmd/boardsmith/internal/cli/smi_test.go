@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
+)
+
+const smiBoard = `version: "1.0"
+system: {driver_version: "580.65.06", num_devices: 1}
+device_defaults:
+  name: "Example"
+  thermal: {temperature_gpu_c: 40}
+  dynamic_metrics: {power: {base_mw: 200000, variance_mw: 100000}}
+  power: {max_limit_mw: 400000}
+`
+
+func inSMIFolder(t *testing.T) {
+	t.Helper()
+	inFolder(t, map[string]string{
+		"a.yaml": smiBoard, "bad.yaml": "version: [\n", "broken.yaml": "all: {bogus: 1}\n",
+		"hot.yaml": "version: 1\nall: {thermal: {temperature_gpu_c: 90}}\n",
+	})
+}
+
+func TestSMI(t *testing.T) {
+	inSMIFolder(t)
+	const query = " -- --format=csv,noheader --query-gpu="
+	for args, want := range map[string]outcome{
+		"-f a.yaml":              {0, "| NVIDIA-SMI 580.65.06 ", ""},
+		"-f - -- -L":             {0, "GPU 0: Example", ""},
+		"-f a.yaml --layout 550": {0, "| NVIDIA-SMI 550.163.01 ", ""},
+		"-f a.yaml --at 2030-01-02T03:04:05Z" + query + "timestamp":     {0, "2030/01/02 03:04:05.000\n", ""},
+		"-f a.yaml --at 90s" + query + "timestamp":                      {0, "2026/01/01 00:01:30.000\n", ""},
+		"-f a.yaml --overrides hot.yaml" + query + "temperature.gpu":    {0, "90\n", ""},
+		"-f a.yaml --overrides broken.yaml" + query + "temperature.gpu": {0, "40\n", "bogus"},
+		"-f a.yaml -- -i 5":               {6, "No devices were found\n", ""},
+		"-f a.yaml -- dmon":               {3, "", "not simulated"},
+		"-f bad.yaml":                     {1, "", "bad.yaml:"},
+		"":                                {2, "", "-f FILE"},
+		"-f a.yaml -q":                    {2, "", "go after --"},
+		"-f a.yaml --layout 535":          {2, "", "550 or 580"},
+		"-f a.yaml --at noon":             {2, "", "--at is"},
+		"-f a.yaml --overrides typo.yaml": {2, "", "typo.yaml"},
+		"-f - --overrides -":              {2, "", "standard input"},
+	} {
+		got := run(smiBoard, strings.Fields("smi "+args)...)
+		if got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) ||
+			(got.stdout == "") != (want.stdout == "") || (got.stderr == "") != (want.stderr == "") {
+			t.Errorf("smi %s: got %+v, want %+v", args, got, want)
+		}
+	}
+}
+
+func TestSMISeedAndTimeFixTheOutput(t *testing.T) {
+	inSMIFolder(t)
+	draw := func(seed string) string {
+		return run("", "smi", "-f", "a.yaml", "--at", "1h", "--seed", seed, "--", "--query-gpu=power.draw", "--format=csv").stdout
+	}
+	if first, again, other := draw("1"), draw("1"), draw("2"); first != again || first == other {
+		t.Errorf("seed 1 gives %q and %q, and seed 2 %q", first, again, other)
+	}
+}
+
+func TestStandsInForNvidiaSMI(t *testing.T) {
+	inSMIFolder(t)
+	for config, want := range map[string]outcome{
+		"a.yaml":   {0, "name\nExample\n", ""},
+		"bad.yaml": {255, "Failed to initialize NVML: Unknown Error\n", "bad.yaml:"},
+	} {
+		var stdout, stderr strings.Builder
+		code := Run([]string{"/usr/local/bin/nvidia-smi", "--query-gpu=name", "--format=csv"}, System{
+			Stdout: &stdout, Stderr: &stderr, Getenv: func(name string) string { return map[string]string{"MOCK_NVML_CONFIG": config}[name] },
+		})
+		if code != want.status || stdout.String() != want.stdout || !strings.Contains(stderr.String(), want.stderr) {
+			t.Errorf("%s: got %d, %q, %q; want %+v", config, code, &stdout, &stderr, want)
+		}
+	}
+}
+
+func TestAProfileCannotSteerTheTerminal(t *testing.T) {
+	result := smi.Result{Stdout: "\x1b[4mGPU\x1b[0m a\x1b[2J\rb\n", Spans: []smi.Span{{Start: 12, End: 19}}}
+	if got, want := forTerminal(result), "\x1b[4mGPU\x1b[0m a?[2J?b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

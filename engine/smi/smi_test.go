@@ -1,0 +1,299 @@
+package smi_test
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/profiles"
+)
+
+// The bytes themselves are tested in tests/differential, against the real program.
+
+const sample = `version: "1.0"
+system: {driver_version: "550.54.15", cuda_version_major: 12, cuda_version_minor: 4}
+device_defaults:
+  name: "R&D <board>"
+  architecture: "ampere"
+  memory: {total_bytes: 4294967296, used_bytes: 1048576}
+  power: {current_draw_mw: 55000, enforced_limit_mw: 250000, max_limit_mw: 300000}
+  thermal: {temperature_gpu_c: 41, shutdown_threshold_c: 95}
+  clocks: {sm_max: 1410}
+  utilization: {gpu: 87, memory: 35}
+  ecc: {mode_current: "enabled", mode_pending: "disabled"}
+devices:
+  - {index: 0}
+  - index: 1
+    name: "Second"
+    processes: [{pid: 4242, name: "train", used_memory_mib: 7}]
+`
+
+func newNode(tb testing.TB, text, table, overrides string) *engine.Node {
+	tb.Helper()
+	var tableSource profile.Source
+	if table != "" {
+		tableSource = profile.Source{Name: "board.mig.yaml", Data: []byte(table)}
+	}
+	node, err := engine.New(profile.Load(profile.Source{Name: "board.yaml", Data: []byte(text)}, tableSource), engine.Options{
+		Clock: func() time.Time { return time.Date(2026, 3, 4, 5, 6, 7, 0, time.FixedZone("", 3600)) },
+		Store: engine.NewMemoryStore("overrides.yaml", overrides),
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return node
+}
+
+// busyH100 has processes, and MIG devices on its first GPU.
+func busyH100(tb testing.TB) *engine.Node {
+	tb.Helper()
+	board, _ := profiles.Lookup("h100")
+	return newNode(tb, board.Profile, board.Table, `version: 1
+all: {processes: [{pid: 7, name: "train", used_memory_mib: 70}]}
+devices: {"0": {mig: {mode_current: "enabled", gpu_instances: [{profile: "3g.40gb", compute_instances: [{profile: "1c", count: 2}]}]}}}
+`)
+}
+
+func run(node *engine.Node, layout smi.Layout, command string) smi.Result {
+	return smi.Run(node, strings.Fields(command), smi.Options{Layout: layout})
+}
+
+func completions(node *engine.Node, args ...string) (texts []string) {
+	for _, c := range smi.Complete(node, args) {
+		texts = append(texts, c.Text)
+	}
+	return texts
+}
+
+func TestTheDriverChoosesTheLayout(t *testing.T) {
+	for driver, want := range map[string]smi.Layout{"535.183.01": smi.Layout550, "565.57": smi.Layout550, "570": smi.Layout580, "610.1.2": smi.Layout580, "510.47": smi.Layout550} {
+		node := newNode(t, strings.Replace(sample, "550.54.15", driver, 1), "", "")
+		got := run(node, smi.LayoutAuto, "")
+		if got.Layout != want || got.Stdout != run(node, want, "").Stdout {
+			t.Errorf("driver %s got layout %q, want %q", driver, got.Layout, want)
+		}
+	}
+}
+
+func TestAnOldDriverGetsOlderCallsUnless550IsAskedFor(t *testing.T) {
+	node := newNode(t, strings.Replace(sample, "550.54.15", "418.87", 1), "", "")
+	const query = "-i 0 --query-gpu=memory.total,memory.reserved --format=csv,noheader"
+	for layout, want := range map[smi.Layout]string{
+		smi.LayoutAuto: "4096 MiB, [N/A]\n", smi.Layout580: "4096 MiB, [N/A]\n", smi.Layout550: "[Function Not Found], [Function Not Found]\n",
+	} {
+		if got := run(node, layout, query).Stdout; got != want {
+			t.Errorf("layout %q: got %q, want %q", layout, got, want)
+		}
+		if got := strings.Contains(run(node, layout, "-q -d ECC").Stdout, "ECC Errors"); got == (layout == smi.Layout550) {
+			t.Errorf("layout %q: has ECC errors: %t", layout, got)
+		}
+	}
+	if got := node.Explain(run(node, smi.LayoutAuto, query).Spans[0].Reading); got.Key != "memory.total_bytes" {
+		t.Errorf("the total is explained by %+v", got)
+	}
+}
+
+func TestTimesAreTheNodesInItsZone(t *testing.T) {
+	node := newNode(t, sample, "", "")
+	for command, want := range map[string]string{"": "Wed Mar  4 05:06:07 2026       \n", "--query-gpu=timestamp --format=csv,noheader": "2026/03/04 05:06:07.000\n"} {
+		if got := run(node, smi.LayoutAuto, command).Stdout; !strings.HasPrefix(got, want) {
+			t.Errorf("%q begins %.40q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestRunLeavesTheNodeAsItFoundIt(t *testing.T) {
+	node := newNode(t, sample, "", "")
+	run(node, smi.LayoutAuto, "-L")
+	if _, ret := node.DeviceGetCount(); ret != nvml.ERROR_UNINITIALIZED {
+		t.Errorf("after a run, a call answers %v", ret)
+	}
+}
+
+func TestValuesLeadToTheirKeys(t *testing.T) {
+	for _, c := range []struct {
+		layout              smi.Layout
+		command, line, text string
+		cause               engine.Cause
+		key                 string
+	}{
+		{smi.Layout550, "", "Driver Version", "550.54.15", engine.FromProfile, "system.driver_version"},
+		{smi.Layout550, "", "41C", "41C", engine.FromProfile, "thermal.temperature_gpu_c"},
+		{smi.Layout550, "", "41C", "55W", engine.FromProfile, "power.current_draw_mw"},
+		{smi.Layout550, "", "41C", "250W", engine.FromProfile, "power.enforced_limit_mw"},
+		{smi.Layout550, "", "41C", "1MiB", engine.FromProfile, "memory.used_bytes"},
+		{smi.Layout550, "", "41C", "4096MiB", engine.FromProfile, "memory.total_bytes"},
+		{smi.Layout550, "", "41C", "87%", engine.FromProfile, "utilization.gpu"},
+		{smi.Layout550, "", "41C", "N/A", engine.KeyNotSet, "fan.count"},
+		{smi.Layout550, "", "4242", "train", engine.FromProfile, "processes"},
+		{smi.Layout550, "-q", "Pending", "Disabled", engine.FromProfile, "ecc.mode_pending"},
+		{smi.Layout550, "-q", "Memory", "35 %", engine.FromProfile, "utilization.memory"},
+		{smi.Layout550, "-q", "Max Power Limit", "300.00 W", engine.FromProfile, "power.max_limit_mw"},
+		{smi.Layout550, "-q", "Shutdown", "95 C", engine.FromProfile, "thermal.shutdown_threshold_c"},
+		{smi.Layout550, "-q", "SM", "1410 MHz", engine.FromProfile, "clocks.sm_max"},
+		{smi.Layout550, "-q", "Serial Number", "N/A", engine.KeyNotSet, "serial"},
+		{smi.Layout550, "-q", "T.Limit", "N/A", engine.WrongArchitecture, "architecture"},
+		{smi.Layout550, "-q", "FRU", "N/A", engine.NoKey, ""},
+		{smi.Layout580, "-q", "GPU PDI", "N/A", engine.DriverTooOld, "system.driver_version"},
+		{smi.Layout580, "-q -x", "gpu_temp", "41 C", engine.FromProfile, "thermal.temperature_gpu_c"},
+		{smi.Layout580, "--query-gpu=memory.used --format=csv", "MiB", "1 MiB", engine.FromProfile, "memory.used_bytes"},
+	} {
+		node := newNode(t, sample, "", "")
+		result := run(node, c.layout, c.command)
+		i := slices.IndexFunc(result.Spans, func(s smi.Span) bool {
+			line, _, _ := strings.Cut(result.Stdout[strings.LastIndexByte(result.Stdout[:s.Start], '\n')+1:], "\n")
+			return result.Stdout[s.Start:s.End] == c.text && strings.Contains(line, c.line)
+		})
+		if i < 0 {
+			t.Errorf("%q has no span %q beside %q", c.command, c.text, c.line)
+		} else if got := node.Explain(result.Spans[i].Reading); got.Cause != c.cause || got.Key != c.key {
+			t.Errorf("%q beside %q: got %s, %s; want %s, %s", c.text, c.line, got.Cause, got.Key, c.cause, c.key)
+		}
+	}
+}
+
+func TestSpansNameThePhysicalGPU(t *testing.T) {
+	node := newNode(t, sample, "", "version: 1\ndevices: {\"0\": {excluded: true}}\n")
+	result := run(node, smi.LayoutAuto, "-L")
+	if !strings.HasPrefix(result.Stdout, "GPU 0: Second") || node.Explain(result.Spans[0].Reading).Site.Path() != "devices[1].name" {
+		t.Errorf("got %q with spans %+v", result.Stdout, result.Spans)
+	}
+}
+
+func TestSpansAreOrderedAndNameRealCalls(t *testing.T) {
+	node := busyH100(t)
+	commands := []string{"", "-L", "--version", "-q", "-q -x", "-q -d " + strings.Join(completions(node, "-q", "-d", ""), ",")}
+	for _, layout := range []smi.Layout{smi.Layout550, smi.Layout580} {
+		for _, command := range commands {
+			result := run(node, layout, command)
+			if result.Status != 0 || len(result.Spans) == 0 {
+				t.Fatalf("%q: status %d and %d spans", command, result.Status, len(result.Spans))
+			}
+			end := 0
+			for _, span := range result.Spans {
+				text := result.Stdout[span.Start:span.End]
+				if span.Start < end || text == "" || text != strings.TrimSpace(text) {
+					t.Fatalf("%q: span %+v holds %q, and the one before ends at %d", command, span, text, end)
+				}
+				end = span.End
+				if isCall := strings.Contains(span.Reading.Call, "Get"); isCall && !hasMethod(span.Reading.Call) || !isCall && text != "N/A" {
+					t.Errorf("%q: %q is said to come from %q", command, text, span.Reading.Call)
+				}
+			}
+		}
+	}
+}
+
+func hasMethod(name string) bool {
+	_, onDevice := reflect.TypeFor[*engine.Device]().MethodByName(name)
+	_, onNode := reflect.TypeFor[*engine.Node]().MethodByName(name)
+	return onDevice || onNode
+}
+
+func TestXMLOf580IsWellFormedWhateverTheNames(t *testing.T) {
+	decoder := xml.NewDecoder(strings.NewReader(run(newNode(t, sample, "", ""), smi.Layout580, "-q -x").Stdout))
+	var report struct {
+		Names []string `xml:"gpu>product_name"`
+	}
+	if err := decoder.Decode(&report); err != nil && !errors.Is(err, io.EOF) || !slices.Equal(report.Names, []string{"R&D <board>", "Second"}) {
+		t.Errorf("got %q, %v", report.Names, err)
+	}
+}
+
+func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
+	node := newNode(t, sample, "", "")
+	for command, named := range map[string]string{
+		"dmon -h": "dmon", "-l 1": "-l", "-q -u": "-u", "--query-gpu=name --format=csv --loop-ms=5": "--loop-ms", "-i 0 -r": "-r",
+	} {
+		got := run(node, smi.LayoutAuto, command)
+		if got.Status != 3 || got.Stdout != "" || !strings.HasPrefix(got.Stderr, "nvidia-smi "+named+" is not simulated") {
+			t.Errorf("%q: got %+v", command, got)
+		}
+		if smi.Changes(strings.Fields(command)) {
+			t.Errorf("%q is said to change the node", command)
+		}
+	}
+}
+
+func TestHelpListsEveryOption(t *testing.T) {
+	help := run(newNode(t, sample, "", ""), smi.LayoutAuto, "-h").Stdout
+	for _, c := range smi.Complete(nil, nil) {
+		if !strings.Contains(help, strings.TrimSuffix(c.Text, "=")) || c.Help == "" || !strings.Contains(help, c.Help) {
+			t.Errorf("the help lacks %+v", c)
+		}
+	}
+}
+
+func TestEveryFieldOnOfferCanBeQueried(t *testing.T) {
+	node := busyH100(t)
+	for _, layout := range []smi.Layout{smi.Layout550, smi.Layout580} {
+		_, help, _ := strings.Cut(run(node, layout, "--help-query-gpu").Stdout, "\n\n")
+		var fields []string
+		for line := range strings.Lines(help) {
+			fields = append(fields, strings.Fields(line)[0])
+		}
+		got := run(node, layout, "--format=csv,noheader -i 0 --query-gpu="+strings.Join(fields, ","))
+		if cells := strings.Count(got.Stdout, ", ") + 1; got.Status != 0 || cells != len(fields) || cells < 140 {
+			t.Errorf("layout %s: %d cells for %d fields: %.100s", layout, cells, len(fields), got.Stdout)
+		}
+	}
+}
+
+func TestComplete(t *testing.T) {
+	node := newNode(t, sample, "", "")
+	for line, want := range map[string]string{
+		"--query-g":                       "--query-gpu=",
+		"--query-gpu=name,memory.t":       "--query-gpu=name,memory.total",
+		"--query-gpu memory.f":            "memory.free",
+		"--query-gpu=name --f":            "--format=",
+		"--query-gpu=name --format=csv,n": "--format=csv,noheader --format=csv,nounits",
+		"-q -d ECC,PO":                    "ECC,POWER",
+		"-q -i ":                          "0 1",
+		"-i ":                             "0 1",
+		"-i 0 --query-c":                  "--query-compute-apps=",
+		"-q --":                           "--display= --id= --query --xml-format",
+		"-q --format":                     "",
+		"dmon ":                           "",
+	} {
+		if got := strings.Join(completions(node, strings.Split(line, " ")...), " "); got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
+	if got := completions(nil, "-i", ""); got != nil {
+		t.Errorf("without a node: got %q", got)
+	}
+}
+
+func FuzzArguments(f *testing.F) {
+	for _, seed := range []string{"-q -d ECC -i 0", "--query-gpu=name --format=csv", "-i 1a:00.0,GPU-", "--help-query-gpu=", "= -i"} {
+		f.Add(seed)
+	}
+	node := newNode(f, sample, "", "")
+	f.Fuzz(func(t *testing.T, line string) {
+		args := strings.Split(line, " ")
+		smi.Complete(node, args)
+		if got := smi.Run(node, args, smi.Options{}); got.Status != 0 && got.Stdout+got.Stderr == "" {
+			t.Errorf("%q exits with %d and says nothing", line, got.Status)
+		}
+	})
+}
+
+func BenchmarkRun(b *testing.B) {
+	node := busyH100(b)
+	for name, command := range map[string]string{"summary": "", "report": "-q", "xml": "-q -x"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				run(node, smi.LayoutAuto, command)
+			}
+		})
+	}
+}

@@ -1,0 +1,193 @@
+package differential
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/profiles"
+)
+
+// No binary of the 580 layout is at hand, so it is held to captures.
+
+func capture(t *testing.T, path string) string {
+	t.Helper()
+	return strings.ReplaceAll(string(testenv.Read(t, path)), "\r\n", "\n")
+}
+
+func boardFiles(name, overrides string) nativetest.Files {
+	board, _ := profiles.Lookup(name)
+	return nativetest.Files{Profile: board.Profile, Table: board.Table, Overrides: "version: 1\nall: {" + overrides + "}\n"}
+}
+
+func sameLines(t *testing.T, want, got []string) {
+	t.Helper()
+	if len(want) < 10 {
+		t.Fatalf("only %q is left of the capture", want)
+	}
+	if !slices.Equal(want, got) {
+		t.Error(difference(strings.Join(want, "\n"), strings.Join(got, "\n")))
+	}
+}
+
+// outline returns the lines up to the end of the first GPU without their
+// values, less those that match skipped.
+func outline(text, end string, value, skipped *regexp.Regexp) (lines []string) {
+	text, _, _ = strings.Cut(text, end)
+	for line := range strings.SplitSeq(text, "\n") {
+		if !skipped.MatchString(line) {
+			lines = append(lines, value.ReplaceAllString(line, "$1"))
+		}
+	}
+	return lines
+}
+
+func TestXMLOf580HasTheCapturedElements(t *testing.T) {
+	t.Parallel()
+	value := regexp.MustCompile(`(<gpu|<\w+>)(?: id=.*|.*</\w+>)$`)
+	// These list what a board happens to have. The rest of each group is compared.
+	const lists = `supported_(mem|graphics)_clock|<value>|</retired_pagelist>$|<retired_pagelist>`
+	driver := regexp.MustCompile(`(driver_version: ")[^"]*`)
+	for _, path := range slices.Concat(testenv.CorpusGlob(t, "xml/node-*_580_*.xml"), testenv.CorpusGlob(t, "mokka/smi580_*.xml")) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text := capture(t, path)
+			files, skipped := boardFiles("h100", ""), lists
+			if strings.Contains(path, "a100") {
+				files = boardFiles("a100", "")
+			}
+			if strings.Contains(path, "smi580_") {
+				// That Mokka answered none of these, so they are one line each.
+				skipped += `|row_remapper_histogram|supported_clocks>|accounted_processes>`
+			}
+			files.Profile = driver.ReplaceAllString(files.Profile, "${1}"+regexp.MustCompile(`<driver_version>(.*)<`).FindStringSubmatch(text)[1])
+			skip := regexp.MustCompile(skipped)
+			sameLines(t, outline(text, "</gpu>", value, skip), outline(render(t, files, smi.Layout580, "-q -x").Stdout, "</gpu>", value, skip))
+		})
+	}
+}
+
+// migOverrides are the layout and processes of the captures of an H100 with MIG on.
+const migOverrides = `mig: {mode_current: enabled, mode_pending: enabled, instances: [{id: 2, profile: 3g.40gb, placement_start: 4},
+  {id: 3, profile: 2g.20gb, placement_start: 0}, {id: 9, profile: 1g.10gb, placement_start: 2}, {id: 10, profile: 1g.10gb, placement_start: 3}]}, `
+
+const oneProcess = "processes: [{pid: 21180, name: ./gpu_burn, used_memory_mib: 2296}]"
+
+func TestReportOf580HasTheCapturedLabels(t *testing.T) {
+	t.Parallel()
+	value := regexp.MustCompile(`^(GPU|.*? :) [^ ].*|^(?:(.*? :) )$`)
+	// How many processes there are, and whether rows are reported under MIG, is the board's business.
+	skipped := regexp.MustCompile(`^ {8}(GPU instance|Compute instance|Process) ID|^ {12}(Type  +: [CG]|Name|Used GPU)`)
+	for name, overrides := range map[string]string{"q_590_h100.txt": oneProcess, "q_590_h200.txt": oneProcess, "q_590_h100-mig.txt": migOverrides + oneProcess} {
+		t.Run(name, func(t *testing.T) {
+			want, got := capture(t, testenv.Corpus(t, "text/"+name)), render(t, boardFiles("h100", overrides), smi.Layout580, "-q -i 0").Stdout
+			if remapped := regexp.MustCompile(`(?s) +Remapped Rows.*?\n(    Temperature)`); strings.Contains(name, "mig") {
+				want, got = remapped.ReplaceAllString(want, "$1"), remapped.ReplaceAllString(got, "$1")
+			}
+			labels := func(text string) []string {
+				return outline(regexp.MustCompile(`(?m) : $`).ReplaceAllString(text, " : x"), "\x00", value, skipped)
+			}
+			sameLines(t, labels(want), labels(got))
+		})
+	}
+}
+
+// With a capture's values in the profile, the table has to be the capture.
+func TestTableOf580IsTheCapture(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"table_590_h100.txt", "table_590_h200.txt", "table_595_l40s.txt", "table_595_rtx-4080-super.txt", "table_580_gb10.txt"} {
+		t.Run(name, func(t *testing.T) {
+			want := capture(t, testenv.Corpus(t, "text/"+name))
+			got := render(t, nativetest.Files{Profile: profileOfTable(t, want)}, smi.LayoutAuto, "").Stdout
+			// No profile has a GPU without ECC or memory of its own, or a draw without a limit.
+			want = strings.NewReplacer(" N/A  | Not Supported          |", "   1W |       0MiB /      1MiB |",
+				"On |                  N/A |", "On |                    0 |").Replace(want)
+			// These have no MIG table, and so no MIG mode.
+			want = strings.Replace(want, "Disabled |", "     N/A |", 1)
+			sameLines(t, strings.Split(want, "\n")[1:], strings.Split(got, "\n")[1:])
+		})
+	}
+}
+
+// profileOfTable writes the values of a one-GPU table as a profile.
+func profileOfTable(t *testing.T, table string) string {
+	t.Helper()
+	find := func(pattern string) []string {
+		match := regexp.MustCompile(pattern).FindStringSubmatch(table)
+		if match == nil {
+			t.Fatalf("the capture lacks %s", pattern)
+		}
+		return match
+	}
+	banner := find(`Driver Version: (\S+) +CUDA Version: (\d+)\.(\d+)`)
+	first := find(`\|   0  (.*?) +(On|Off) +\| +(\S+) +(On|Off) \|`)
+	second := find(`\| +(\S+) +(\d+)C +(P\d+) +(\d+)W / +(?:(\d+)W|N/A) +\|(?: +(\d+)MiB / +(\d+)MiB)?.*?(\d+)%`)
+	mode := map[string]string{"On": "enabled", "Off": "disabled"}
+	scaled := func(text string, otherwise, factor uint64) uint64 {
+		n, _ := strconv.ParseUint(text, 10, 64)
+		return cmp.Or(n, otherwise) * factor
+	}
+	text := fmt.Sprintf(`version: "1.0"
+system: {driver_version: %q, cuda_version_major: %s, cuda_version_minor: %s}
+devices: [{index: 0, pci: {bus_id: %q}}]
+device_defaults:
+  name: %q
+  persistence_mode: %s
+  display: {active: %s}
+  fan: {count: %d, speed_percent: %q}
+  thermal: {temperature_gpu_c: %s}
+  ecc: {mode_current: enabled, mode_pending: enabled}
+  performance_state: %s
+  power: {current_draw_mw: %s000, enforced_limit_mw: %d}
+  memory: {used_bytes: %d, total_bytes: %d}
+  utilization: {gpu: %s}
+`, banner[1], banner[2], banner[3], first[3], strings.Replace(first[1], "...", "SUPER", 1), mode[first[2]], mode[first[4]],
+		strings.Count(second[1], "%"), second[1], second[2], second[3], second[4],
+		scaled(second[5], 1, 1000), scaled(second[6], 0, 1<<20), scaled(second[7], 1, 1<<20), second[8])
+	text += "  processes:\n"
+	for _, p := range regexp.MustCompile(`(\d+) +([CG+]+)   (\S+) +(\d+)MiB`).FindAllStringSubmatch(table, -1) {
+		for kind := range strings.SplitSeq(p[2], "+") {
+			text += fmt.Sprintf("    - {pid: %s, type: %s, name: %q, used_memory_mib: %s}\n", p[1], kind, strings.Replace(p[3], "...", "/snap/firefox", 1), p[4])
+		}
+	}
+	return text
+}
+
+// The MIG box holds numbers that no profile sets, so its digits are not compared.
+func TestMIGTableOf580HasTheCapturedGeometry(t *testing.T) {
+	t.Parallel()
+	box := func(table string) []string {
+		_, rest, _ := strings.Cut(table, "| MIG devices:")
+		rest, _, _ = strings.Cut(rest, "\n\n")
+		sizes := regexp.MustCompile(`[ \d]{5}MiB`)
+		return strings.Split(sizes.ReplaceAllString(rest, "#####MiB"), "\n")
+	}
+	files := boardFiles("h100", migOverrides+oneProcess)
+	// A MIG device reports its GPU's whole BAR1, which has a digit more than the captured share.
+	files.Profile = strings.Replace(files.Profile, "total_bytes: 137438953472", "total_bytes: 68719476736", 1)
+	sameLines(t, box(capture(t, testenv.Corpus(t, "text/table_590_h100-mig.txt"))), box(render(t, files, smi.Layout580, "-i 0").Stdout))
+
+	shape := func(list string) []string {
+		return strings.SplitAfter(regexp.MustCompile(`-[\da-f-]{36}`).ReplaceAllString(list, ""), "\n")[:5]
+	}
+	if want, got := shape(capture(t, testenv.Corpus(t, "text/L_590_h100-mig.txt"))), shape(render(t, files, smi.Layout580, "-L").Stdout); !slices.Equal(want, got) {
+		t.Errorf("-L: got %q, want %q", got, want)
+	}
+}
+
+func TestCSVOf580HasTheCapturedHeadings(t *testing.T) {
+	t.Parallel()
+	header, _, _ := strings.Cut(capture(t, testenv.Corpus(t, "text/csv_590_h100.csv")), "\n")
+	notSimulated := regexp.MustCompile(`^(power_smoothing|edpp_multiplier|inforom.checksum_validation)`)
+	want := slices.DeleteFunc(strings.Split(header, ", "), notSimulated.MatchString)
+	fields := regexp.MustCompile(` \[.*?\]`).ReplaceAllString(strings.Join(want, ","), "")
+	got, _, _ := strings.Cut(render(t, boardFiles("h100", ""), smi.Layout580, "--format=csv --query-gpu="+fields).Stdout, "\n")
+	sameLines(t, want, strings.Split(got, ", "))
+}
