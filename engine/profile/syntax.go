@@ -150,6 +150,13 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 		return local
 	}
 	tree := buildTree(doc, root.Content[0])
+	if tree == nil {
+		return parses
+	}
+	// Indenting the first line ends the document at the second, hiding the fault.
+	if failing.code != "" && doc.lines.position(tree.end).Line <= failing.index {
+		return useless
+	}
 	bind(tree, Format(s.doc.Kind))
 	from, to := doc.lines.starts[min(r.line.index, last)], nextLine(text, doc.lines.starts[last])
 	for n := range tree.All() {
@@ -157,9 +164,6 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 		if n.lead >= from && n.lead < to && (misplaced || n.repeats()) {
 			return parses
 		}
-	}
-	if tree == nil {
-		return parses
 	}
 	return convincing
 }

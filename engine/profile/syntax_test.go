@@ -98,6 +98,8 @@ func TestSyntaxErrorsNameTheirCause(t *testing.T) {
 		{"\xff\xfea\x00:", 1, "cut off"},
 		{"a: 1\nb: \x1b[0m\n", 2, "U+001B"},
 		{"a: 1\nb: 2\nc: *nowhere\nd: 4\n", 3, "unknown anchor"},
+		{"version: \"1.0\"\nsystem: [\n", 2, "a ] is missing"},
+		{"version: \"1.0\"\nsystem: ]\n", 2, "not valid YAML"},
 		{"a: 1\nb: &x [*x]\n", 2, "inside the value"},
 		{"a: 1\nb: {{ .Values.b }}\n", 2, "template"},
 		{"version: 1\nsystem:\n  cuda_version: CUDA: 12\n", 3, "put it in quotes"},
