@@ -207,6 +207,7 @@ func (d *drawing) placeColumn(c column, left float64) {
 	box := Box{X: left, Y: rootTop, Width: c.width(), Height: rootHeight}
 	if c.root == wiring.None {
 		box.Part = Part{Kind: Root, Label: "Host", Summary: "The host, with no root complex given", Source: d.source("pcie_topology")}
+		box.Faults = d.found("Host", "pcie_topology.root_complexes")
 	} else {
 		root := d.model.Roots[c.root]
 		name, cpus := cmp.Or(root.ID, "unnamed"), cpuList(root.CPUs)
