@@ -20,6 +20,7 @@ const (
 	streamPower
 	streamGPU
 	streamMemory
+	streams
 )
 
 // tickMillis is how long a dynamic reading holds, about as long as a real sensor's.
@@ -43,8 +44,8 @@ func (n noise) at(position int64) uint64 { return mix(uint64(n) + uint64(positio
 func (n noise) fraction(position int64) float64 { return float64(n.at(position)>>11) / (1 << 53) }
 
 // draw returns a metric's number from low to high at a time in Unix milliseconds.
-func (g *gpu) draw(s *state, stream uint64, millis, low, high int64) int64 {
-	random := g.noise(cmp.Or(s.DynamicMetrics.Seed, g.node.options.Seed), stream).at(millis / tickMillis)
+func (s *state) draw(stream uint64, millis, low, high int64) int64 {
+	random := s.noise[stream].at(millis / tickMillis)
 	return low + int64(random%uint64(high-low+1))
 }
 
@@ -76,14 +77,14 @@ func (g *gpu) temperature(s *state) (celsius int, ok bool) {
 		}
 		return s.Thermal.TemperatureGPUC, true
 	}
-	t, millis := s.DynamicMetrics.Temperature, g.node.Now().UnixMilli()
+	t, millis := s.DynamicMetrics.Temperature, g.node.sensorMillis()
 	variance := max(bounded(t.VarianceC), 0)
-	value := bounded(t.BaseC) + g.draw(s, streamTemperature, millis, -variance, variance)
+	value := bounded(t.BaseC) + s.draw(streamTemperature, millis, -variance, variance)
 	if t.RampC > 0 && t.RampPeriodSec > 0 {
 		value += wave(millis, bounded(t.RampPeriodSec)*1000, bounded(t.RampC))
 	}
-	if shutdown := block(s.Thermal).ShutdownThresholdC; shutdown > 0 {
-		value = min(value, int64(shutdown))
+	if s.Thermal != nil && s.Thermal.ShutdownThresholdC > 0 {
+		value = min(value, int64(s.Thermal.ShutdownThresholdC))
 	}
 	return int(max(value, 0)), true
 }
@@ -96,8 +97,8 @@ func (g *gpu) powerDraw(s *state) (milliwatts uint32, ok bool) {
 		}
 		return s.Power.CurrentDrawMW, true
 	}
-	p, limits := s.DynamicMetrics.Power, block(s.Power)
-	value := int64(p.BaseMW) + g.draw(s, streamPower, g.node.Now().UnixMilli(), -int64(p.VarianceMW), int64(p.VarianceMW))
+	p, limits := s.DynamicMetrics.Power, cmp.Or(s.Power, &noPower)
+	value := int64(p.BaseMW) + s.draw(streamPower, g.node.sensorMillis(), -int64(p.VarianceMW), int64(p.VarianceMW))
 	return uint32(min(max(value, int64(limits.MinLimitMW)), int64(cmp.Or(limits.MaxLimitMW, 1<<32-1)))), true
 }
 
@@ -109,7 +110,7 @@ func (g *gpu) utilization(s *state) nvml.Utilization {
 		}
 		return nvml.Utilization{Gpu: s.Utilization.GPU, Memory: s.Utilization.Memory}
 	}
-	u, millis := s.DynamicMetrics.Utilization, g.node.Now().UnixMilli()
+	u, millis := s.DynamicMetrics.Utilization, g.node.sensorMillis()
 	pattern := u.Pattern
 	if pattern == profile.PatternBurst {
 		length := cmp.Or(max(bounded(u.BurstPeriodSec), 0), 30) * 1000
@@ -125,7 +126,7 @@ func (g *gpu) utilization(s *state) nvml.Utilization {
 		case profile.PatternBusy:
 			low = high - quarter
 		}
-		return uint32(g.draw(s, stream, millis, low, high))
+		return uint32(s.draw(stream, millis, low, high))
 	}
 	return nvml.Utilization{Gpu: percent(streamGPU, u.GPUMin, u.GPUMax), Memory: percent(streamMemory, u.MemoryMin, u.MemoryMax)}
 }

@@ -50,6 +50,8 @@ type Node struct {
 	board   *profile.Board
 	profile *profile.Profile
 	options Options
+	// sensors is nil unless the node is on the wall clock.
+	sensors *sensorClock
 	// driver is the driver's major version.
 	driver int
 	// gpus holds every GPU of the profile by index, hidden ones included.
@@ -101,8 +103,9 @@ func New(board *profile.Board, options Options) (*Node, error) {
 		}
 		return nil, refusal
 	}
+	var sensors *sensorClock
 	if options.Clock == nil {
-		options.Clock = time.Now
+		options.Clock, sensors = time.Now, newSensorClock()
 	}
 	if options.Epoch.IsZero() {
 		options.Epoch = options.Clock()
@@ -111,7 +114,7 @@ func New(board *profile.Board, options Options) (*Node, error) {
 		options.Store = NewMemoryStore("overrides.yaml", "")
 	}
 	n := &Node{
-		board: board, profile: board.Profile, options: options,
+		board: board, profile: board.Profile, options: options, sensors: sensors,
 		driver:   majorVersion(board.Profile.System.DriverVersion),
 		revision: options.Store.Revision(),
 	}

@@ -18,6 +18,8 @@ type state struct {
 	hasAddressing bool
 	peerType      uint8
 	registration  registration
+	// noise holds each dynamic metric's stream.
+	noise [streams]noise
 	// fault is nil for a healthy GPU.
 	fault *fault
 	// since is when the state came into force, and throttled how long each
@@ -40,6 +42,10 @@ func (g *gpu) advance(device *profile.Device) {
 	next.addressing, next.hasAddressing = next.AddressingMode.NVML()
 	next.peerType = block(next.Platform).PeerType.NVML()
 	next.registration = readRegistration(next.Fabric)
+
+	for stream := range next.noise {
+		next.noise[stream] = g.noise(cmp.Or(block(next.DynamicMetrics).Seed, g.node.options.Seed), uint64(stream))
+	}
 
 	before := cmp.Or(previous, &blank)
 	next.fault = g.faultFor(next.Failure, before.fault)
