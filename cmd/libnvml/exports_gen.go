@@ -486,7 +486,7 @@ func nvmlDeviceSetCpuAffinity(device uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetCpuAffinity"))
 }
 
@@ -497,7 +497,7 @@ func nvmlDeviceClearCpuAffinity(device uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceClearCpuAffinity"))
 }
 
@@ -576,7 +576,7 @@ func nvmlDeviceGetTopologyCommonAncestor(device1 uintptr, device2 uintptr, pathI
 	enter()
 	self := deviceTable.get(device1)
 	pathInfoOut := ref[uint32](pathInfo)
-	r0, ret := self.GetTopologyCommonAncestor(deviceTable.get(device2))
+	r0, ret := self.GetTopologyCommonAncestor(deviceTable.getLive(device2))
 	if ret == nvml.SUCCESS {
 		*pathInfoOut = uint32(r0)
 	}
@@ -608,7 +608,7 @@ func nvmlDeviceGetP2PStatus(device1 uintptr, device2 uintptr, p2pIndex uint32, p
 	enter()
 	self := deviceTable.get(device1)
 	p2pStatusOut := ref[uint32](p2pStatus)
-	r0, ret := self.GetP2PStatus(deviceTable.get(device2), nvml.GpuP2PCapsIndex(p2pIndex))
+	r0, ret := self.GetP2PStatus(deviceTable.getLive(device2), nvml.GpuP2PCapsIndex(p2pIndex))
 	if ret == nvml.SUCCESS {
 		*p2pStatusOut = uint32(r0)
 	}
@@ -1706,7 +1706,7 @@ func nvmlDeviceSetAdaptiveTgpMode_v1(device uintptr, mode uint32) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetAdaptiveTgpMode_v1"))
 }
 
@@ -1717,7 +1717,7 @@ func nvmlDeviceGetAdaptiveTgpModeInfo_v1(device uintptr, info uintptr) (code int
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetAdaptiveTgpModeInfo_v1"))
 }
 
@@ -1771,7 +1771,7 @@ func nvmlDeviceSetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetMemoryLimits_v1"))
 }
 
@@ -1782,7 +1782,7 @@ func nvmlDeviceGetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetMemoryLimits_v1"))
 }
 
@@ -2251,7 +2251,7 @@ func nvmlDeviceOnSameBoard(device1 uintptr, device2 uintptr, onSameBoard uintptr
 	enter()
 	self := deviceTable.get(device1)
 	onSameBoardOut := ref[int32](onSameBoard)
-	r0, ret := self.OnSameBoard(deviceTable.get(device2))
+	r0, ret := self.OnSameBoard(deviceTable.getLive(device2))
 	if ret == nvml.SUCCESS {
 		*onSameBoardOut = int32(r0)
 	}
@@ -2265,7 +2265,7 @@ func nvmlDeviceGetAPIRestriction(device uintptr, apiType uint32, isRestricted ui
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetAPIRestriction"))
 }
 
@@ -2480,7 +2480,7 @@ func nvmlDeviceGetGpuFabricInfo_v4(device uintptr, gpuFabricInfo uintptr) (code 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetGpuFabricInfo_v4"))
 }
 
@@ -2553,7 +2553,7 @@ func nvmlDeviceGetConfComputeGpuCertificate(device uintptr, gpuCert uintptr) (co
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetConfComputeGpuCertificate"))
 }
 
@@ -2564,7 +2564,7 @@ func nvmlDeviceGetConfComputeGpuAttestationReport(device uintptr, gpuAtstReport 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetConfComputeGpuAttestationReport"))
 }
 
@@ -2585,7 +2585,7 @@ func nvmlDeviceSetConfComputeUnprotectedMemSize(device uintptr, sizeKiB uint64) 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetConfComputeUnprotectedMemSize"))
 }
 
@@ -2949,7 +2949,7 @@ func nvmlDevicePerfMetricsGetSamples_v1(device uintptr, samples uintptr) (code i
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDevicePerfMetricsGetSamples_v1"))
 }
 
@@ -3014,7 +3014,7 @@ func nvmlDeviceSetDriverModel(device uintptr, driverModel uint32, flags uint32) 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetDriverModel"))
 }
 
@@ -3168,7 +3168,7 @@ func nvmlDeviceSetAPIRestriction(device uintptr, apiType uint32, isRestricted ui
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetAPIRestriction"))
 }
 
@@ -3326,7 +3326,7 @@ func nvmlDeviceSetNvLinkUtilizationControl(device uintptr, link uint32, counter 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetNvLinkUtilizationControl"))
 }
 
@@ -3337,7 +3337,7 @@ func nvmlDeviceGetNvLinkUtilizationControl(device uintptr, link uint32, counter 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetNvLinkUtilizationControl"))
 }
 
@@ -3495,7 +3495,7 @@ func nvmlDeviceSetNvlinkBwModeAsync_v1(device uintptr, setBwModeAsync uintptr) (
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetNvlinkBwModeAsync_v1"))
 }
 
@@ -3517,7 +3517,7 @@ func nvmlDeviceGetNvLinkTelemetrySamples_v1(device uintptr, samples uintptr) (co
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetNvLinkTelemetrySamples_v1"))
 }
 
@@ -3544,7 +3544,7 @@ func nvmlDeviceRegisterEvents(device uintptr, eventTypes uint64, set uintptr) (c
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
-	return int32(self.RegisterEvents(eventTypes, eventSetTable.get(set)))
+	return int32(self.RegisterEvents(eventTypes, eventSetTable.getLive(set)))
 }
 
 //export nvmlDeviceGetSupportedEventTypes
@@ -3580,7 +3580,7 @@ func nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet uintptr, config uintpt
 	}
 	defer guard(&code)
 	enter()
-	eventSetTable.get(eventSet)
+	eventSetTable.getLive(eventSet)
 	return int32(unsupported("nvmlEventSetRegisterGpuOperationalEvents_v1"))
 }
 
@@ -3591,7 +3591,7 @@ func nvmlEventSetWait_v3(set uintptr, params uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	eventSetTable.get(set)
+	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetWait_v3"))
 }
 
@@ -3602,7 +3602,7 @@ func nvmlEventSetGetContextCount_v1(set uintptr, params uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	eventSetTable.get(set)
+	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetContextCount_v1"))
 }
 
@@ -3613,7 +3613,7 @@ func nvmlEventSetGetContextInfo_v1(set uintptr, params uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	eventSetTable.get(set)
+	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetContextInfo_v1"))
 }
 
@@ -3624,7 +3624,7 @@ func nvmlEventSetGetContextData_v1(set uintptr, params uintptr) (code int32) {
 	}
 	defer guard(&code)
 	enter()
-	eventSetTable.get(set)
+	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetContextData_v1"))
 }
 
@@ -3635,7 +3635,7 @@ func nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set uintptr, params u
 	}
 	defer guard(&code)
 	enter()
-	eventSetTable.get(set)
+	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1"))
 }
 
@@ -3816,7 +3816,7 @@ func nvmlDeviceSetVirtualizationMode(device uintptr, virtualMode uint32) (code i
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVirtualizationMode"))
 }
 
@@ -3827,7 +3827,7 @@ func nvmlDeviceGetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintp
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuHeterogeneousMode"))
 }
 
@@ -3838,7 +3838,7 @@ func nvmlDeviceSetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintp
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuHeterogeneousMode"))
 }
 
@@ -3859,7 +3859,7 @@ func nvmlDeviceGetVgpuTypeSupportedPlacements(device uintptr, vgpuTypeId uint32,
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuTypeSupportedPlacements"))
 }
 
@@ -3870,7 +3870,7 @@ func nvmlDeviceGetVgpuTypeCreatablePlacements(device uintptr, vgpuTypeId uint32,
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuTypeCreatablePlacements"))
 }
 
@@ -3911,7 +3911,7 @@ func nvmlDeviceSetVgpuCapabilities(device uintptr, capability uint32, state uint
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuCapabilities"))
 }
 
@@ -3923,7 +3923,7 @@ func nvmlDeviceVgpuForceGspUnload(device uintptr) (code int32) {
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceVgpuForceGspUnload")
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceVgpuForceGspUnload"))
 }
 
@@ -3960,7 +3960,7 @@ func nvmlDeviceGetVgpuCapabilities(device uintptr, capability uint32, capResult 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuCapabilities"))
 }
 
@@ -4457,7 +4457,7 @@ func nvmlGpuInstanceGetCreatableVgpus(gpuInstance uintptr, pVgpus uintptr) (code
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetCreatableVgpus"))
 }
 
@@ -4478,7 +4478,7 @@ func nvmlGpuInstanceGetActiveVgpus(gpuInstance uintptr, pVgpuInstanceInfo uintpt
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetActiveVgpus"))
 }
 
@@ -4489,7 +4489,7 @@ func nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance uintptr, pScheduler uintpt
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceSetVgpuSchedulerState"))
 }
 
@@ -4500,7 +4500,7 @@ func nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance uintptr, pSchedulerStateIn
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerState"))
 }
 
@@ -4511,7 +4511,7 @@ func nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance uintptr, pSchedulerLogInfo u
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerLog"))
 }
 
@@ -4522,7 +4522,7 @@ func nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance uintptr, pCreatab
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuTypeCreatablePlacements"))
 }
 
@@ -4533,7 +4533,7 @@ func nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneous
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuHeterogeneousMode"))
 }
 
@@ -4544,7 +4544,7 @@ func nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneous
 	}
 	defer guard(&code)
 	enter()
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceSetVgpuHeterogeneousMode"))
 }
 
@@ -4556,7 +4556,7 @@ func nvmlDeviceGetVgpuSchedulerState_v2(device uintptr, pSchedulerStateInfo uint
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetVgpuSchedulerState_v2")
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerState_v2"))
 }
 
@@ -4568,7 +4568,7 @@ func nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStat
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpuInstanceGetVgpuSchedulerState_v2")
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerState_v2"))
 }
 
@@ -4580,7 +4580,7 @@ func nvmlDeviceGetVgpuSchedulerLog_v2(device uintptr, pSchedulerLogInfo uintptr)
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetVgpuSchedulerLog_v2")
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerLog_v2"))
 }
 
@@ -4592,7 +4592,7 @@ func nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance uintptr, pSchedulerLogInf
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpuInstanceGetVgpuSchedulerLog_v2")
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerLog_v2"))
 }
 
@@ -4604,7 +4604,7 @@ func nvmlDeviceSetVgpuSchedulerState_v2(device uintptr, pSchedulerState uintptr)
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceSetVgpuSchedulerState_v2")
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuSchedulerState_v2"))
 }
 
@@ -4616,7 +4616,7 @@ func nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStat
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpuInstanceSetVgpuSchedulerState_v2")
-	gpuInstanceTable.get(gpuInstance)
+	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceSetVgpuSchedulerState_v2"))
 }
 
@@ -4637,7 +4637,7 @@ func nvmlDeviceGetVgpuMetadata(device uintptr, pgpuMetadata uintptr, bufferSize 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuMetadata"))
 }
 
@@ -4658,7 +4658,7 @@ func nvmlDeviceGetPgpuMetadataString(device uintptr, pgpuMetadata uintptr, buffe
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetPgpuMetadataString"))
 }
 
@@ -4669,7 +4669,7 @@ func nvmlDeviceGetVgpuSchedulerLog(device uintptr, pSchedulerLog uintptr) (code 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerLog"))
 }
 
@@ -4680,7 +4680,7 @@ func nvmlDeviceGetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (c
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerState"))
 }
 
@@ -4691,7 +4691,7 @@ func nvmlDeviceSetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (c
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuSchedulerState"))
 }
 
@@ -4702,7 +4702,7 @@ func nvmlDeviceGetVgpuSchedulerCapabilities(device uintptr, pCapabilities uintpt
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerCapabilities"))
 }
 
@@ -4733,7 +4733,7 @@ func nvmlDeviceGetVgpuUtilization(device uintptr, lastSeenTimeStamp uint64, samp
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuUtilization"))
 }
 
@@ -4744,7 +4744,7 @@ func nvmlDeviceGetVgpuInstancesUtilizationInfo(device uintptr, vgpuUtilInfo uint
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuInstancesUtilizationInfo"))
 }
 
@@ -4755,7 +4755,7 @@ func nvmlDeviceGetVgpuProcessUtilization(device uintptr, lastSeenTimeStamp uint6
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuProcessUtilization"))
 }
 
@@ -4766,7 +4766,7 @@ func nvmlDeviceGetVgpuProcessesUtilizationInfo(device uintptr, vgpuProcUtilInfo 
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuProcessesUtilizationInfo"))
 }
 
@@ -5368,7 +5368,7 @@ func nvmlGpmSampleGet(device uintptr, gpmSample uintptr) (code int32) {
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
-	return int32(self.GpmSampleGet(gpmSampleTable.get(gpmSample)))
+	return int32(self.GpmSampleGet(gpmSampleTable.getLive(gpmSample)))
 }
 
 //export nvmlGpmMigSampleGet
@@ -5379,7 +5379,7 @@ func nvmlGpmMigSampleGet(device uintptr, gpuInstanceId uint32, gpmSample uintptr
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
-	return int32(self.GpmMigSampleGet(int(gpuInstanceId), gpmSampleTable.get(gpmSample)))
+	return int32(self.GpmMigSampleGet(int(gpuInstanceId), gpmSampleTable.getLive(gpmSample)))
 }
 
 //export nvmlGpmQueryDeviceSupport
@@ -5589,7 +5589,7 @@ func nvmlDeviceSetRusdSettings_v1(device uintptr, settings uintptr) (code int32)
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetRusdSettings_v1"))
 }
 
@@ -5600,7 +5600,7 @@ func nvmlDeviceGetBankRemapperStatus_v1(device uintptr, pBankRemapperStatus uint
 	}
 	defer guard(&code)
 	enter()
-	deviceTable.get(device)
+	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetBankRemapperStatus_v1"))
 }
 

@@ -24,7 +24,9 @@ const (
 	slotPathBetween        = 23
 	slotAddressByIndex     = 75
 	slotBusIDByIndex       = 81
+	slotCanMonitor         = 72
 	slotEnforcedPowerLimit = 108
+	slotGuestLicenseState  = 189
 	slotComputeProcesses   = 213
 	slotMPSProcesses       = 214
 	slotGraphicsProcesses  = 215
@@ -113,9 +115,15 @@ func deviceSlot(slot int32, device *engine.Device, b, c address) nvml.Return {
 		return putNamedProcesses(device, b, c, device.GetMPSComputeRunningProcesses)
 	case slotGraphicsProcesses:
 		return putNamedProcesses(device, b, c, device.GetGraphicsRunningProcesses)
+	case slotCanMonitor:
+		// "dmon" and "pmon" pass over a GPU unless this is true.
+		return put(ref[uint32](b), 1, nvml.SUCCESS)
 	case slotEnforcedPowerLimit:
 		limit, ret := device.GetEnforcedPowerLimit()
 		return put(ref[uint32](b), limit, ret)
+	case slotGuestLicenseState:
+		state, ret := device.GetGridLicenseState()
+		return put(ref[uint32](b), state, ret)
 	case slotHostPcieGeneration:
 		generation, ret := device.GetHostMaxPcieLinkGeneration()
 		return put(ref[uint32](b), uint32(generation), ret)
@@ -150,5 +158,7 @@ func putNamedProcesses(device *engine.Device, count, out address, lists ...func(
 			entries = append(entries, entry)
 		}
 	}
-	return putList(out, ref[uint32](count), entries)
+	// nvidia-smi never asks again with more room, so a list too long is cut short.
+	room := ref[uint32](count)
+	return putAll(out, room, entries[:min(len(entries), int(*room))])
 }

@@ -86,6 +86,15 @@ func (t *table[T]) get(handle uintptr) *T {
 	return e.object
 }
 
+// getLive is get for an object that the engine will not get to check.
+func (t *table[T]) getLive(handle uintptr) *T {
+	object := t.get(handle)
+	if t.gone != nil && t.gone(object) {
+		panic(errBadHandle)
+	}
+	return object
+}
+
 // handle returns an object's handle, the same one for as long as it lives.
 func (t *table[T]) handle(object *T) uintptr {
 	if object == nil {

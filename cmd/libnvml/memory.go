@@ -16,7 +16,9 @@ import (
 type address = uintptr
 
 const (
-	firstPage = 4096
+	// No program owns the first page, or the top of the address space, where an
+	// array would wrap round.
+	firstPage, topBytes = 4096, 1 << 40
 	// maxTextBytes bounds the search for the end of a string argument. NVML's
 	// longest is a UUID, of at most 96.
 	maxTextBytes = 1024
@@ -26,7 +28,7 @@ const (
 // that is not mapped faults at its first use, which guard turns into the same
 // refusal; so the engine, which holds locks, is only ever given copies.
 func ref[T any](p address) *T {
-	if p < firstPage {
+	if p+topBytes < topBytes+firstPage {
 		panic(errBadPointer)
 	}
 	return (*T)(foreign(p))

@@ -136,7 +136,7 @@ func (lib *library) body(name string, params []param) (string, error) {
 func stub(name string, params []param) (body string) {
 	for _, p := range params {
 		if p.isHandle() && p.kind.table != "" {
-			body += p.object() + "\n"
+			body += p.liveObject() + "\n"
 		}
 	}
 	return body + fmt.Sprintf("return int32(unsupported(%q))\n", name)

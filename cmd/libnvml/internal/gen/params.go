@@ -83,6 +83,9 @@ func (p param) object() string {
 	return fmt.Sprintf("node.%s(%s)", p.kind.lookup, p.Name)
 }
 
+// liveObject is object for a handle that no method is called on.
+func (p param) liveObject() string { return strings.Replace(p.object(), ".get(", ".getLive(", 1) }
+
 // traced is the expression that shows the parameter in the call log.
 func (p param) traced() string {
 	switch {

@@ -112,7 +112,7 @@ func (w *wiring) argument() bool {
 func (w *wiring) convertArgument(p param, in reflect.Type) string {
 	switch {
 	case p.isHandle() && in == p.kind.object:
-		return p.object()
+		return p.liveObject()
 	case p.isText() && p.Const && in.Kind() == reflect.String:
 		return "text(" + p.Name + ")"
 	case p.scalar != "" && !p.Pointer:

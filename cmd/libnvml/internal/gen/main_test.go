@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"go/ast"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
+	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+)
+
+const packageDir = "../.."
+
+func generated(t *testing.T) (*library, []byte) {
+	t.Helper()
+	lib, err := loadLibrary(packageDir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := lib.exports()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lib, code
+}
+
+func TestExportsAreUpToDate(t *testing.T) {
+	_, code := generated(t)
+	fresh := filepath.Join(t.TempDir(), output)
+	if err := generate.WriteGo(fresh, generator, code); err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(testenv.Read(t, fresh), testenv.Read(t, filepath.Join(packageDir, output))) {
+		t.Errorf("%s is out of date: run go generate ./cmd/libnvml", output)
+	}
+}
+
+// unexported lists the engine's calls that need no export of their own.
+var unexported = map[string]string{
+	"GpmSample.Get":              "go-nvml's other spelling of Device.GpmSampleGet",
+	"GpmSample.MigGet":           "go-nvml's other spelling of Device.GpmMigSampleGet",
+	"VgpuTypeId.GetMaxInstances": "go-nvml's other spelling of Device.VgpuTypeGetMaxInstances",
+	"Node.Init":                  "InitWithFlags serves all three names",
+}
+
+// A call whose name is not quite the header's would get a stub, and no error.
+func TestNoEngineCallIsLeftBehindAStub(t *testing.T) {
+	lib, _ := generated(t)
+	byHand := map[string]bool{}
+	for _, file := range lib.files {
+		for node := range ast.Preorder(file) {
+			if selector, ok := node.(*ast.SelectorExpr); ok {
+				byHand[selector.Sel.Name] = true
+			}
+		}
+	}
+	owners := []reflect.Type{nodeType, reflect.TypeFor[*engine.SystemEventSet]()}
+	for _, k := range kinds {
+		owners = append(owners, k.object)
+	}
+	for _, owner := range owners {
+		for method := range owner.Methods() {
+			name := ownerName(owner) + "." + method.Name
+			isCall := slices.Contains(slices.Collect(method.Type.Outs()), reflect.TypeFor[nvml.Return]())
+			if isCall && !lib.wired[name] && !byHand[method.Name] && unexported[name] == "" {
+				t.Errorf("no export reaches %s", name)
+			}
+		}
+	}
+}
+
+func TestSignaturesThatDoNotPairAreRefused(t *testing.T) {
+	lib, _ := generated(t)
+	device := nvmlheader.Param{Name: "device", Type: "nvmlDevice_t"}
+	out := func(cType string) nvmlheader.Param { return nvmlheader.Param{Name: "out", Type: cType, Pointer: true} }
+	for why, fn := range map[string]nvmlheader.Function{
+		"another struct":       {Name: "nvmlDeviceGetMemoryInfo", Params: []nvmlheader.Param{device, out("nvmlMemory_v2_t")}},
+		"a missing argument":   {Name: "nvmlDeviceGetClockInfo", Params: []nvmlheader.Param{device, out("unsigned int")}},
+		"a result left over":   {Name: "nvmlDeviceGetMigMode", Params: []nvmlheader.Param{device, out("unsigned int")}},
+		"a buffer of no size":  {Name: "nvmlDeviceGetName", Params: []nvmlheader.Param{device, out("char")}},
+		"an unfilled argument": {Name: "nvmlDeviceGetIndex", Params: []nvmlheader.Param{device, out("unsigned int"), out("int")}},
+	} {
+		if _, err := lib.body(fn.Name, lib.params(fn)); err == nil || !strings.Contains(err.Error(), "cannot pair") {
+			t.Errorf("%s: got %v", why, err)
+		}
+	}
+}
