@@ -22,9 +22,9 @@ const tableGUID = "\xc4\xfe\x3e\x6c\xc9\x8f\x6c\x4e\xa3\x27\xee\x69\x6e\x12\xf7\
 const (
 	slotParseAddress       = 12
 	slotPathBetween        = 23
+	slotCanMonitor         = 72
 	slotAddressByIndex     = 75
 	slotBusIDByIndex       = 81
-	slotCanMonitor         = 72
 	slotEnforcedPowerLimit = 108
 	slotGuestLicenseState  = 189
 	slotComputeProcesses   = 213

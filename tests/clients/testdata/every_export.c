@@ -100,8 +100,9 @@ static void try_pointers(const struct export *e, int i) {
     for (size_t b = 0; b < COUNT(bad); b++) {
         prepare(e, 0, 0);
         args[i] = bad[b];
-        // A list with room for nothing is never touched.
-        if (call(e) == NVML_SUCCESS && e->params[i].kind != LIST)
+        // A list with room for nothing is never touched, and one call takes either of two pointers.
+        int optional = e->params[i].kind == LIST || (!args[i] && named(e, "GetGpuOperationMode"));
+        if (call(e) == NVML_SUCCESS && !optional)
             printf("%s: succeeded with %#lx for parameter %d\n", e->name, args[i], i);
     }
     if (!e->params[i].tag) return;
