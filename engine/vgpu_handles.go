@@ -110,6 +110,13 @@ func (v VgpuTypeId) GetFrameRateLimit() (uint32, nvml.Return) {
 	return given(t.FrameRateLimit, ret)
 }
 
+// GetCapabilities reports that the type has none of the optional capabilities.
+// nvidia-smi 550 crashes in "vgpu -s -v" if this call fails.
+func (v VgpuTypeId) GetCapabilities(capability nvml.VgpuCapability) (bool, nvml.Return) {
+	_, _, ret := v.enter()
+	return false, valid(within(capability, nvml.VGPU_CAP_COUNT), ret)
+}
+
 // GetGpuInstanceProfileId returns the MIG profile that backs the type, or all ones if none does.
 func (v VgpuTypeId) GetGpuInstanceProfileId() (uint32, nvml.Return) {
 	t, _, ret := v.enter()

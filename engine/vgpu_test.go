@@ -38,6 +38,8 @@ func TestVgpuTypes(t *testing.T) {
 	result(small.GetNumDisplayHeads()).is(t, 1)
 	result(small.GetFrameRateLimit()).fails(t, nvml.ERROR_NOT_SUPPORTED)
 	result(large.GetFrameRateLimit()).is(t, 60)
+	result(large.GetCapabilities(nvml.VGPU_CAP_GPUDIRECT)).is(t, false)
+	result(large.GetCapabilities(nvml.VGPU_CAP_COUNT)).fails(t, nvml.ERROR_INVALID_ARGUMENT)
 	result(small.GetGpuInstanceProfileId()).is(t, math.MaxUint32)
 	result(large.GetGpuInstanceProfileId()).is(t, 0)
 	device, subsystem, ret := large.GetDeviceID()

@@ -4430,8 +4430,14 @@ func nvmlVgpuTypeGetCapabilities(vgpuTypeId uint32, capability uint32, capResult
 		defer trace(&code, "nvmlVgpuTypeGetCapabilities(vgpuTypeId=%v, capability=%v, capResult=%v)", vgpuTypeId, capability, shownNumber[uint32](capResult))
 	}
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlVgpuTypeGetCapabilities"))
+	node := enter()
+	self := node.VgpuType(vgpuTypeId)
+	capResultOut := ref[uint32](capResult)
+	r0, ret := self.GetCapabilities(nvml.VgpuCapability(capability))
+	if ret == nvml.SUCCESS {
+		*capResultOut = flag(r0)
+	}
+	return int32(ret)
 }
 
 //export nvmlVgpuInstanceGetMdevUUID

@@ -90,6 +90,9 @@ type Machine struct {
 // NewMachine writes the files for the length of a test.
 func NewMachine(tb testing.TB, files Files) *Machine {
 	tb.Helper()
+	if nodes, _ := filepath.Glob("/dev/nvidia[0-9]*"); len(nodes) > 0 {
+		testenv.Missing(tb, "%s makes the library hide GPUs; run this test in a container without it", nodes[0])
+	}
 	dir := tb.TempDir()
 	m := &Machine{Profile: filepath.Join(dir, "config.yaml"), Overrides: filepath.Join(dir, "overrides.yaml"), tb: tb}
 	topology := filepath.Join(dir, "topology.yaml")

@@ -3631,8 +3631,8 @@ func (x vgpuType) GetBAR1Info() (_ nvml.VgpuTypeBar1Info, ret nvml.Return) {
 }
 
 func (x vgpuType) GetCapabilities(a0 nvml.VgpuCapability) (_ bool, ret nvml.Return) {
-	ret = x.unsupported("nvmlVgpuTypeGetCapabilities")
-	return
+	r0, r1 := x.inner.GetCapabilities(pure.VgpuCapability(a0))
+	return r0, nvml.Return(r1)
 }
 
 func (x vgpuType) GetClass() (_ string, ret nvml.Return) {

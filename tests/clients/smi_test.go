@@ -74,6 +74,21 @@ func TestProcessListIsCutToNvidiaSMIsRoom(t *testing.T) {
 	})
 }
 
+func TestVgpuHostAndGuest(t *testing.T) {
+	const guest = `  "0":
+    virtualization:
+      mode: "vgpu"
+      vgpu: {guest: {host_driver_version: "580.1", host_driver_branch: "r580", license: {state: "licensed", product: "Compute"}}}
+`
+	eachRelease(t, func(t *testing.T, release string) {
+		t.Helper()
+		machine := testNode(t, vgpuHost+guest)
+		wantText(t, succeed(t, machine.SMI(release, "-q", "-i", "0")), "Product Name : Compute\nLicense Status : Licensed")
+		wantText(t, succeed(t, machine.SMI(release, "vgpu", "-i", "2")), "3001 GRID T-8C", "3002 GRID T-8C")
+		wantText(t, succeed(t, machine.SMI(release, "vgpu", "-i", "2", "-s", "-v")), "Max Instances : 10", "FB Memory : 8192 MiB")
+	})
+}
+
 func TestRefusedSettersChangeNothing(t *testing.T) {
 	eachRelease(t, func(t *testing.T, release string) {
 		t.Helper()

@@ -368,6 +368,16 @@ int main(int argc, char **argv) {
         {"lifecycle", lifecycle}, {"strings", strings}, {"lists", lists}, {"versions", versions}, {"older", older},
         {"handles", handles}, {"gpm", gpm}, {"events", events}, {"system_events", system_events}, {"threads", threads},
     };
+    // The environment is read at nvmlInit, not at loading, and a failure is not for ever.
+    char *profile = strdup(getenv("MOCK_NVML_CONFIG"));
+    int saved_stderr = dup(STDERR_FILENO);
+    if (!freopen("/dev/null", "w", stderr)) return 1;
+    setenv("MOCK_NVML_CONFIG", "/absent.yaml", 1);
+    FAILS(nvmlInit_v2(), UNKNOWN);
+    FAILS(nvmlDeviceGetHandleByIndex_v2(0, &gpu), UNINITIALIZED);
+    dup2(saved_stderr, STDERR_FILENO);
+    setenv("MOCK_NVML_CONFIG", profile, 1);
+
     OK(nvmlInit_v2());
     OK(nvmlDeviceGetHandleByIndex_v2(0, &gpu));
     OK(nvmlDeviceGetHandleByIndex_v2(1, &mig_gpu));
