@@ -56,7 +56,9 @@ func New(program Program, base string) (*Site, error) {
 	script := s.addAsset("page.js", append(fmt.Appendf(nil, "%s\n;", program.Runtime), static("dist/page.js")...))
 	style := s.addAsset("page.css", static("css/base/*.css", "css/tabs/*.css"))
 	icon := s.addAsset("icon.svg", static("icon.svg"))
+	version := hash(fmt.Append(static(indexName), wasm, script, style, icon))
 	fill := strings.NewReplacer(
+		"{{version}}", version,
 		"{{policy}}", policy,
 		"{{wasm}}", base+wasm,
 		"{{wasm-bytes}}", strconv.Itoa(len(program.Wasm)),
@@ -66,7 +68,7 @@ func New(program Program, base string) (*Site, error) {
 		"{{worker}}", base+workerName,
 	)
 	s.add(indexName, []byte(fill.Replace(string(static(indexName)))))
-	settings := fmt.Appendf(nil, "const VERSION = %q, ASSETS = [%q, %q, %q, %q];\n", s.files[indexName].hash, wasm, script, style, icon)
+	settings := fmt.Appendf(nil, "const VERSION = %q, ASSETS = [%q, %q, %q, %q];\n", version, wasm, script, style, icon)
 	s.add(workerName, append(settings, static("dist/worker.js")...))
 	return s, nil
 }

@@ -1,12 +1,14 @@
 package browser
 
 import (
+	"math"
 	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
-
-func TestMain(m *testing.M) { Main(m) }
 
 func TestThePageFitsEveryScreenInBothThemes(t *testing.T) {
 	p := Open(t)
@@ -29,5 +31,43 @@ func TestThePageFitsEveryScreenInBothThemes(t *testing.T) {
 	}
 	if len(backgrounds) != 2 {
 		t.Errorf("both themes have the background %v", backgrounds)
+	}
+}
+
+func TestThePanesAndTheThemeAreTheUsersToSetAndStay(t *testing.T) {
+	p := Open(t)
+	width := func() float64 { return Eval[float64](p, `(s) => document.querySelector(s).offsetWidth`, ID("editor")) }
+	background := func() string { return Eval[string](p, `() => getComputedStyle(document.body).backgroundColor`) }
+	before, light := width(), background()
+	x, y := p.Middle("[data-split=columns]", "")
+	p.Do(chromedp.DragAndDropXY(x, y, x+200, y))
+	dragged := width()
+	if math.Abs(dragged-before-200) > 8 {
+		t.Errorf("dragging by 200 takes the editor from %v to %v", before, dragged)
+	}
+	Eval[chromedp.Void](p, `() => document.querySelector("[data-split=columns]").focus()`)
+	p.Press(kb.ArrowLeft)
+	p.Click(ID("theme"))
+	set := width()
+	if p.Reload(); set >= dragged || width() != set || background() == light {
+		t.Errorf("after a reload the width is %v, not %v, and the background %s", width(), set, background())
+	}
+}
+
+func TestMenusAndTabsWorkByKeyboard(t *testing.T) {
+	p := Open(t)
+	focus := func(testID string) { Eval[chromedp.Void](p, `(s) => document.querySelector(s).focus()`, ID(testID)) }
+	focus("boards")
+	p.Press(kb.Enter + kb.ArrowDown + kb.Enter)
+	p.WaitText(output, "A100")
+	focus("document-profile")
+	p.Press(kb.ArrowRight)
+	p.WaitText(ID("editor"), "supported_profiles")
+	focus("share")
+	p.Press(kb.Enter)
+	p.Screenshot("share")
+	link := p.Value(ID("share-link"))
+	if p.Press(kb.Tab + kb.Enter); p.Clipboard() != link {
+		t.Errorf("copied %q", p.Clipboard())
 	}
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // patience is how long anything may take. It is for a loaded machine, and no measure of speed.
-const patience = 90 * time.Second
+const patience = 60 * time.Second
 
 // Page is one tab of the browser.
 type Page struct {
@@ -241,7 +241,6 @@ func (p *Page) Screenshot(name string) {
 	}
 	ctx, cancel := context.WithTimeout(p.Context, patience)
 	defer cancel()
-	_, _ = try[chromedp.Void](p, settled)
 	image, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
 	if err == nil {
 		err = os.MkdirAll(dir, 0o755)

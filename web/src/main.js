@@ -30,8 +30,8 @@ async function workOffline() {
   try {
     const workers = navigator.serviceWorker;
     workers.addEventListener("message", (event) => {
-      // A new worker says which program it came with.
-      if (typeof event.data === "string" && !settings.wasm?.endsWith(event.data)) program.offerUpdate();
+      // A new worker says which version it came with.
+      if (event.data !== settings.version) program.offerUpdate();
     });
     const registration = await workers.register(settings.worker ?? "");
     document.addEventListener("visibilitychange", () => {

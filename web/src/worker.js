@@ -29,7 +29,7 @@ async function activate() {
     if (name.startsWith(prefix) && name !== cacheName) await caches.delete(name);
   }
   for (const page of await worker.clients.matchAll({ includeUncontrolled: true })) {
-    if (page.url.startsWith(home)) page.postMessage(ASSETS[0]);
+    if (page.url.startsWith(home)) page.postMessage(VERSION);
   }
 }
 

@@ -67,14 +67,27 @@ func (s *Shelf) Begin(title string, state share.Workspace, builtIn bool) *Draft 
 	return &Draft{ID: s.NewID(), Title: title, BuiltIn: builtIn, Origin: state, State: state}
 }
 
-// Save stores a draft as this tab's current one, and reports whether the storage took it.
+// Save stores a draft as this tab's current one, and reports whether the storage has it.
 func (s *Shelf) Save(d *Draft) bool {
-	// Another tab has written to the draft, and both versions are to be kept.
-	if now := s.Shared.Get(draftPrefix + d.ID); now != d.stored && now != "" {
-		delete(s.unstored, d.ID)
-		d.ID, d.stored = s.NewID(), ""
+	now := s.Shared.Get(draftPrefix + d.ID)
+	// A draft that this tab has not changed is left to whichever tab does.
+	if now == "" || encode(d) != d.stored {
+		if now != "" && now != d.stored {
+			// Both tabs have changed it, and both versions are to be kept.
+			delete(s.unstored, d.ID)
+			d.ID, d.stored = s.NewID(), ""
+		}
+		if !s.write(d) {
+			return false
+		}
 	}
-	d.Saved = s.Now()
+	s.Own.Set(currentKey, d.ID)
+	s.Shared.Set(currentKey, d.ID)
+	return true
+}
+
+func (s *Shelf) write(d *Draft) bool {
+	d.Saved = s.Now().UTC()
 	value := encode(d)
 	if !s.Shared.Set(draftPrefix+d.ID, value) {
 		if s.unstored == nil {
@@ -85,14 +98,7 @@ func (s *Shelf) Save(d *Draft) bool {
 	}
 	d.stored = value
 	delete(s.unstored, d.ID)
-	s.Own.Set(currentKey, d.ID)
-	s.Shared.Set(currentKey, d.ID)
 	return true
-}
-
-// Holds reports whether the storage still has the draft as this tab saved it.
-func (s *Shelf) Holds(d *Draft) bool {
-	return d.stored != "" && s.unstored[d.ID] == nil && s.Shared.Get(draftPrefix+d.ID) == d.stored
 }
 
 // Safe reports whether every edit that was saved would outlive the page.

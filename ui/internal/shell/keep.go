@@ -40,14 +40,11 @@ func (p *page) saveSoon() {
 // saveNow stores the draft, and reports whether leaving the page would lose nothing.
 func (p *page) saveNow() bool {
 	p.keep()
-	// Another tab may have changed or deleted the stored draft since.
-	if p.saving.due || !p.shelf.Holds(p.draft) {
-		refused := !p.shelf.Save(p.draft) && p.draft.Edited()
-		if refused && !p.saving.refused {
-			p.Report(errNotStored)
-		}
-		p.saving = saving{refused: refused}
+	refused := !p.shelf.Save(p.draft) && p.draft.Edited()
+	if refused && !p.saving.refused {
+		p.Report(errNotStored)
 	}
+	p.saving = saving{refused: refused}
 	return p.shelf.Safe()
 }
 
@@ -71,7 +68,7 @@ func (p *page) switchTo(d *drafts.Draft) {
 	if d.Unreadable {
 		d = p.shelf.Begin("Salvaged text", d.State, false)
 	}
-	p.draft, p.saving = d, saving{due: true}
+	p.draft, p.saving = d, saving{}
 	p.workspace.Replace(d.State)
 	p.editor.shown = profile.KindProfile
 	if d.State.Profile.Blank() && !d.State.Table.Blank() {
