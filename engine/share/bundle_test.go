@@ -17,7 +17,7 @@ func TestABundleHoldsEachDocumentByteForByte(t *testing.T) {
 		Name:      "rack.yml",
 		Profile:   Document{Text: "\uFEFFa: 1\r\nb: caf\xe9\n"},
 		Table:     Document{"\uFEFFb\n", profile.UTF16BE},
-		Overrides: Document{Text: "all: {}"},
+		Overrides: Document{"all: {}", profile.UTF16LE},
 	}
 	bundle, err := Bundle(w)
 	if err != nil || bundle.Name != "rack.zip" || !IsBundle(bundle.Data) {

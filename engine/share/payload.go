@@ -112,6 +112,9 @@ func (w *Workspace) setField(name, value string, flags []string) error {
 		w.Seed, err = strconv.ParseInt(value, 10, 64)
 	case "time":
 		w.Time, err = time.Parse(time.RFC3339Nano, value)
+		if w.Time = w.Time.UTC(); w.Time.Year() < 1 || w.Time.Year() > 9999 {
+			return ErrDamaged
+		}
 	default:
 		// Leaving a field out would show something else than the sender saw.
 		return ErrNewer

@@ -49,8 +49,14 @@ func ReadDocument(source profile.Source) (Document, error) {
 	return Document{text, encoding}, nil
 }
 
-// Bytes returns the file.
-func (d Document) Bytes() []byte { return d.Encoding.Bytes(d.Text) }
+// Bytes returns the file. Text that has lost its byte order mark is written as
+// UTF-8, since nothing would know it for UTF-16.
+func (d Document) Bytes() []byte {
+	if !strings.HasPrefix(d.Text, "\uFEFF") {
+		return []byte(d.Text)
+	}
+	return d.Encoding.Bytes(d.Text)
+}
 
 // Blank reports whether the document has nothing but white space, which
 // counts as having no such document.

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
@@ -103,7 +105,19 @@ func (p *Page) Hover(selector, text string) {
 // Press types keys where the focus is. Package chromedp/kb names the special ones.
 func (p *Page) Press(keys string, modifiers ...chromedp.Modifier) {
 	p.tb.Helper()
-	p.Do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		// chromedp sends a key's character apart, so that it is typed even if the page has handled the key.
+		down, up := events[0], events[len(events)-1]
+		if !slices.ContainsFunc(modifiers, func(m chromedp.Modifier) bool { return m != chromedp.ModifierShift }) {
+			down.Text = events[1].Text
+		}
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			chromedp.KeyModifiers(modifiers...)(event)
+			_, err := chromedp.Call(p.Context, input.DispatchKeyEvent, *event)
+			p.must(err)
+		}
+	}
 	p.Settle()
 }
 

@@ -62,6 +62,16 @@ func TestQuickFixesAreOneStepToUndo(t *testing.T) {
 	}
 }
 
+func TestFixAllIsOneStepToUndo(t *testing.T) {
+	p := Open(t)
+	broken := strings.NewReplacer("name:", "nmae:", "num_devices", "num_device").Replace(small)
+	p.OpenFiles(p.File("a.yaml", broken))
+	p.Click(ID("fix-all"))
+	p.WaitDocument(profile.KindProfile, small)
+	p.Press("z", chromedp.ModifierCtrl)
+	p.WaitDocument(profile.KindProfile, broken)
+}
+
 func TestOverridesApplyTravelAndCanBeCleared(t *testing.T) {
 	p := Open(t)
 	overrides := "all:\n  thermal:\n    temperature_gpu_c: 87\n"

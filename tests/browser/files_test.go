@@ -58,11 +58,11 @@ func TestPastedTextIsRoutedByItsContent(t *testing.T) {
 	p := Open(t)
 	p.Paste("body", small)
 	p.WaitText(output, "Small")
-	table := board(t, "a100").Table
-	p.Paste("body", table)
+	overrides := "all:\n  thermal:\n    temperature_gpu_c: 87\n"
+	p.Paste("body", overrides)
 	p.Paste("body", "dear colleague")
 	p.WaitText(notices, "pasted text is not a profile")
-	if p.Document(profile.KindProfile) != small || p.Document(profile.KindMIG) != table {
+	if p.Document(profile.KindProfile) != small || p.Document(profile.KindOverrides) != overrides {
 		t.Errorf("the profile is %q", p.Document(profile.KindProfile))
 	}
 	link := p.Share()

@@ -33,10 +33,10 @@ type Storage interface {
 type Draft struct {
 	ID    string
 	Title string
-	// BuiltIn is set if Origin is a built-in board.
-	BuiltIn       bool
-	Origin, State share.Workspace
-	Saved         time.Time
+	// BuiltIn is set if Origin is a built-in board, and Named if the user chose the title.
+	BuiltIn, Named bool
+	Origin, State  share.Workspace
+	Saved          time.Time
 	// Unreadable is set for a stored draft that is damaged or from a newer
 	// version. Its profile is then all that was stored, for the user to salvage.
 	Unreadable bool
@@ -150,7 +150,7 @@ func (s *Shelf) Tidy(current *Draft) {
 	kept := []share.Workspace{current.Origin}
 	for _, d := range s.List() {
 		switch {
-		case d.ID == current.ID || d.Edited() || d.Unreadable:
+		case d.ID == current.ID || d.Edited() || d.Named || d.Unreadable:
 		case d.BuiltIn || len(kept) > maxUnedited || slices.Contains(kept, d.Origin):
 			s.Delete(d)
 		default:

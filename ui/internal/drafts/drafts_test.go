@@ -143,12 +143,15 @@ func TestTidyRemovesOnlyWhatHoldsNoWork(t *testing.T) {
 	edited.State = text("edited")
 	tab.Save(edited)
 	tab.Save(tab.Begin("", text("board"), true))
+	named := tab.Begin("", text("named"), true)
+	named.Named = true
+	tab.Save(named)
 	var current *Draft
 	for _, name := range strings.Fields("f1 f2 f3 f4 f5 f6 f6 f7") {
 		current = tab.Begin("", text(name), false)
 		tab.Save(current)
 	}
-	if tab.Tidy(current); texts(tab) != "f7 f6 f5 f4 f3 f2 edited" {
+	if tab.Tidy(current); texts(tab) != "f7 f6 f5 f4 f3 f2 named edited" {
 		t.Errorf("drafts: %s", texts(tab))
 	}
 }

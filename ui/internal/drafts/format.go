@@ -19,6 +19,7 @@ type storedDraft struct {
 	Title   string          `json:"title"`
 	Saved   time.Time       `json:"saved"`
 	BuiltIn bool            `json:"built_in,omitzero"`
+	Named   bool            `json:"named,omitzero"`
 	State   storedWorkspace `json:"state"`
 	// Origin is left out while it equals State.
 	Origin *storedWorkspace `json:"origin,omitzero"`
@@ -68,7 +69,7 @@ func (s storedWorkspace) workspace() share.Workspace {
 }
 
 func encode(d *Draft) string {
-	stored := storedDraft{Version: formatVersion, Title: d.Title, Saved: d.Saved, BuiltIn: d.BuiltIn, State: storeWorkspace(d.State)}
+	stored := storedDraft{Version: formatVersion, Title: d.Title, Saved: d.Saved, BuiltIn: d.BuiltIn, Named: d.Named, State: storeWorkspace(d.State)}
 	if d.Origin != d.State {
 		stored.Origin = new(storeWorkspace(d.Origin))
 	}
@@ -92,7 +93,7 @@ func decode(value string) *Draft {
 		d.Origin = d.State
 		return d
 	}
-	d := &Draft{Title: stored.Title, Saved: stored.Saved, BuiltIn: stored.BuiltIn, State: stored.State.workspace()}
+	d := &Draft{Title: stored.Title, Saved: stored.Saved, BuiltIn: stored.BuiltIn, Named: stored.Named, State: stored.State.workspace()}
 	if d.Origin = d.State; stored.Origin != nil {
 		d.Origin = stored.Origin.workspace()
 	}

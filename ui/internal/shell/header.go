@@ -27,7 +27,7 @@ func (p *page) renderHeader() app.UI {
 		app.H1().Body(app.Span().Class("logo").Body(panel.Chip.Render()), app.Text("Boardsmith")),
 		app.Span().Class("rule"),
 		app.Input().Class("draft-name").Aria("label", "Name of this draft").Title("Rename this draft").Spellcheck(false).MaxLength(80).
-			DataSet("testid", "draft-name").Value(p.draft.Title).Attr(p.On("change", p.rename)),
+			DataSet("testid", "draft-name").Attr(panel.Shows(p.draft.Title)).Attr(p.On("change", p.rename)),
 		app.Span().Class("draft-state").DataSet("testid", "draft-state").Text(p.draftState()),
 		app.Span().Class("spacer"),
 		panel.MenuButton("boards", "Boards").Class("quiet").DataSet("testid", "boards"),
@@ -51,11 +51,10 @@ func (p *page) renderHeader() app.UI {
 
 func (p *page) rename(e panel.Event) {
 	if title := strings.TrimSpace(e.Value); title != "" {
-		// A draft with a name of the user's is not tidied away as a built-in board.
-		p.draft.Title, p.draft.BuiltIn = title, false
+		p.draft.Title, p.draft.Named = title, true
+		p.showTitle()
 		p.saveSoon()
 	}
-	e.SetValue(p.draft.Title)
 }
 
 func (p *page) draftState() string {
@@ -124,5 +123,5 @@ func describe(d *drafts.Draft) string {
 func (p *page) deleteDraft(d *drafts.Draft) {
 	p.shelf.Delete(d)
 	p.listDrafts()
-	p.post(&notice{text: "Deleted " + d.Title + ".", offer: "Undo", accept: func() { p.switchTo(d) }}, offerTime)
+	p.post(&notice{text: "Deleted " + d.Title + ".", general: true, offer: "Undo", accept: func() { p.switchTo(d) }}, offerTime)
 }

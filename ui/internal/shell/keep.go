@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/drafts"
@@ -58,7 +60,7 @@ func (p *page) setLink(fragment string) {
 // switchTo makes a draft the current one. The one before stays on the shelf.
 func (p *page) switchTo(d *drafts.Draft) {
 	// What was said about the last board no longer holds.
-	p.notices = slices.DeleteFunc(p.notices, func(n *notice) bool { return n.fault })
+	p.notices = slices.DeleteFunc(p.notices, func(n *notice) bool { return !n.general })
 	if before := p.draft; before != nil {
 		p.saveNow()
 		if before.Edited() {
@@ -77,7 +79,11 @@ func (p *page) switchTo(d *drafts.Draft) {
 	p.setLink("")
 	p.saveNow()
 	p.shelf.Tidy(d)
+	p.showTitle()
 }
+
+// showTitle tells the browser's tabs apart.
+func (p *page) showTitle() { app.Window().Get("document").Set("title", p.draft.Title+" · Boardsmith") }
 
 // reset goes back to the draft's origin. The edits stay as a draft of their own.
 func (p *page) reset() { p.switchTo(p.shelf.Begin(p.draft.Title, p.draft.Origin, p.draft.BuiltIn)) }

@@ -22,6 +22,8 @@ const (
 type notice struct {
 	text  string
 	fault bool
+	// general is set if the notice is not about the open board.
+	general bool
 	// offer labels a button that calls accept.
 	offer  string
 	accept func()
@@ -49,7 +51,7 @@ func (p *page) dismiss(n *notice) {
 }
 
 func (p *page) offerUpdate() {
-	p.post(&notice{text: "A new version of Boardsmith is ready. Your drafts carry over.", offer: "Reload", accept: func() {
+	p.post(&notice{text: "A new version of Boardsmith is ready. Your drafts carry over.", general: true, offer: "Reload", accept: func() {
 		glue().Get("location").Call("reload")
 	}}, 0)
 }

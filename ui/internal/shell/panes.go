@@ -78,7 +78,8 @@ func (p *page) renderResults() app.UI {
 	var status app.UI = app.Span()
 	if reason := p.staleness(); reason != "" {
 		pane.Class("stale")
-		status = panel.Badge("warning", "Stale: "+reason).DataSet("testid", "stale").Title("This is the result of the last text that loaded")
+		status = panel.Badge("warning", "").DataSet("testid", "stale").Title("This is the result of the last text that loaded").
+			Body(app.Span().Body(app.Text("Stale"), app.Span().Class("reason").Text(": "+reason)))
 	}
 	return pane.Body(
 		app.Div().Class("pane-head").Body(tabList("Results", tabs), app.Span().Class("spacer"), app.Span().Class("status").Role("status").Body(status)),

@@ -57,8 +57,20 @@ func (p *page) renderProblems() app.UI {
 	default:
 		note.Hidden(true)
 	}
+	fixable := 0
+	for _, f := range findings {
+		if f.Fix != nil && f.Severity != finding.Hint {
+			fixable++
+		}
+	}
 	return app.Section().Class("pane problems-pane").Aria("label", "Problems").Body(
-		app.Div().Class("pane-head").Body(app.H2().Text("Problems"), app.Div().Class("row").Role("status").Body(counts...)),
+		app.Div().Class("pane-head").Body(
+			app.H2().Text("Problems"),
+			app.Div().Class("row").Role("status").Body(counts...),
+			app.Span().Class("spacer"),
+			panel.Button(p, "Fix all", p.fixAll).Class("small").Hidden(fixable < 2).DataSet("testid", "fix-all").
+				Title("Apply the fixes of all errors and warnings, as one step to undo"),
+		),
 		app.Div().Class("pane-body").Body(app.Ul().Class("problems").DataSet("testid", "problems").Body(items...), note),
 	)
 }
@@ -94,6 +106,10 @@ func (p *page) fix(revision, index int) {
 		return
 	}
 	p.showEdit(kind, fix.Edits)
+}
+
+func (p *page) fixAll() {
+	p.Notify("Mended " + panel.Count(p.workspace.Mend(), "problem") + ".")
 }
 
 // showEdit puts the cursor at the first of the edits that were just made.

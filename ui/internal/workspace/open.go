@@ -55,6 +55,8 @@ func (files Files) add(source profile.Source) error {
 	name := profile.Quote(source.Name)
 	kind, sure := check.Detect(source)
 	switch earlier, taken := files[kind]; {
+	case !sure && check.OpenManifest(source) != nil:
+		return errors.New("this is a Kubernetes or Helm file; paste just the profile from it here, or check it whole with `boardsmith validate`")
 	case source.Name == "" && !sure:
 		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; to add it to a document, paste it in the editor")
 	case !sure && strings.ContainsRune(doc.Text, 0):

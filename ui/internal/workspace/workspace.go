@@ -106,14 +106,7 @@ func (w *Workspace) Checked() *check.Result {
 	if w.result != nil {
 		return w.result
 	}
-	var input check.Input
-	for _, kind := range share.Kinds() {
-		*input.Source(kind) = w.state.Source(kind)
-	}
-	if input.Profile.Name == "" && input.Table.Name == "" {
-		input.Profile = w.source(profile.KindProfile)
-	}
-	result := check.Run(input)
+	result := check.Run(w.input())
 	w.result = &result
 	if result.Board.Doc != nil && result.Board.Loads() {
 		w.served = result.Board
@@ -122,6 +115,30 @@ func (w *Workspace) Checked() *check.Result {
 		w.servedOverrides = w.source(profile.KindOverrides)
 	}
 	return w.result
+}
+
+func (w *Workspace) input() check.Input {
+	var input check.Input
+	for _, kind := range share.Kinds() {
+		*input.Source(kind) = w.state.Source(kind)
+	}
+	if input.Profile.Name == "" && input.Table.Name == "" {
+		input.Profile = w.source(profile.KindProfile)
+	}
+	return input
+}
+
+// Mend applies the fixes of all errors and warnings, and returns how many it made.
+func (w *Workspace) Mend() int {
+	mended, count := check.Mend(w.input())
+	for _, kind := range share.Kinds() {
+		if source := *mended.Source(kind); source.Name != "" {
+			if doc, err := share.ReadDocument(source); err == nil {
+				w.SetDocument(kind, doc)
+			}
+		}
+	}
+	return count
 }
 
 // source returns a document even if it is blank.

@@ -117,6 +117,7 @@ func TestFilesAreKnownByTheirContent(t *testing.T) {
 		"1 MiB":               {{Name: "a.yaml", Data: make([]byte, profile.MaxDocumentBytes+1)}},
 		"UTF-16":              {{Name: "a.yaml", Data: []byte("\xff\xfea")}},
 		"pasted text":         {{Data: []byte("dear colleague")}},
+		"Kubernetes":          {{Name: "a.yaml", Data: []byte("apiVersion: v1\nkind: ConfigMap\ndata:\n  config.yaml: |\n    version: \"1.0\"\n    system: {}\n")}},
 		"cluster topology":    {{Name: "a.yaml", Data: []byte("version: 1\ndomains: []\n")}},
 	} {
 		if _, err := ReadFiles(sources); err == nil || !strings.Contains(err.Error(), want) {
