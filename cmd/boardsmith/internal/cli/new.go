@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,16 +13,13 @@ import (
 )
 
 func newCommand(sys System) *cobra.Command {
-	var (
-		output outputFlags
-		names  []string
-	)
-	for _, board := range profiles.Boards() {
-		names = append(names, board.Name)
-	}
+	var output outputFlags
+	boards, scenarios := namesOf(profiles.Boards()), namesOf(profiles.Scenarios())
+	names := slices.Concat(boards, scenarios)
 	cmd := &cobra.Command{
 		Use:       "new [BOARD -o FILE]",
 		Short:     "List the built-in boards, or write one to a file",
+		Long:      "List the built-in boards, or write one to a file.\n\nBOARD can also be an example scenario: " + strings.Join(scenarios, ", ") + ".",
 		Example:   "  boardsmith new\n  boardsmith new h100 -o node.yaml",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: names,
@@ -30,7 +28,7 @@ func newCommand(sys System) *cobra.Command {
 				if output.file != "" {
 					return errors.New("name the board to write: " + strings.Join(names, ", "))
 				}
-				_, err := fmt.Fprintln(sys.Stdout, strings.Join(names, "\n"))
+				_, err := fmt.Fprintln(sys.Stdout, strings.Join(boards, "\n"))
 				return err
 			}
 			board, ok := profiles.Lookup(strings.ToLower(args[0]))
@@ -42,4 +40,11 @@ func newCommand(sys System) *cobra.Command {
 	}
 	output.add(cmd)
 	return cmd
+}
+
+func namesOf(boards []profiles.Board) (names []string) {
+	for _, board := range boards {
+		names = append(names, board.Name)
+	}
+	return names
 }
