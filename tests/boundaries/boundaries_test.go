@@ -45,7 +45,7 @@ func under(path, parent string) bool { return path == parent || strings.HasPrefi
 
 func TestImportsRunOneWay(t *testing.T) {
 	layers := map[string]int{
-		"finding": 0, "nvml": 0, "profile": 1, "mig": 2, "internal": 2, "": 3, "check": 4, "smi": 4, "capture": 5, "share": 6, "equivalence": 6,
+		"finding": 0, "nvml": 0, "profile": 1, "mig": 2, "internal": 2, "": 3, "check": 4, "smi": 4, "capture": 5, "share": 6, "equivalence": 7,
 	}
 	// part names the folder of engine/ that a package is in.
 	part := func(path string) string {

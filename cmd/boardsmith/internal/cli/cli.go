@@ -39,6 +39,9 @@ func Run(args []string, sys System) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		compareCommand(sys),
+		fingerprintCommand(sys),
+		importCommand(sys),
 		newCommand(sys),
 		migCommand(sys),
 		schemaCommand(sys),

@@ -1,0 +1,282 @@
+// Package capture turns the output of a real nvidia-smi into a profile, and
+// compares the readings of captures and profiles.
+//
+// [Read] recognises each kind of output by its content. [Capture.Import] writes
+// the profile, serves it, and reports whatever did not come back as captured.
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// MaxBytes is the size limit of one file.
+const MaxBytes = 16 << 20
+
+// maxGPUs bounds the GPUs of a capture, of which a profile holds eight.
+const maxGPUs = 256
+
+// Command names a kind of output by the arguments that produce it.
+type Command string
+
+// The kinds of output that Read knows.
+const (
+	QueryXML         Command = "-q -x"
+	QueryText        Command = "-q"
+	Profiles         Command = "mig -lgip"
+	Placements       Command = "mig -lgipp"
+	ComputeProfiles  Command = "mig -lcip"
+	Instances        Command = "mig -lgi"
+	ComputeInstances Command = "mig -lci"
+	Topology         Command = "topo -m"
+	Links            Command = "nvlink -s"
+)
+
+// Capture is what nvidia-smi printed on one machine.
+type Capture struct {
+	commands []Command
+	// query is nil without -q output.
+	query *query
+	// listed holds what the other commands say, by GPU index.
+	listed map[int]*listing
+	// refusals are the lines that nvidia-smi printed in place of a listing.
+	refusals []string
+	// served is set if the engine gave the output, and no machine.
+	served bool
+}
+
+// GPUs returns the number of GPUs in the output of -q, which is 0 without it.
+func (c *Capture) GPUs() int {
+	if c.query == nil {
+		return 0
+	}
+	return len(c.query.gpus)
+}
+
+// DriverVersion returns the driver's version, or "" if it is not given.
+func (c *Capture) DriverVersion() string {
+	if c.query == nil {
+		return ""
+	}
+	return c.query.node.get("driver_version")
+}
+
+// Reading returns a GPU's reading by the path of its element in the XML of the
+// newest drivers, such as "max_clocks.sm_clock". It is "" if there is none.
+func (c *Capture) Reading(gpu int, element string) string {
+	if gpu < 0 || gpu >= c.GPUs() {
+		return ""
+	}
+	return c.query.gpus[gpu].get(element)
+}
+
+// Commands returns the kinds of output that the capture holds, in the order met.
+func (c *Capture) Commands() []Command { return slices.Clone(c.commands) }
+
+// Read reads the files of one machine. Each may hold the output of several
+// commands, in any order and between shell prompts.
+func Read(files ...profile.Source) (*Capture, error) {
+	c := &Capture{listed: map[int]*listing{}}
+	for _, file := range files {
+		if err := c.readFile(file.Data); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	switch {
+	case c.query != nil || len(c.listed) > 0:
+		return c, nil
+	case len(c.refusals) > 0:
+		return nil, fmt.Errorf("nvidia-smi printed only %s; %s", profile.Quote(c.refusals[0]), runQuery)
+	}
+	return nil, errors.New("there is nothing to import; " + runQuery)
+}
+
+const runQuery = "capture the output of nvidia-smi -q -x"
+
+// Detect reports whether data is the output of nvidia-smi, even if it is cut
+// off or of a kind that Read turns down.
+func Detect(data []byte) bool {
+	text, _ := decode(data[:min(len(data), MaxBytes)])
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); sectionAt(line) != nil || misfit(line) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Capture) readFile(data []byte) error {
+	if len(data) > MaxBytes {
+		return fmt.Errorf("the file is larger than the limit for a capture, %d MiB", MaxBytes>>20)
+	}
+	text, err := decode(data)
+	if err != nil {
+		return err
+	}
+	in, found, cause := &scanner{rest: text}, false, ""
+	for in.rest != "" {
+		line := in.peek()
+		read := sectionAt(line)
+		if read == nil {
+			if cause == "" {
+				cause = misfit(line)
+			}
+			in.next()
+			continue
+		}
+		switch err := read(c, in); {
+		case errors.Is(err, errGPUList):
+			cause = err.Error()
+		case err != nil:
+			return err
+		default:
+			found = true
+		}
+	}
+	if !found {
+		return unrelated(text, cause)
+	}
+	return nil
+}
+
+// sectionAt returns the reader for the output that a trimmed line opens, or nil.
+// A reader takes at least that line.
+func sectionAt(line string) func(*Capture, *scanner) error {
+	switch {
+	case line == "":
+	case line[0] == '<' && strings.Contains(line, xmlRoot):
+		return (*Capture).readXML
+	case line[0] == '=' && strings.Contains(line, "NVSMI LOG"):
+		return (*Capture).readQueryText
+	case line[0] == '|' && boxCommand(line) != "":
+		return (*Capture).readBox
+	case strings.HasPrefix(line, "GPU0") && topologyHeading.MatchString(line):
+		return (*Capture).readTopology
+	case strings.HasPrefix(line, "GPU ") && placementStart.MatchString(line):
+		return (*Capture).readPlacements
+	case strings.HasPrefix(line, "GPU ") && gpuHeading.MatchString(line):
+		return (*Capture).readLinks
+	case (line[0] == 'N' || line[0] == 'F') && refusal.MatchString(line):
+		return (*Capture).readRefusal
+	}
+	return nil
+}
+
+var refusal = regexp.MustCompile(`^(No MIG-(enabled|supported) devices found|No (GPU|compute) instances found|Failed to display (GPU|compute) instance)`)
+
+func (c *Capture) readRefusal(in *scanner) error {
+	const enough = 8
+	if line := in.next(); len(c.refusals) < enough && !slices.Contains(c.refusals, line) {
+		c.refusals = append(c.refusals, line)
+	}
+	return nil
+}
+
+// misfit says what a line of nvidia-smi output that opens no section belongs to, or returns "".
+func misfit(line string) string {
+	switch {
+	case strings.HasPrefix(line, "| NVIDIA-SMI "):
+		return "this is nvidia-smi's summary table, which holds too few readings"
+	case strings.HasPrefix(line, "NVIDIA-SMI has failed"), strings.HasPrefix(line, "Failed to initialize NVML"), line == "No devices were found":
+		return "nvidia-smi failed on that machine with " + profile.Quote(line)
+	case strings.HasPrefix(line, "<!DOCTYPE nvidia_smi_log"):
+		return "the XML is cut off before its first element"
+	case strings.HasPrefix(line, "</nvidia_smi_log"), strings.HasPrefix(line, "<gpu id="):
+		return "the start of the XML is cut off"
+	case strings.HasPrefix(line, "|") && strings.Contains(line, " MIG "):
+		return "this is part of a table whose heading is cut off"
+	case strings.HasPrefix(line, "Product Name  "):
+		return "the start of the nvidia-smi -q output is cut off"
+	}
+	return ""
+}
+
+func unrelated(text, cause string) error {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	switch {
+	case cause != "":
+	case first == "":
+		cause = "the file is empty"
+	case strings.Contains(text, "\x00"):
+		cause = "this is a binary file, not text"
+	case strings.Contains(first, ", ") && (strings.Contains(first, " [") || strings.Contains(first, "name")):
+		cause = "this looks like the CSV of --query-gpu, which cannot be imported"
+	default:
+		cause = "this is no output of nvidia-smi that can be imported; it starts with " + profile.Quote(first)
+	}
+	return fmt.Errorf("%s; %s", cause, runQuery)
+}
+
+// styles matches the escapes that underline topo's heading and colour a prompt.
+// A terminal's copy may have lost the escape character itself.
+var styles = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|(\^\[)?\[[04]m`)
+
+// decode returns a file as plain UTF-8 with Unix line endings.
+func decode(data []byte) (string, error) {
+	// Without its byte order mark, UTF-16 shows in the zero half of each ASCII letter.
+	if len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0 {
+		data = append([]byte{0xFF, 0xFE}, data...)
+	} else if len(data) >= 4 && data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0 {
+		data = append([]byte{0xFE, 0xFF}, data...)
+	}
+	text, _, err := profile.ReadText(data)
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u00A0", " ").Replace(strings.ToValidUTF8(text, "\uFFFD"))
+	return unstyle(text), err
+}
+
+// unstyle works line by line, so that the pattern runs on few of them.
+func unstyle(text string) string {
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "\x1b") || strings.Contains(line, "[4m") {
+			line = styles.ReplaceAllString(line, "")
+		}
+		plain.WriteString(line)
+	}
+	return plain.String()
+}
+
+func (c *Capture) saw(command Command) {
+	if !slices.Contains(c.commands, command) {
+		c.commands = append(c.commands, command)
+	}
+}
+
+// scanner hands out the lines of a file.
+type scanner struct {
+	rest string
+	// line is the number of the last line taken.
+	line int
+}
+
+// raw returns the next line with its indentation, without taking it.
+func (s *scanner) raw() string {
+	line, _, _ := strings.Cut(s.rest, "\n")
+	return line
+}
+
+func (s *scanner) peek() string { return strings.TrimSpace(s.raw()) }
+
+func (s *scanner) next() (line string) {
+	line, s.rest, _ = strings.Cut(s.rest, "\n")
+	s.line++
+	return strings.TrimSpace(line)
+}
+
+// skipBlank passes over empty lines, which a paste can put between all others.
+func (s *scanner) skipBlank() {
+	for s.rest != "" && s.peek() == "" {
+		s.next()
+	}
+}
+
+// errorf reports a fault in the line last taken.
+func (s *scanner) errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", s.line, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,103 @@
+package capture
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// place is one GPU's row of topo -m.
+type place struct {
+	// toward holds the cell for each other GPU, such as "NV18" or "SYS".
+	toward     map[int]string
+	cpus, numa string
+	// adapters is set if the matrix has network adapters too.
+	adapters bool
+}
+
+// bonded returns the number of NVLinks that lead to a GPU.
+func (p *place) bonded(gpu int) int {
+	if count, ok := strings.CutPrefix(p.toward[gpu], "NV"); ok {
+		return atoi(count)
+	}
+	return 0
+}
+
+var (
+	topologyHeading = regexp.MustCompile(`^GPU0\s+(GPU\d|NIC\d|mlx|CPU Affinity)`)
+	topologyCell    = regexp.MustCompile(`^(X|NV\d\d?|[A-Z]{3,4}|N/A)$`)
+	gpuLabel        = regexp.MustCompile(`^GPU\d+$`)
+)
+
+// readTopology splits at any white space, since a paste may turn tabs into spaces.
+func (c *Capture) readTopology(in *scanner) error {
+	matrix, _, hasCPUs := strings.Cut(in.next(), "CPU Affinity")
+	columns := strings.Fields(matrix)
+	gpus := slices.DeleteFunc(slices.Clone(columns), func(label string) bool { return !gpuLabel.MatchString(label) })
+	if len(gpus) > maxGPUs {
+		return in.errorf("there are more GPUs than the limit, %d", maxGPUs)
+	}
+	for _, label := range gpus {
+		in.skipBlank()
+		cells := strings.Fields(in.next())
+		if len(cells) <= len(columns) || cells[0] != label || hasCPUs && len(cells) == len(columns)+1 && in.rest == "" {
+			return in.errorf("the matrix of nvidia-smi %s is cut off or wrapped in the row of %s", Topology, profile.Quote(label))
+		}
+		l, err := c.listing(in, strings.TrimPrefix(label, "GPU"))
+		if err != nil {
+			return err
+		}
+		affinity := slices.Concat(cells[1+len(columns):], []string{"", ""})
+		l.place = &place{toward: map[int]string{}, cpus: affinity[0], numa: affinity[1], adapters: len(columns) > len(gpus)}
+		for i, column := range columns {
+			if !topologyCell.MatchString(cells[1+i]) {
+				return in.errorf("%s is not a cell of nvidia-smi %s", profile.Quote(cells[1+i]), Topology)
+			}
+			if gpuLabel.MatchString(column) && column != label {
+				l.place.toward[atoi(strings.TrimPrefix(column, "GPU"))] = cells[1+i]
+			}
+		}
+	}
+	c.saw(Topology)
+	return nil
+}
+
+var (
+	gpuHeading = regexp.MustCompile(`^GPU (\d+): (.*) \(UUID: `)
+	linkLine   = regexp.MustCompile(`^Link (\d\d?): (?:(\d{1,4}(?:\.\d+)?) GB/s|<inactive>|Sleep)$`)
+
+	errGPUList = errors.New("this is the list of nvidia-smi -L, which holds too few readings")
+)
+
+// readLinks reads one GPU's part of nvlink -s. Its heading is also a line of -L.
+func (c *Capture) readLinks(in *scanner) error {
+	heading := gpuHeading.FindStringSubmatch(in.next())
+	in.skipBlank()
+	if line := strings.ToLower(in.peek()); !strings.HasPrefix(line, "link") && (!strings.Contains(line, "nvlink") || strings.Contains(line, "nvidia-smi")) {
+		return errGPUList
+	}
+	l, err := c.listing(in, heading[1])
+	if err != nil {
+		return err
+	}
+	l.name, l.links = heading[2], nil
+	for ; strings.HasPrefix(in.peek(), "Link"); in.skipBlank() {
+		line := in.next()
+		cells := linkLine.FindStringSubmatch(line)
+		if cells == nil {
+			return in.errorf("this line is cut off, or not from nvidia-smi %s: %s", Links, profile.Quote(line))
+		}
+		if l.links == nil {
+			l.links = map[int]int{}
+		}
+		speed, _ := strconv.ParseFloat(cells[2], 64)
+		l.links[atoi(cells[1])] = int(math.Round(speed * 1000))
+	}
+	c.saw(Links)
+	return nil
+}
