@@ -12,6 +12,9 @@ import (
 // is written, so that one of zeroes is written as {}.
 var reportedIfPresent = []string{"remapped_rows.availability_histogram", "thermal", "clocks"}
 
+// zeroesThatCount lists the keys whose absence would mean something else, or look like an oversight.
+var zeroesThatCount = []string{"minor_number", "memory.total_bytes", "memory.free_bytes", "bar1_memory.total_bytes", "bar1_memory.free_bytes"}
+
 const defaults = "device_defaults."
 
 func (im *importer) importDevice(index int) settings {
@@ -43,6 +46,9 @@ func (im *importer) importDevice(index int) settings {
 		delete(s, "virtualization.mode")
 		im.note(NotHeld, "", "the machine is a vGPU host. That mode needs a list of vGPU types, which the capture lacks.")
 	}
+	if g.values["fb_memory_usage.total"] == notAvailable {
+		im.note(NotHeld, "", "a GPU that reports no memory. Without a memory block it shows an A100's 40 GiB, so write one.")
+	}
 	if g.lost() {
 		s["failure.mode"] = profile.ValueOf(profile.FailureLost)
 		im.note(Inferred, "devices", "GPU %d reads as lost, so it is set to fail, and takes the readings that it lacks from the others.", index)
@@ -58,7 +64,7 @@ func (im *importer) set(s settings, r reading, text string) {
 		return
 	}
 	s[r.key] = value
-	if written := s.text(r.key); written != "0" && written != "false" || r.key == "minor_number" {
+	if written := s.text(r.key); written != "0" && written != "false" || slices.Contains(zeroesThatCount, r.key) {
 		return
 	}
 	delete(s, r.key)
