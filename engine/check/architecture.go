@@ -217,14 +217,15 @@ device_defaults:
 				continue
 			}
 			for _, d := range p.devices(f.top()) {
-				n, severity := d.uses(f), p.rule.Severity
+				n := d.uses(f)
 				if n == nil || reported[f.function] {
 					continue
 				}
 				if reported[f.function] = true; f.path == "addressing_mode" {
-					severity = finding.Hint
+					p.reportAt(n, n.KeySpan(), finding.Hint, "before driver %d only nvidia-smi shows the addressing mode; a program that calls %s does not find it", added, f.function)
+					continue
 				}
-				p.reportAt(n, n.KeySpan(), severity, "%s is read through %s, which came with driver %d, so NVML %s cannot report it; raise driver_version, or remove it",
+				p.reportKey(n, "%s is read through %s, which came with driver %d, so NVML %s cannot report it; raise driver_version, or remove it",
 					f.path, f.function, added, driver.Text()).Note(driver.Mark(), "the driver")
 			}
 		}

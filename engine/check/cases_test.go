@@ -155,6 +155,7 @@ func TestHintsSayWhatIsWorthKnowing(t *testing.T) {
 	for body, want := range map[string]string{
 		`device_defaults: {name: "NVIDIA A100-SXM4-80GB"}`:                                      "an A100's memory (40 GiB);",
 		`device_defaults: {name: "H100 80GB", memory: {total_bytes: 4e10, free_bytes: 4e10}}`:   "the name says 80 GB",
+		`device_defaults: {memory: {total_bytes: 2e10, free_bytes: 2e10}}`:                      "an A100's name",
 		`device_defaults: {power: {power_state: "P8"}}`:                                         "Mokka answers with performance_state",
 		`device_defaults: {ecc: {errors: {volatile: {double_bit: {l2_cache: 1, total: 1}}}}}`:   "detailed ECC",
 		`device_defaults: {inforom: {oem_object: 2.1}}`:                                         "happens to come back the same",

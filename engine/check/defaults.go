@@ -23,8 +23,9 @@ device_defaults:
 	check: func(p *pass) {
 		for _, d := range p.devices("name", "architecture") {
 			name, architecture := d.find("name"), d.find("architecture")
-			a100 := name == nil && (architecture == nil || profile.Architecture(architecture.Text()).NVML() == nvml.DEVICE_ARCH_AMPERE) ||
-				slices.Contains(nameWords(name.Text()), "a100")
+			total := d.find("memory.total_bytes")
+			a100 := slices.Contains(nameWords(name.Text()), "a100") ||
+				name == nil && profile.Architecture(architecture.Text()).NVML() == nvml.DEVICE_ARCH_AMPERE && (total == nil || number(total) == 40<<30)
 			var shown []string
 			for _, fallback := range a100Fallbacks {
 				if (!a100 || fallback.key == "memory" && nameGiB(name.Text()) > 40) && d.omits(fallback.key) && !p.someEntryHas(fallback.key) {
@@ -32,7 +33,7 @@ device_defaults:
 				}
 			}
 			if len(shown) > 0 {
-				p.report(cmp.Or(name, architecture), "this board is reported with an A100's %s; write its own", inWords(shown))
+				p.report(cmp.Or(name, architecture, d.defaults()), "this board is reported with an A100's %s; write its own", inWords(shown))
 				return
 			}
 		}
@@ -55,7 +56,7 @@ func (p *pass) someEntryHas(name string) bool {
 var zeroReading = Rule{
 	ID: "zero-reading", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
 	Doc: "A block that is present gives its main figures, since each one that it leaves out is reported as 0 rather than as not supported. " +
-		"Total memory and the enforced power limit are warnings; PCI ids, the range of power limits and thermal thresholds are hints.",
+		"Total memory, the major compute capability and the enforced power limit are warnings; PCI ids, the range of power limits and thermal thresholds are hints.",
 	Example: Example{Profile: head + `
 device_defaults:
   power: {default_limit_mw: 165000}
@@ -69,6 +70,9 @@ device_defaults:
 			}
 			d.checkPowerCap()
 			d.hintAtZeros("thermal", "slowdown_threshold_c", "shutdown_threshold_c")
+		}
+		if capability := p.get(p.defaults(), "compute_capability"); capability != nil && p.lacks(capability, "major") {
+			p.report(capability, "compute_capability has no major, so it is reported as 0; add it")
 		}
 		// Any pci block, even one with just an address, turns off the default ids.
 		for _, d := range p.devices("pci") {

@@ -40,7 +40,13 @@ func (p *pass) member(block *profile.Node, name string) *profile.Node {
 func (p *pass) defaults() *profile.Node { return p.member(p.root, "device_defaults") }
 
 // entries returns the list of devices[] entries, or nil.
-func (p *pass) entries() *profile.Node { return p.member(p.root, "devices") }
+// Its items and the profile's Devices go together by position.
+func (p *pass) entries() *profile.Node {
+	if list := p.member(p.root, "devices"); list != nil && len(items(list)) == len(p.profile.Devices) {
+		return list
+	}
+	return nil
+}
 
 // items returns the items of a list, and nothing for any other value.
 func items(n *profile.Node) []*profile.Node {
@@ -76,7 +82,7 @@ func (p *pass) devices(names ...string) []device {
 				d.patches = append(d.patches, patch)
 			}
 		}
-		if slices.ContainsFunc(names, func(name string) bool { return d.differs(name) }) {
+		if slices.ContainsFunc(names, d.differs) {
 			all = append(all, d)
 		}
 	}

@@ -1,8 +1,7 @@
 package check
 
 import (
-	"fmt"
-	"strconv"
+	"cmp"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -18,7 +17,7 @@ const editBudget = 1 << 20
 // that is shown and the budget allows.
 func (p *pass) afford(f *finding.Finding, doc *profile.Document, steps int) bool {
 	cost := steps * len(doc.Text)
-	if f.Rule == "" || p.edited+cost > editBudget {
+	if f.Rule == "" || p.silenced(f) || p.edited+cost > editBudget {
 		return false
 	}
 	p.edited += cost
@@ -46,7 +45,7 @@ func (p *pass) remove(f *finding.Finding, n *profile.Node) {
 		return
 	}
 	doc := n.Document()
-	p.fix(f, doc, "Remove "+n.Name, func(e *profile.Editor) { e.RemoveNode(n) })
+	p.fix(f, doc, "Remove "+cmp.Or(n.Name, "it"), func(e *profile.Editor) { e.RemoveNode(n) })
 	if f.Fix == nil {
 		return
 	}
@@ -112,24 +111,3 @@ func newKey(n *profile.Node, name string) finding.Edit {
 
 // quoted returns text as a scalar in double quotes.
 func quoted(text string) string { return strings.TrimSuffix(profile.Text(text).String(), "\n") }
-
-// digits writes a number without an exponent.
-func digits(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
-
-// number returns a numeric value, or 0 for any other and for none.
-func number(n *profile.Node) float64 {
-	value, _ := n.Float()
-	return value
-}
-
-// inWords joins names for a sentence, cutting a long list short.
-func inWords(names []string) string {
-	const most = 12
-	if len(names) > most {
-		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}

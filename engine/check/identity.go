@@ -191,7 +191,7 @@ device_defaults:
 				problem = "is the vendor alone; put the four digits of the device before 10DE"
 			// Some boards do have a subsystem device of 0, which all eight digits spell out.
 			case high == 0 && (!subsystem || hex && len(n.Value) < len("0x00000000")):
-				if problem = "lacks the vendor, 10DE, as its low half"; hex {
+				if problem = "lacks the vendor, 10DE, as its low half"; hex || inJSON(n) {
 					meant = low<<16 | nvidiaVendor
 				}
 			case low != nvidiaVendor && !subsystem:
@@ -201,12 +201,20 @@ device_defaults:
 			}
 			f := p.report(n, "%s %s %s", n.Key.Name, n.Value, problem)
 			if meant != 0 {
-				scalar := fmt.Sprintf("0x%08X", meant)
+				scalar := pciScalar(n, meant)
 				f.Message += "; write " + scalar
 				rewrite(f, n, scalar)
 			}
 		}
 	},
+}
+
+// pciScalar writes a PCI id for n's document: in hex, unless that is JSON.
+func pciScalar(n *profile.Node, id uint32) string {
+	if inJSON(n) {
+		return strconv.FormatUint(uint64(id), 10)
+	}
+	return fmt.Sprintf("0x%08X", id)
 }
 
 var uuidMissing = Rule{
@@ -228,7 +236,7 @@ devices:
 			return
 		}
 		at := cmp.Or(cmp.Or(entries...), p.root.Get("system.num_devices"))
-		f := p.report(at, "no uuid is given for GPU %s, so Mokka draws a new one in every process; write one in each GPU's entry", inWords(indices))
+		f := p.report(at, "no uuid is given for %s, so Mokka draws a new one in every process; write one in each GPU's entry", gpusInWords(indices))
 		if slices.Contains(entries, nil) || !p.afford(f, at.Document(), len(entries)) {
 			return
 		}

@@ -171,7 +171,7 @@ func (p *pass) reportMisplaced(n *profile.Node, g guess) {
 	}
 	message := fmt.Sprintf("%s is ignored here; it belongs %s", profile.Quote(n.Name), g.place())
 	if len(run) > 1 {
-		message = fmt.Sprintf("%s and the %d after it are ignored here; they belong %s", profile.Quote(n.Name), len(run)-1, g.place())
+		message = fmt.Sprintf("the %d keys from %s on are ignored here; they belong %s", len(run), profile.Quote(n.Name), g.place())
 	}
 	f := p.reportKey(n, "%s", message)
 	movable := g.sure
@@ -232,7 +232,10 @@ func (p *pass) reportUnknown(n *profile.Node, g guess) {
 	case n.Parent.Parent == nil && holdsAnchor(n):
 		p.reportAt(n, n.KeySpan(), finding.Hint, "nothing reads %s itself, only the anchors in it", name).Mokka = finding.Accepts
 	default:
-		p.reportKey(n, "unknown key %s is ignored; remove it, or use one of %s", name, inWords(n.Parent.Key.Names()))
+		names := slices.DeleteFunc(n.Parent.Key.Names(), func(name string) bool {
+			return n.Parent.Key.Get(name).Status == profile.Later && n.Parent.Key.Status != profile.Later
+		})
+		p.reportKey(n, "unknown key %s is ignored; remove it, or use one of %s", name, inWords(names))
 	}
 }
 

@@ -60,7 +60,23 @@ func (p *pass) freeIndex(entry *profile.Node) int {
 
 func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 	entry := doc.Root.Nearest(strings.TrimSuffix(f.Path, ".index"))
-	if p.root == nil || entry.Type != profile.Block {
+	if p.root == nil {
+		return
+	}
+	// A dash with nothing after it is an entry too, and the one to mend.
+	if i := slices.IndexFunc(items(p.entries()), func(n *profile.Node) bool { return n.Type == profile.Null }); i >= 0 && number(entry.Get("index")) == 0 {
+		empty := p.entries().At(i)
+		if dash := empty.KeySpan(); p.take("dash", "") {
+			if entry != empty {
+				f.Related = []finding.Related{{Span: f.Span, Message: "the other entry for GPU 0"}}
+			}
+			f.Span, f.Path = doc.Span(dash.Start.Offset, dash.Start.Offset+1), empty.Path()
+			f.Message = "this entry is empty, which makes it a second entry for GPU 0; remove it"
+			p.remove(f, empty)
+		}
+		return
+	}
+	if entry.Type != profile.Block {
 		return
 	}
 	if index := p.freeIndex(entry); index >= 0 {
@@ -70,6 +86,9 @@ func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 
 func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 	n := doc.Root.Get(f.Path)
+	if n != nil && n.Name == "index" {
+		mendIndex(p, f, doc)
+	}
 	if p.root == nil || n == nil || n.Key == nil || n.Key.Name != "minor_number" || n.Parent.Get("index").Faulty() {
 		return
 	}
@@ -85,7 +104,7 @@ func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 	}
 	// The GPU's own index comes first, since that is what a copied entry needs.
 	own := int(max(number(n.Parent.Get("index")), 0))
-	for step := range len(taken) {
+	for step := range taken {
 		if minor := (own%len(taken) + step) % len(taken); !taken[minor] && p.take("minor", strconv.Itoa(minor)) {
 			p.set(f, n, "", fmt.Sprintf("Take the free minor number %d", minor), profile.ValueOf(minor))
 			return

@@ -120,7 +120,7 @@ func (p *part) source() profile.Source { return profile.Source{Name: p.name, Dat
 
 func (p *part) outer(offset int) int {
 	if p.offsets != nil {
-		offset = p.offsets[offset]
+		offset = p.offsets[min(offset, len(p.offsets)-1)]
 	}
 	return p.base + offset
 }

@@ -61,6 +61,12 @@ nvlink:
 		}
 		if !slices.ContainsFunc(model.GPUs, func(gpu wiring.GPU) bool { return gpu.LinksPath != "" }) && nvlink.Get("device_links") == nil {
 			p.reportUnwired(nvlink)
+		} else if slices.ContainsFunc(model.GPUs, func(gpu wiring.GPU) bool { return gpu.LinksPath == "nvlink.switches" }) {
+			for _, n := range items(nvlink.Get("switches")) {
+				if p.lacks(n, "bdf") {
+					p.report(n, "this switch has no bdf, so no link is wired to it; give it an address")
+				}
+			}
 		}
 	},
 }
@@ -139,7 +145,7 @@ func (p *pass) checkPeer(gpu int, link wiring.Link, n *profile.Node) {
 	case !link.Dangling() || !link.Up:
 	case link.Address != "":
 		const effect = "so the link has no peer"
-		if !p.reportMisspelledAddress(address, effect) && p.switchesKnown() {
+		if !p.reportMisspelledAddress(address, effect, true) && p.switchesKnown() {
 			p.reportUnknownAddress(address, effect)
 		}
 	case address == nil:
@@ -158,8 +164,9 @@ func (p *pass) switchesKnown() bool {
 }
 
 // reportMisspelledAddress reports a reference to an address that a GPU or switch
-// has, but not as that text. It returns false if none has it.
-func (p *pass) reportMisspelledAddress(n *profile.Node, effect string) bool {
+// has, but not as that text. It returns false if none has it. Default addresses
+// count only if the GPUs are settled.
+func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled bool) bool {
 	text := profile.Quote(n.Text())
 	meant, ok := meantAddress(n.Text())
 	if !ok {
@@ -175,7 +182,7 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string) bool {
 		return true
 	}
 	gpu := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID == meant.String() })
-	if gpu >= 0 && p.settled() {
+	if gpu >= 0 && settled {
 		p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", gpu, text, effect)
 		return true
 	}
@@ -225,7 +232,7 @@ nvlink:
 				}
 				n := there[len(back)]
 				f := p.report(cmp.Or(n.Get("remote_index"), n.Get("remote_pci_bus_id")),
-					"GPU %d has %d link(s) to GPU %d, which has %d back, and links are not mirrored; write both ends under nvlink.device_links", a, len(there), b, len(back))
+					"GPU %d lists more links to GPU %d than it gets back, %d against %d, and links are not mirrored; write both ends under nvlink.device_links", a, b, len(there), len(back))
 				if path := p.wiring().GPUs[b].LinksPath; path != "" {
 					f.Note(p.root.Nearest(path).Mark(), "the links of GPU %d", b)
 				}
@@ -239,7 +246,7 @@ nvlink:
 
 var nvlinkSetting = Rule{
 	ID: "nvlink-setting", Severity: finding.Warning, Mokka: finding.Misreads,
-	Doc: "`bw_mode` has a scope and starts in a mode that it supports, a firmware version is three numbers with colons between, and `nvlink_error` names links that the GPU has.",
+	Doc: "`bw_mode` has a scope and starts in a mode that it supports, a firmware version is three numbers with colons between, `nvlink_error` names links that the GPU has, and no GPU has more links up than `links_per_gpu`.",
 	Example: Example{Profile: head + `
 nvlink:
   bw_mode: {scope: "system", supported: [0, 3], mode: 4}
@@ -265,6 +272,13 @@ nvlink:
 			}
 		}
 		p.checkErrorLinks()
+		count := p.get(nvlink, "links_per_gpu")
+		for index, gpu := range p.wiring().GPUs {
+			if most := int(number(count)); most > 0 && gpu.LinksUp() > most {
+				p.report(count, "links_per_gpu is %d, but GPU %d has %d links up; raise it", most, index, gpu.LinksUp()).
+					Note(p.root.Nearest(gpu.LinksPath).Mark(), "its links").Mokka = finding.Accepts
+			}
+		}
 	},
 }
 

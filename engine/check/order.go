@@ -124,7 +124,7 @@ device_defaults:
 
 var clockOrder = Rule{
 	ID: "clock-order", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "No current or application clock is above its maximum, and locks and offsets lie within their ranges.",
+	Doc: "No current, application or supported clock is above its maximum, and locks and offsets lie within their ranges.",
 	Example: Example{Profile: head + `
 device_defaults:
   clocks: {sm_current: 1980, sm_max: 1410}
@@ -134,11 +134,29 @@ device_defaults:
 			atMost("graphics_current", "graphics_max"), atMost("graphics_app", "graphics_max"), atMost("graphics_app_default", "graphics_max"),
 			atMost("memory_current", "memory_max"), atMost("memory_app", "memory_max"), atMost("memory_app_default", "memory_max"),
 			atMost("sm_current", "sm_max"), atMost("video_current", "video_max"))
+		for _, d := range p.devices("clocks", "supported_clocks") {
+			d.checkSupportedClocks()
+		}
 		for _, clock := range []string{"graphics", "memory"} {
 			p.checkBounds("clocks.locked_"+clock, atMost("min_mhz", "max_mhz"))
 			p.checkBounds("clocks.offsets."+clock, atMost("min_mhz", "max_mhz"), atMost("offset_mhz", "max_mhz"), atLeast("offset_mhz", "min_mhz"))
 		}
 	},
+}
+
+// checkSupportedClocks reports the first supported clock of each kind that is above its maximum.
+func (d device) checkSupportedClocks() {
+	var memory, graphics []*profile.Node
+	for _, entry := range items(d.value("supported_clocks.memory_clocks")) {
+		memory, graphics = append(memory, entry.Get("freq_mhz")), append(graphics, items(entry.Get("graphics_clocks"))...)
+	}
+	for name, clocks := range map[string][]*profile.Node{"memory_max": memory, "graphics_max": graphics} {
+		highest := d.value("clocks." + name)
+		if i := slices.IndexFunc(clocks, func(n *profile.Node) bool { return number(n) > number(highest) }); i >= 0 && number(highest) > 0 && layer(highest) <= layer(clocks[i]) {
+			d.report(clocks[i], "this supported clock is %s MHz, above %s, which is %s; remove it or raise that", clocks[i].Text(), name, amount(highest)).
+				Note(highest.Mark(), "%s is set here", name)
+		}
+	}
 }
 
 var pcieLink = Rule{
@@ -162,7 +180,7 @@ device_defaults:
 
 var rangeOrder = Rule{
 	ID: "range-order", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "The ranges of dynamic utilization and of fan speed run from low to high, and a dynamic power draw varies by no more than its base.",
+	Doc: "The ranges of dynamic utilization and of fan speed run from low to high, and a dynamic power draw has a base within the highest limit, and varies by no more than that base.",
 	Example: Example{Profile: head + `
 device_defaults:
   dynamic_metrics:
@@ -171,6 +189,11 @@ device_defaults:
 	check: func(p *pass) {
 		p.checkBounds("dynamic_metrics.utilization", atMost("gpu_min", "gpu_max"), atMost("memory_min", "memory_max"))
 		p.checkBounds("dynamic_metrics.power", atMost("variance_mw", "base_mw"))
+		for _, d := range p.devices("dynamic_metrics", "power") {
+			if base, highest := d.value("dynamic_metrics.power.base_mw"), d.value("power.max_limit_mw"); number(highest) > 0 && number(base) > number(highest) {
+				p.report(base, "base_mw is %s, above max_limit_mw, which is %s; lower it or raise that", amount(base), amount(highest)).Note(highest.Mark(), "max_limit_mw is set here")
+			}
+		}
 		p.checkBounds("fan", atMost("min_speed_percent", "max_speed_percent"))
 	},
 }

@@ -48,9 +48,8 @@ func ascii(text string) bool {
 	return true
 }
 
-func invisible(r rune) bool {
-	return r >= '\u200B' && r <= '\u200F' || r == '\u2060' || r == '\uFEFF' || r == '\u00AD'
-}
+// invisible leaves out the two joiners, which emoji and some scripts need.
+func invisible(r rune) bool { return strings.ContainsRune("\u00AD\u200B\u200E\u200F\u2060\uFEFF", r) }
 
 func oddSpace(r rune) bool { return r >= utf8.RuneSelf && (unicode.Is(unicode.Zs, r) || invisible(r)) }
 
@@ -149,7 +148,7 @@ func unpasted(text string, quoted bool) (clean string, culprit rune) {
 	first, size := utf8.DecodeRuneInString(clean)
 	last, _ := utf8.DecodeLastRuneInString(clean[size:])
 	if strings.ContainsRune(openingQuotes+"”", first) && (!quoted || strings.ContainsRune(closingQuotes, last)) {
-		return strings.Trim(clean, openingQuotes+closingQuotes+`"'`), first
+		return strings.Trim(clean, openingQuotes+`”’"'`), first
 	}
 	if culprit != 0 && !quoted {
 		clean = strings.Trim(clean, `"'`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-	"math/rand/v2"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -54,11 +54,11 @@ func slipped(in Input, kind profile.Kind, line int, mistake string) (Input, bool
 	return in, lines[line%len(lines)] != parts[0]
 }
 
-func richBoard(t testing.TB) Input {
-	t.Helper()
-	in := profileInput(files(t, "rich.yaml")["rich.yaml"])
+func richBoard(tb testing.TB) Input {
+	tb.Helper()
+	in := profileInput(files(tb, "rich.yaml")["rich.yaml"])
 	if found := grave(Run(in).Findings); len(found) > 0 {
-		t.Fatalf("the board is not sound:%s", listed(found))
+		tb.Fatalf("the board is not sound:%s", listed(found))
 	}
 	return in
 }
@@ -232,6 +232,66 @@ func objection(document profile.Kind, text string) (rule string) {
 	return rule
 }
 
+// jumble returns YAML of roughly the key's shape, with anything at all in places.
+func jumble(random *rand.Rand, key *profile.Key, margin string) string {
+	pick := func(choices ...string) string { return " " + choices[random.IntN(len(choices))] }
+	var text string
+	switch {
+	case random.IntN(40) == 0:
+		return pick("", "[]", "{}", "x", "-1", "[1, ~]", "{a: b}", "1e30", "“x”", "on", "*a")
+	case key.Type == profile.Block:
+		for _, inner := range key.Keys {
+			if name := inner.Name; random.IntN(len(key.Keys)) < 5 {
+				text += "\n" + margin + pick(name, name, name, name, name, name, name, name+"x", strings.ToUpper(name), key.Keys[0].Name)[1:] + ":" + jumble(random, inner, margin+"  ")
+			}
+		}
+	case key.Item != nil:
+		for i := range random.IntN(4) {
+			lead := "-"
+			if key.Type == profile.Map {
+				lead = strconv.Itoa(i) + ":"
+			}
+			text += "\n" + margin + lead + jumble(random, key.Item, margin+"  ")
+		}
+	case key.Words != nil:
+		return pick(key.Words.Words...)
+	case key.Type == profile.String:
+		return pick(`"0000:17:00.0"`, `"17:00.0"`, `"0000:01:00.0"`, `"550.163.01"`, `"12.4"`, `"1g.5gb"`, `"H100 80GB"`, `""`)
+	case key.Type == profile.Boolean:
+		return pick("true", "false")
+	default:
+		return pick("0", "1", "2", "9", "010", "200", "165000", "2147483647")
+	}
+	return text
+}
+
+func TestJumbledDocumentsDrawWellFormedFindings(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 150 {
+		var in Input
+		for _, kind := range profile.Kinds() {
+			if text := jumble(random, profile.Format(kind), ""); random.IntN(4) > 0 {
+				*in.Source(kind) = profile.Source{Name: string(kind), Data: []byte(strings.Replace(text, ":\n", ": &a\n", 1))}
+			}
+		}
+		checkWellFormed(t, in)
+	}
+}
+
+func checkWellFormed(t *testing.T, in Input) {
+	t.Helper()
+	for _, f := range Run(in).Findings {
+		if f.Start.Line < 1 || f.End.Offset < f.Start.Offset || strings.Contains(f.Message, "%!") && !strings.Contains(allText(in), "%!") {
+			t.Errorf("malformed finding: %v", f)
+		}
+		if f.Fix != nil {
+			if _, err := applyFixes([]profile.Source{in.Profile, in.Table, in.Overrides, in.Topology}, []finding.Finding{f}); err != nil {
+				t.Errorf("%v: %v", f, err)
+			}
+		}
+	}
+}
+
 func FuzzRunAndMend(f *testing.F) {
 	for _, s := range slips(f) {
 		f.Add(s.input.Profile.Data, s.input.Table.Data, s.input.Overrides.Data, s.input.Topology.Data)
@@ -239,11 +299,7 @@ func FuzzRunAndMend(f *testing.F) {
 	f.Add([]byte(configMap), []byte{}, []byte{}, []byte{})
 	f.Fuzz(func(t *testing.T, board, table, overrides, topology []byte) {
 		in := Example{string(board), string(table), string(overrides), string(topology)}.Input()
-		for _, found := range Run(in).Findings {
-			if found.Start.Line < 1 || found.End.Offset < found.Start.Offset || strings.Contains(found.Message, "%!") && !strings.Contains(allText(in), "%!") {
-				t.Errorf("malformed finding: %v", found)
-			}
-		}
+		checkWellFormed(t, in)
 		Mend(in)
 		if manifest := OpenManifest(in.Profile); manifest != nil {
 			manifest.Mend()

@@ -54,10 +54,10 @@ func idle(n *profile.Node) bool {
 	if enabled := n.Get("enabled"); enabled != nil && idle(enabled) {
 		return true
 	}
-	switch {
-	case n.Type == profile.String:
+	switch n.Type {
+	case profile.String:
 		return n.Value == "" || n.Value == string(profile.Disabled) || n.Value == "N/A"
-	case n.Type == profile.Block:
+	case profile.Block:
 		return !slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return child.ShadowedBy == nil && !idle(child) })
 	}
 	return len(n.Children) == 0 && number(n) == 0 && n.Text() != "true"

@@ -81,7 +81,7 @@ pcie_topology:
 			case first != nil && declared[address]:
 				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", profile.Quote(n.Text()))
 				spare, last = append(spare, f.Note(first.Site(), "first listed here")), nil
-			case !declared[address] && !p.reportMisspelledAddress(n, effect) && certain:
+			case !declared[address] && !p.reportMisspelledAddress(n, effect, certain) && certain:
 				spare, last = append(spare, p.reportUnknownAddress(n, effect)), n
 			}
 			listed[address] = cmp.Or(listed[address], n)
@@ -127,7 +127,7 @@ pcie_topology:
 		}
 		if len(names) > 0 {
 			list := roots[0].Parent
-			f := p.report(cmp.Or(at, list), "no root complex lists GPU %s, which leaves it without a NUMA node or CPU affinity; list its written bus_id under one", inWords(names))
+			f := p.report(cmp.Or(at, list), "no root complex lists %s, so NVML reports no NUMA node or CPU affinity there; list each GPU's written bus_id under one", gpusInWords(names))
 			if at != nil {
 				f.Note(list.Mark(), "the root complexes")
 			}
@@ -137,7 +137,7 @@ pcie_topology:
 
 var cpuAffinity = Rule{
 	ID: "cpu-affinity", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "`cpu_affinity` is CPU numbers and rising ranges with commas between. Any other part is dropped.",
+	Doc: "`cpu_affinity` is CPU numbers and rising ranges with commas between, and two NUMA nodes do not start at one CPU. Any other part of the list is dropped.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0, pci: {bus_id: "0000:17:00.0"}}
@@ -146,10 +146,20 @@ pcie_topology:
     - {id: "pci0000:00", devices: ["0000:17:00.0"], cpu_affinity: "0..31"}
 `},
 	check: func(p *pass) {
+		// The first CPU of each list is enough to catch one that was copied.
+		owners := map[int]*profile.Node{}
 		for _, root := range p.rootComplexes() {
-			n := p.get(root, "cpu_affinity")
-			if _, dropped := profile.ParseCPUs(n.Text()); len(dropped) > 0 {
+			n, node := p.get(root, "cpu_affinity"), p.get(root, "numa_node")
+			switch cpus, dropped := profile.ParseCPUs(n.Text()); {
+			case len(dropped) > 0:
 				p.report(n, `%s is neither a CPU number nor a rising range, so it is dropped; write it like "0-31,64-95"`, profile.Quote(dropped[0]))
+			case len(cpus) == 0 || node == nil || number(node) < 0:
+			case owners[cpus[0].First] == nil:
+				owners[cpus[0].First] = node
+			case number(owners[cpus[0].First]) != number(node):
+				other := owners[cpus[0].First]
+				p.report(n, "CPU %d is already in NUMA node %s, so it cannot be in node %s; give each node its own CPUs", cpus[0].First, other.Text(), node.Text()).
+					Note(other.Parent.Nearest("cpu_affinity").Mark(), "the other node's CPUs").Mokka = finding.Accepts
 			}
 		}
 	},

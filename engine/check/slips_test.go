@@ -18,17 +18,17 @@ import (
 var testdata embed.FS
 
 // files returns the test data that matches a pattern, by name.
-func files(t testing.TB, pattern string) map[string]string {
-	t.Helper()
+func files(tb testing.TB, pattern string) map[string]string {
+	tb.Helper()
 	names, err := fs.Glob(testdata, "testdata/"+pattern)
 	if err != nil || len(names) == 0 {
-		t.Fatalf("no test data matches %s (%v)", pattern, err)
+		tb.Fatalf("no test data matches %s (%v)", pattern, err)
 	}
 	texts := map[string]string{}
 	for _, name := range names {
 		data, err := testdata.ReadFile(name)
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		texts[path.Base(name)] = string(data)
 	}
@@ -65,9 +65,9 @@ type slip struct {
 	mended []string
 }
 
-func slips(t testing.TB) (all []slip) {
-	t.Helper()
-	for _, text := range files(t, "slips/*.txt") {
+func slips(tb testing.TB) (all []slip) {
+	tb.Helper()
+	for _, text := range files(tb, "slips/*.txt") {
 		for _, text := range strings.Split("\n"+strings.ReplaceAll(text, "<NBSP>", "\u00A0"), "\n== ")[1:] {
 			sections := strings.Split(strings.TrimRight(text, "\n"), "\n-- ")
 			name, board, _ := strings.Cut(sections[0], "\n")

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -175,6 +176,13 @@ func retype(f *finding.Finding, n *profile.Node) {
 		if word := meantWord(n); word != "" {
 			scalar = quoted(word)
 		}
+	case n.Key.Type == profile.Block:
+		if scalar = unfolded(n); scalar == "" {
+			f.Message += "; its keys are " + inWords(n.Key.Names())
+		}
+	case n.Key.Unit == pciIDUnit && strings.HasPrefix(scalar, "0x"):
+		id, _ := strconv.ParseUint(scalar, 0, 32)
+		scalar = pciScalar(n, uint32(id))
 	case n.Key.Type == profile.List && !strings.Contains(n.Value, ","):
 		if item := retyped(n.Key.Item, n.Value); item != "" {
 			scalar = "[" + item + "]"
@@ -184,6 +192,21 @@ func retype(f *finding.Finding, n *profile.Node) {
 		rewrite(f, n, scalar)
 	}
 }
+
+// unfolded returns the block that a scalar is short for, or "" if it is none.
+func unfolded(n *profile.Node) string {
+	switch numbers := dotted(n.Value); {
+	case inJSON(n):
+	case n.Key.Name == "compute_capability" && len(numbers) == 2:
+		return fmt.Sprintf("{major: %d, minor: %d}", numbers[0], numbers[1])
+	case n.Key.Name == "xid" && len(numbers) == 1:
+		return fmt.Sprintf("{code: %d}", numbers[0])
+	}
+	return ""
+}
+
+// inJSON reports whether a value's document is in braces, and so may have to stay JSON.
+func inJSON(n *profile.Node) bool { return n.Document().Root.Flow }
 
 var (
 	groupedDigits = regexp.MustCompile(`^\d{1,3}(,\d{3})+$`)

@@ -115,7 +115,7 @@ func (v *validation) consider(path string, insist bool) {
 		v.fail(err)
 		return
 	}
-	known := false
+	var known bool
 	if manifest := check.OpenManifest(file.Source); manifest == nil {
 		file.kind, known = check.Detect(file.Source)
 	} else if known = !manifest.Empty(); !known && insist {

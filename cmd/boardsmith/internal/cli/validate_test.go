@@ -140,8 +140,8 @@ func TestValidatePrintsEachFormat(t *testing.T) {
 }
 
 func TestValidateKeepsUsersTextAwayFromTheTerminal(t *testing.T) {
-	text := soundBoard + "\"\\e[2J\\n::error::\": 1 # \u202Eevil" + strings.Repeat("é", 200) + "\nname: \x1b[31m\n"
-	for _, text := range []string{text, text[:strings.Index(text, "name:")]} {
+	text := soundBoard + "\"\\e[2J\\n::error::\": 1 # \u202Eevil" + strings.Repeat("é", 200) + "\n"
+	for _, text := range []string{text, text + "name: \x1b[31m\n"} {
 		for _, format := range []string{"text", "github"} {
 			got := run(text, "validate", "--format", format, "--stdin-filename", "a\x1b\n::b", "-").stdout
 			if got == "" || strings.ContainsAny(got, "\x1b\u202E") || strings.Contains(got, "\n::b") || strings.Contains(got, "\n::error::") || strings.Count(got, "é") > 80 {

@@ -1,0 +1,37 @@
+package check
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// digits writes a number without an exponent.
+func digits(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
+// number returns a numeric value, or 0 for any other and for none.
+func number(n *profile.Node) float64 {
+	value, _ := n.Float()
+	return value
+}
+
+// inWords joins names for a sentence, cutting a long list short.
+func inWords(names []string) string {
+	const most = 12
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+func gpusInWords(indices []string) string {
+	if len(indices) == 1 {
+		return "GPU " + indices[0]
+	}
+	return "GPUs " + inWords(indices)
+}
