@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 	sigsyaml "sigs.k8s.io/yaml"
@@ -14,21 +16,38 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/testenv"
 )
 
+// compare runs two jobs in turn, so that a busy machine slows both alike, and
+// reports the median time of each and their ratio.
+func compare(b *testing.B, baseName string, base func(), name string, job func()) {
+	var times [2][]time.Duration
+	for b.Loop() {
+		for i, run := range []func(){base, job} {
+			start := time.Now()
+			run()
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	median := func(times []time.Duration) float64 {
+		slices.Sort(times)
+		return times[len(times)/2].Seconds() * 1000
+	}
+	b.ReportMetric(median(times[0]), baseName+"-ms")
+	b.ReportMetric(median(times[1]), name+"-ms")
+	b.ReportMetric(median(times[1])/median(times[0]), name+"/"+baseName)
+}
+
 // BenchmarkCheck compares a full check with the least that one has to do. The
 // target for full/bare is 2.
 func BenchmarkCheck(b *testing.B) {
 	in := corpusInput(b, testenv.Corpus(b, "mokka/h100.yaml"))
-	b.Run("bare", func(b *testing.B) {
-		for b.Loop() {
-			if err := errors.Join(
-				sigsyaml.Unmarshal(in.Profile.Data, new(profile.Profile)), sigsyaml.Unmarshal(in.Table.Data, new(profile.MIGTable)),
-				yaml.Unmarshal(in.Profile.Data, new(yaml.Node)), yaml.Unmarshal(in.Table.Data, new(yaml.Node)),
-			); err != nil {
-				b.Fatal(err)
-			}
+	compare(b, "bare", func() {
+		if err := errors.Join(
+			sigsyaml.Unmarshal(in.Profile.Data, new(profile.Profile)), sigsyaml.Unmarshal(in.Table.Data, new(profile.MIGTable)),
+			yaml.Unmarshal(in.Profile.Data, new(yaml.Node)), yaml.Unmarshal(in.Table.Data, new(yaml.Node)),
+		); err != nil {
+			b.Fatal(err)
 		}
-	})
-	b.Run("full", func(b *testing.B) { benchmarkRun(b, in) })
+	}, "full", func() { Run(in) })
 }
 
 func benchmarkRun(b *testing.B, in Input) {
@@ -48,14 +67,23 @@ func repeated(count int, format string) string {
 }
 
 // BenchmarkScale checks a sound board and one ten times its size. The target
-// for 10x/1x is 12.
+// for one-large/ten-small is 1.2.
 func BenchmarkScale(b *testing.B) {
-	for _, times := range []int{1, 10} {
-		processes := repeated(300*times, "    - {pid: %d, type: \"C\", name: \"python\", used_memory_mib: 1, sm_util: 1}\n")
+	sized := func(size int) Input {
+		const process = "    - {pid: 1%04d, type: \"C\", name: \"python\", used_memory_mib: 1, sm_util: 1}\n"
 		in := richBoard(b)
+		processes := repeated((size-len(in.Profile.Data))/len(process), process)
 		in.Profile.Data = bytes.Replace(in.Profile.Data, []byte("  mig:\n"), []byte("  processes:\n"+processes+"  mig:\n"), 1)
-		b.Run(fmt.Sprintf("%dx", times), func(b *testing.B) { benchmarkRun(b, in) })
+		return in
 	}
+	small, large := sized(25_000), sized(250_000)
+	// The small board is checked ten times, so that both sides meet as many
+	// garbage collections and as much of the scheduler.
+	compare(b, "ten-small", func() {
+		for range 10 {
+			Run(small)
+		}
+	}, "one-large", func() { Run(large) })
 }
 
 // BenchmarkHostile checks files near the size limit that are all mistakes. The
