@@ -33,7 +33,7 @@ func TestSoundBoardsDrawOnlyAFewHints(t *testing.T) {
 	for name, text := range files(t, "valid/*.yaml") {
 		inputs[name] = profileInput(text)
 	}
-	for _, board := range profiles.Boards() {
+	for _, board := range slices.Concat(profiles.Boards(), profiles.Scenarios()) {
 		inputs[board.Name] = Example{Profile: board.Profile, Table: board.Table}.Input()
 	}
 	for name, in := range inputs {
