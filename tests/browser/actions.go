@@ -230,11 +230,17 @@ func (p *Page) Paste(selector, text string) {
 	p.Settle()
 }
 
-// Clipboard returns what the page has copied, once it has said so.
+// watchCopying lets Clipboard wait for a copy, which the notice of one is too brief for.
+const watchCopying = `if (navigator.clipboard) {
+	const write = navigator.clipboard.writeText.bind(navigator.clipboard);
+	navigator.clipboard.writeText = (text) => (window.copying = write(text));
+}`
+
+// Clipboard returns what the page has copied.
 func (p *Page) Clipboard() string {
 	p.tb.Helper()
-	p.WaitText(ID("notice"), "Copied")
-	return Eval[string](p, `() => navigator.clipboard.readText()`)
+	p.Wait(`() => "copying" in window`)
+	return Eval[string](p, `() => copying.then(() => navigator.clipboard.readText())`)
 }
 
 // Downloaded waits for a download with this name, and returns its content. The name is then free again.

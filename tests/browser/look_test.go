@@ -2,6 +2,7 @@ package browser
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -67,7 +68,11 @@ func TestMenusAndTabsWorkByKeyboard(t *testing.T) {
 	p.Press(kb.Enter)
 	p.Screenshot("share")
 	link := p.Value(ID("share-link"))
-	if p.Press(kb.Tab + kb.Enter); p.Clipboard() != link {
+	p.Press(kb.Tab)
+	if got := Eval[string](p, `() => document.activeElement.outerHTML`); !strings.Contains(got, "share-copy") {
+		t.Fatalf("Tab leads from the link to %.200s", got)
+	}
+	if p.Press(kb.Enter); p.Clipboard() != link {
 		t.Errorf("copied %q", p.Clipboard())
 	}
 }

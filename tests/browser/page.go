@@ -92,6 +92,7 @@ func newTab(parent context.Context, tb testing.TB, options ...chromedp.ContextOp
 	p.must(chromedp.Do(ctx))
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	p.must(err)
+	p.BeforeLoad(watchCopying)
 	p.Resize(1440, 900)
 	p.Scheme("light")
 	return p
