@@ -65,7 +65,7 @@ func TestALinkGivesBackExactlyWhatWentIn(t *testing.T) {
 }
 
 func TestBuiltInBoardsWithEditsFitTwoThousandCharacters(t *testing.T) {
-	for _, board := range profiles.Boards() {
+	for _, board := range append(profiles.Boards(), profiles.Scenarios()...) {
 		w := builtIn(board)
 		edit := profile.Parse(profile.KindProfile, w.Source(profile.KindProfile)).Edit().
 			Set("device_defaults.name", profile.Text("Quokka X9 prototype, rack 41")).

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -66,13 +65,10 @@ func TestMenusAndTabsWorkByKeyboard(t *testing.T) {
 	p.WaitText(ID("editor"), "supported_profiles")
 	focus("share")
 	p.Press(kb.Enter)
+	p.Wait(`(s) => document.activeElement.matches(s)`, ID("share-link"))
 	p.Screenshot("share")
 	link := p.Value(ID("share-link"))
-	p.Press(kb.Tab)
-	if got := Eval[string](p, `() => document.activeElement.outerHTML`); !strings.Contains(got, "share-copy") {
-		t.Fatalf("Tab leads from the link to %.200s", got)
-	}
-	if p.Press(kb.Enter); p.Clipboard() != link {
+	if p.Press(kb.Tab + kb.Enter); p.Clipboard() != link {
 		t.Errorf("copied %q", p.Clipboard())
 	}
 }

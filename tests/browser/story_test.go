@@ -110,7 +110,7 @@ func TestEveryMokkaProfileOpensWithNoError(t *testing.T) {
 
 func TestEveryBuiltInBoardOpensClean(t *testing.T) {
 	p := Open(t)
-	for _, b := range profiles.Boards() {
+	for _, b := range append(profiles.Boards(), profiles.Scenarios()...) {
 		p.Click(ID("boards"))
 		p.Click(ID("board-" + b.Name))
 		if p.Document(profile.KindProfile) != b.Profile || p.Document(profile.KindMIG) != b.Table {

@@ -146,6 +146,9 @@ export function rendered(focus) {
     if (document.activeElement === document.body) beforeDialog.focus();
     beforeDialog = null;
   }
-  if (focus) document.querySelector(/** @type {"div"} */ (focus))?.focus();
+  const target = focus ? document.querySelector(/** @type {"div"} */ (focus)) : null;
+  target?.focus();
+  // A render can come within the click that is about to open the target's popover.
+  if (target && target !== document.activeElement) setTimeout(() => target.focus());
   for (const resolve of waiting.splice(0)) resolve();
 }

@@ -66,7 +66,7 @@ func (p *planner) renderGPUs() app.UI {
 		}
 		label := []app.UI{app.Text(fmt.Sprint("GPU ", g.Index))}
 		if !g.On {
-			label = append(label, app.Span().Class("muted").Text("off"))
+			label = append(label, app.Span().Class("muted").Text(" off"))
 		} else if len(g.Skipped()) > 0 {
 			label, state = append(label, panel.Error.Render()), state+", and some are skipped"
 		}

@@ -67,20 +67,23 @@ func (p *page) draftState() string {
 	return "Edited, kept in this browser"
 }
 
-func (p *page) renderBoards() app.UI {
-	items := []app.UI{app.P().Class("caption").Text("Built-in boards")}
-	for _, board := range builtIn() {
-		detail := ""
-		if board.Table != "" {
-			detail = "MIG"
-		}
-		items = append(items, panel.MenuItem(p, board.Title, detail, func() { p.openBoard(board) }).DataSet("testid", "board-"+board.Name))
-	}
-	return panel.Menu("boards", items...)
-}
+// These spare each render the copying of every board's text.
+var boards, scenarios = sync.OnceValue(profiles.Boards), sync.OnceValue(profiles.Scenarios)
 
-// builtIn spares each render the copying of every board's text.
-var builtIn = sync.OnceValue(profiles.Boards)
+func (p *page) renderBoards() app.UI {
+	group := func(caption string, members []profiles.Board) app.UI {
+		items := []app.UI{app.P().Class("caption").Text(caption)}
+		for _, board := range members {
+			detail := ""
+			if board.Table != "" {
+				detail = "MIG"
+			}
+			items = append(items, panel.MenuItem(p, board.Title, detail, func() { p.openBoard(board) }).DataSet("testid", "board-"+board.Name))
+		}
+		return app.Div().Role("group").Aria("label", caption).Body(items...)
+	}
+	return panel.Menu("boards", group("Built-in boards", boards()), app.Hr(), group("Scenarios", scenarios()))
+}
 
 func (p *page) listDrafts() {
 	p.saveNow()

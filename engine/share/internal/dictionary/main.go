@@ -1,5 +1,5 @@
 // Command dictionary prints a preset dictionary for links, made from the
-// format's keys and the built-in boards.
+// format's keys and the built-in boards and scenarios.
 //
 //	go run ./engine/share/internal/dictionary > engine/share/v2.dictionary
 //
@@ -21,7 +21,7 @@ const commands = "overrides \nversion: 1\nall:\ndevices:\n  \"0\":\ncommand \nla
 
 func main() {
 	sections := []string{words() + commands}
-	for _, board := range profiles.Boards() {
+	for _, board := range append(profiles.Boards(), profiles.Scenarios()...) {
 		sections = append(sections, board.Profile+board.Table)
 	}
 	fmt.Print(strings.Join(sections, "\f"))
