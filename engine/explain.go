@@ -106,7 +106,7 @@ func (c *call) keysFor(n *Node, s *state, r Reading) []string {
 	for _, template := range templates {
 		if key := expand(template, r.Args); key != "" {
 			all = append(all, key)
-			if strings.Contains(key[strings.LastIndexByte(key, '.')+1:], strings.ToLower(r.Part)) {
+			if strings.Contains("_"+key[strings.LastIndexByte(key, '.')+1:], "_"+strings.ToLower(r.Part)) {
 				chosen = append(chosen, key)
 			}
 		}

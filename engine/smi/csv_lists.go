@@ -1,6 +1,7 @@
 package smi
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
@@ -80,6 +81,8 @@ func supportedClocks(t *target, wanted []column) (entries []entry) {
 	if v = notEmpty(memoryClocks, v); !v.ok() {
 		return failedList(wanted, v)
 	}
+	var all []uint32
+	var graphicsList value
 	for _, clock := range memoryClocks {
 		memory := v.with(decimal(clock), unitMHz)
 		if !wants(wanted, "graphics") {
@@ -93,6 +96,19 @@ func supportedClocks(t *target, wanted []column) (entries []entry) {
 		for _, graphics := range graphicsClocks {
 			entries = append(entries, entry{"memory": memory, "graphics": v.with(decimal(graphics), unitMHz)})
 		}
+		all, graphicsList = append(all, graphicsClocks...), v
+	}
+	if !wants(wanted, "memory") {
+		return distinctGraphics(all, graphicsList)
+	}
+	return entries
+}
+
+// distinctGraphics lists each graphics clock once, fastest first.
+func distinctGraphics(all []uint32, listed value) (entries []entry) {
+	slices.SortFunc(all, func(a, b uint32) int { return int(int32(b - a)) })
+	for _, clock := range slices.Compact(all) {
+		entries = append(entries, entry{"graphics": listed.with(decimal(clock), unitMHz)})
 	}
 	return entries
 }

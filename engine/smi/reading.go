@@ -184,6 +184,16 @@ func (r reading) unless(text string) reading {
 	})
 }
 
+// keyless leaves without a span a result that none of its call's keys decides.
+func (r reading) keyless() reading {
+	return r.then(func(_ *target, v value) value {
+		if v.ok() {
+			v.about = engine.Reading{}
+		}
+		return v
+	})
+}
+
 // signed shows a 32-bit count as C's "%d" does.
 func (r reading) signed() reading {
 	return r.then(func(_ *target, v value) value {

@@ -44,7 +44,7 @@ var (
 	peerType      = platformCall.part("peer", func(p nvml.PlatformInfo) string {
 		return either(p.PeerType != 0, "Switch Connected", "Direct Connected")
 	})
-	fabricGUID = platformCall.part("guid", func(p nvml.PlatformInfo) string { return hex64(binary.BigEndian.Uint64(p.IbGuid[:])) })
+	fabricGUID = platformCall.reading(func(p nvml.PlatformInfo) string { return hex64(binary.BigEndian.Uint64(p.IbGuid[:])) }).keyless()
 
 	inforomImage = ask("GetInforomImageVersion", (*engine.Device).GetInforomImageVersion).reading(verbatim)
 	inforomOEM   = inforom(nvml.INFOROM_OEM)
@@ -70,7 +70,7 @@ var (
 
 	displayModeCall = ask("GetDisplayMode", (*engine.Device).GetDisplayMode)
 	displayMode     = displayModeCall.reading(enabled).then(func(t *target, v value) value {
-		return pick(t.session, v, v.failing(nvml.ERROR_DEPRECATED))
+		return pick(t.session, v, value{ret: nvml.ERROR_DEPRECATED})
 	})
 	displayAttached = displayModeCall.reading(yesNo)
 	displayActive   = displayCall.reading(enabled)
@@ -120,8 +120,8 @@ var (
 	pciDomain    = pciCall.part("bus_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%04X", p.Domain) })
 	pciBus       = pciCall.part("bus_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%02X", p.Bus) })
 	pciDevice    = pciCall.part("bus_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%02X", p.Device) })
-	pciBaseClass = pciCall.part("class", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.BaseClass) })
-	pciSubClass  = pciCall.part("class", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.SubClass) })
+	pciBaseClass = pciCall.reading(func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.BaseClass) }).keyless()
+	pciSubClass  = pciCall.reading(func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.SubClass) }).keyless()
 	pciDeviceID  = pciCall.part("device_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%08X", p.PciDeviceId) })
 	pciSubsystem = pciCall.part("subsystem_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%08X", p.PciSubSystemId) })
 

@@ -66,7 +66,7 @@ var (
 
 	repairCall    = ask("GetRepairStatus", (*engine.Device).GetRepairStatus)
 	channelRepair = repairCall.reading(func(r nvml.RepairStatus) string { return yesNo(r.BChannelRepairPending) })
-	tpcRepair     = repairCall.reading(func(r nvml.RepairStatus) string { return yesNo(r.BTpcRepairPending) })
+	tpcRepair     = repairCall.reading(func(r nvml.RepairStatus) string { return yesNo(r.BTpcRepairPending) }).keyless()
 
 	retiredSingle  = retiredCount(nvml.PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS)
 	retiredDouble  = retiredCount(nvml.PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR)

@@ -27,6 +27,7 @@ device_defaults:
   memory: {total_bytes: 4294967296, used_bytes: 1048576}
   power: {current_draw_mw: 55000, enforced_limit_mw: 250000, max_limit_mw: 300000}
   thermal: {temperature_gpu_c: 41, shutdown_threshold_c: 95}
+  remapped_rows: {correctable: 2, uncorrectable: 1}
   clocks: {sm_max: 1410}
   utilization: {gpu: 87, memory: 35}
   ecc: {mode_current: "enabled", mode_pending: "disabled"}
@@ -142,6 +143,7 @@ func TestValuesLeadToTheirKeys(t *testing.T) {
 		{smi.Layout550, "-q", "SM", "1410 MHz", engine.FromProfile, "clocks.sm_max"},
 		{smi.Layout550, "-q", "Serial Number", "N/A", engine.KeyNotSet, "serial"},
 		{smi.Layout550, "-q", "T.Limit", "N/A", engine.WrongArchitecture, "architecture"},
+		{smi.Layout550, "-q", "Correctable Error", "2", engine.FromProfile, "remapped_rows.correctable"},
 		{smi.Layout550, "-q", "FRU", "N/A", engine.NoKey, ""},
 		{smi.Layout580, "-q", "GPU PDI", "N/A", engine.DriverTooOld, "system.driver_version"},
 		{smi.Layout580, "-q -x", "gpu_temp", "41 C", engine.FromProfile, "thermal.temperature_gpu_c"},

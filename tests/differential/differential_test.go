@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/native"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -94,6 +97,24 @@ func TestBuiltInBoards(t *testing.T) {
 	}
 }
 
+func TestMokkaProfiles(t *testing.T) {
+	t.Parallel()
+	for _, path := range testenv.CorpusGlob(t, "mokka/*.yaml") {
+		if strings.HasSuffix(path, ".mig.yaml") {
+			continue
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			table, err := native.ReadOptional(profile.SiblingTable(path))
+			if err != nil {
+				t.Fatal(err)
+			}
+			p := newPair(t, nativetest.Files{Profile: string(testenv.Read(t, path)), Table: string(table.Data)})
+			p.agree(p.views()...)
+		})
+	}
+}
+
 func TestRandomProfiles(t *testing.T) {
 	t.Parallel()
 	for seed := range *seeds {
@@ -142,7 +163,7 @@ func TestArgumentsAndTheirErrors(t *testing.T) {
 		"--query-gpu=name,,index, --format csv,", "--query-gpu=name --format=noheader", "--query-gpu=name --format=csv,xml",
 		"--query-gpu=bogus --format=xml", "--query-gpu=name --format", "--query-gpu=hostname --format=csv", "-q"+query,
 		query+" --query-compute-apps=pid", query+" --query-gpu=uuid", query+" --format=nounits", query+" -L", query+" bogus",
-		"--query-supported-clocks=mem --format=csv", "--query-supported-clocks=gpu_name --format=csv",
+		"--query-supported-clocks=mem --format=csv", "--query-supported-clocks=gr --format=csv", "--query-supported-clocks=gpu_name --format=csv",
 	)
 	p.agreeOn("")
 	p.agreeOn("--query-gpu=name, index", "--format=csv")
