@@ -108,7 +108,7 @@ device_defaults:
 
 var thermalOrder = Rule{
 	ID: "thermal-order", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "A GPU slows down before it shuts down, its operating and target temperatures are no higher than either, and it is not running above shutdown.",
+	Doc: "A GPU slows down before it shuts down, its operating and target temperatures are no higher than either, and it is not running above shutdown. The target may pass slowdown by a tenth.",
 	Example: Example{Profile: head + `
 device_defaults:
   thermal: {slowdown_threshold_c: 95, shutdown_threshold_c: 90}
@@ -117,7 +117,8 @@ device_defaults:
 		p.checkBounds("thermal",
 			atMost("slowdown_threshold_c", "shutdown_threshold_c"),
 			atMost("max_operating_c", "slowdown_threshold_c"), atMost("max_operating_c", "shutdown_threshold_c"),
-			atMost("target_temperature_c", "slowdown_threshold_c"), atMost("target_temperature_c", "shutdown_threshold_c"),
+			// From Ada on, slowdown is known only from a margin, and a GeForce board's target can lie just above it.
+			bound{field: "target_temperature_c", limit: "slowdown_threshold_c", slack: 0.1}, atMost("target_temperature_c", "shutdown_threshold_c"),
 			bound{field: "temperature_gpu_c", limit: "shutdown_threshold_c", reading: true})
 	},
 }
