@@ -56,7 +56,8 @@ func TestExportAsksFirstWhileThereAreErrors(t *testing.T) {
 
 func TestPastedTextIsRoutedByItsContent(t *testing.T) {
 	p := Open(t)
-	p.Paste("body", small)
+	p.Paste("body", "#v2 of the board\n"+small)
+	p.Replace(profile.KindProfile, "#v2 of the board\nversion", "version")
 	p.WaitText(output, "Small")
 	overrides := "all:\n  thermal:\n    temperature_gpu_c: 87\n"
 	p.Paste("body", overrides)

@@ -67,7 +67,8 @@ func (p *page) paste(text string, inEditor bool) bool {
 	if len(words) == 0 {
 		return false
 	}
-	if _, err := share.Open(words[0]); !inEditor && !errors.Is(err, share.ErrNoLink) {
+	// YAML can start with a comment such as "#v2", but no link has a key in it.
+	if _, err := share.Open(words[0]); !inEditor && !errors.Is(err, share.ErrNoLink) && !strings.Contains(text, ": ") {
 		p.Report(p.openLink(text))
 		return true
 	}

@@ -84,8 +84,8 @@ func (t *Tab) renderPart(h panel.Host, p *Part, focusable bool, shapes ...app.UI
 	if !focusable {
 		return group.Aria("hidden", true)
 	}
-	// The jump moves the focus to the editor, where a key that is still down would type.
-	return group.Role("button").TabIndex(0).Aria("label", describe(p)).
+	// The title names the button. The jump moves the focus to the editor, where a key that is still down would type.
+	return group.Role("button").TabIndex(0).
 		Attr(h.On("keydown", onActivation(panel.Event.PreventDefault))).
 		Attr(h.On("keyup", onActivation(func(panel.Event) { open() })))
 }

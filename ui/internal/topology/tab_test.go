@@ -19,7 +19,7 @@ func shows(t *testing.T, page *paneltest.Page, words string) {
 func TestChoosingAGPULeadsToItsYAMLAndAimsTheFaults(t *testing.T) {
 	text := h100(t)
 	page := paneltest.New(t, new(Tab), text, "")
-	page.Fire("keyup", `aria-label="GPU 3 at`, panel.Event{Key: "Enter"})
+	page.Fire("keyup", "<title>GPU 3 at", panel.Event{Key: "Enter"})
 	if got := text[page.Jumped.Start.Offset:]; !strings.Contains(got[:16], "index: 3") {
 		t.Errorf("jumped to %.40q", got)
 	}

@@ -60,7 +60,7 @@ func (p *Page) Text() string {
 // it and has marker in its attributes or in the text that follows them.
 func (p *Page) Fire(event, marker string, e panel.Event) {
 	p.tb.Helper()
-	handling := regexp.MustCompile(`<[^>]* data-on-` + event + `="(\d+)"[^>]*>(?:\s*<span[^>]*>)?[^<]*`)
+	handling := regexp.MustCompile(`<[^>]* data-on-` + event + `="(\d+)"[^>]*>(?:\s*<(?:span|title)[^>]*>)?[^<]*`)
 	for _, match := range handling.FindAllStringSubmatch(p.HTML(), -1) {
 		if strings.Contains(html.UnescapeString(match[0]), marker) {
 			index, _ := strconv.Atoi(match[1])
