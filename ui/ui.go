@@ -2,7 +2,9 @@
 package ui
 
 import (
+	"github.com/boardsmith-dev/boardsmith/ui/internal/compare"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/gpus"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/importer"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/migtab"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/shell"
@@ -12,13 +14,16 @@ import (
 
 // Run shows the page and never returns. Outside a browser it does nothing.
 func Run() {
+	comparison := compare.New()
+	imports := &importer.Card{Imported: comparison.Offer}
 	tabs := []panel.Tab{
 		new(terminal.Tab),
 		new(migtab.Tab),
 		new(topology.Tab),
 		new(gpus.Tab),
+		comparison,
 	}
 	// These see opened, dropped and pasted files before they are read as YAML.
-	importers := []panel.Importer{}
-	shell.Run(tabs, importers)
+	importers := []panel.Importer{comparison.Take, imports.Take}
+	shell.Run(tabs, importers, imports)
 }

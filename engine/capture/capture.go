@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
@@ -48,6 +49,9 @@ type Capture struct {
 	refusals []string
 	// served is set if the engine gave the output, and no machine.
 	served bool
+	// closest returns what the profile imported from this capture gives back,
+	// or nil. It is kept, since the page compares after every edit.
+	closest func() *Capture
 }
 
 // GPUs returns the number of GPUs in the output of -q, which is 0 without it.
@@ -82,6 +86,7 @@ func (c *Capture) Commands() []Command { return slices.Clone(c.commands) }
 // commands, in any order and between shell prompts.
 func Read(files ...profile.Source) (*Capture, error) {
 	c := &Capture{listed: map[int]*listing{}}
+	c.closest = sync.OnceValue(c.roundTrip)
 	for _, file := range files {
 		if err := c.readFile(file.Data); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)

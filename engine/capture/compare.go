@@ -73,6 +73,14 @@ type comparer struct {
 	Comparison
 }
 
+// roundTrip returns nil if no profile can be made. Then every difference is simply listed.
+func (c *Capture) roundTrip() (served *Capture) {
+	if _, board, err := c.newImporter(Options{}).validated(); err == nil {
+		served, _ = Render(board, profile.Source{})
+	}
+	return served
+}
+
 // Compare compares the static readings of a and b, leaving out identifiers.
 // Without the output of -q on both sides, it compares nothing.
 func Compare(a, b *Capture) Comparison {
@@ -84,10 +92,7 @@ func Compare(a, b *Capture) Comparison {
 		if c.machine = a; a.served {
 			c.machine = b
 		}
-		// If no profile can be made, every difference is simply listed.
-		if _, board, err := c.machine.newImporter(Options{}).validated(); err == nil {
-			c.best, _ = Render(board, profile.Source{})
-		}
+		c.best = c.machine.closest()
 	}
 	for _, r := range nodeReadings {
 		c.add(r, []int{-1})

@@ -29,6 +29,14 @@ type Tab interface {
 // pasted together, and returns the rest. Pasted text has no name.
 type Importer func(h Host, files []profile.Source) (rest []profile.Source)
 
+// Guide walks the user through an import, in a card that lies over the page.
+type Guide interface {
+	// Begin is called when the user asks to import.
+	Begin()
+	// Render returns the card, or an empty element.
+	Render(Host) app.UI
+}
+
 // Host is the page. Call it only from Render, a handler or an Importer.
 type Host interface {
 	// Workspace is the state. All that one handler changes in its documents
@@ -54,6 +62,9 @@ type Host interface {
 	Showing(title string) bool
 	// Open starts a new draft. The current one is kept.
 	Open(title string, state share.Workspace)
+
+	// ChooseFiles shows the browser's file chooser. What is chosen goes to the Importers first.
+	ChooseFiles()
 
 	// Copy puts text on the clipboard, and tells the user "Copied " + what.
 	Copy(what, text string)

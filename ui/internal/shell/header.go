@@ -82,7 +82,11 @@ func (p *page) renderBoards() app.UI {
 		}
 		return app.Div().Role("group").Aria("label", caption).Body(items...)
 	}
-	return panel.Menu("boards", group("Built-in boards", boards()), app.Hr(), group("Scenarios", scenarios()))
+	fromMachine := panel.MenuItem(p, "Import from a real machine…", "", func() {
+		p.guide.Begin()
+		p.Focus(".import")
+	}).DataSet("testid", "import-begin")
+	return panel.Menu("boards", group("Built-in boards", boards()), app.Hr(), group("Scenarios", scenarios()), app.Hr(), fromMachine)
 }
 
 func (p *page) listDrafts() {

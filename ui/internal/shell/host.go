@@ -51,6 +51,8 @@ func (p *page) Open(title string, state share.Workspace) {
 	p.switchTo(p.shelf.Begin(title, state, false))
 }
 
+func (p *page) ChooseFiles() { app.Window().GetElementByID("open-file").Call("click") }
+
 func (p *page) Copy(what, text string) { glue().Call("copy", text, "Copied "+what) }
 
 func (p *page) Download(name string, data []byte) {

@@ -22,6 +22,7 @@ type page struct {
 
 	tabs      []panel.Tab
 	importers []panel.Importer
+	guide     panel.Guide
 
 	workspace workspace.Workspace
 	editor    editor
@@ -46,9 +47,9 @@ type page struct {
 }
 
 // Run shows the page with these result tabs, the first in front.
-func Run(tabs []panel.Tab, importers []panel.Importer) {
+func Run(tabs []panel.Tab, importers []panel.Importer, guide panel.Guide) {
 	p := &page{
-		tabs: tabs, importers: importers, tab: tabs[0], listening: map[string]bool{}, mounted: make(chan struct{}),
+		tabs: tabs, importers: importers, guide: guide, tab: tabs[0], listening: map[string]bool{}, mounted: make(chan struct{}),
 		shelf: drafts.Shelf{Shared: storage("localStorage"), Own: storage("sessionStorage"), Now: time.Now, NewID: rand.Text},
 	}
 	app.RouteWithRegexp(".*", func() app.Composer { return p })
@@ -109,6 +110,7 @@ func (p *page) Render() app.UI {
 			splitter("rows", "horizontal", "Height of the problems"),
 			p.part(app.Section(), p.renderProblems),
 		),
+		p.part(app.Div(), func() app.UI { return p.guide.Render(p) }),
 		p.renderNotices(),
 		p.part(app.Div(), p.renderQuestion),
 	)

@@ -104,6 +104,9 @@ func (p *Page) Showing(title string) bool { return p.shown == title }
 // Open implements [panel.Host].
 func (p *Page) Open(_ string, state share.Workspace) { p.workspace.Replace(state) }
 
+// ChooseFiles implements [panel.Host].
+func (p *Page) ChooseFiles() { p.Focused = "#open-file" }
+
 // Copy implements [panel.Host].
 func (p *Page) Copy(_, text string) { p.Copied = text }
 

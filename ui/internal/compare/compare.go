@@ -1,0 +1,221 @@
+// Package compare is the Compare tab: the one-box verdict on two machines, and
+// the static readings that differ between them.
+package compare
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/capture"
+	"github.com/boardsmith-dev/boardsmith/engine/equivalence"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/profiles"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+)
+
+// What a side can be, besides a built-in board, which goes by its name.
+const (
+	nothing   = ""
+	openBoard = "(open)"
+	loaded    = "(loaded)"
+)
+
+// side is one of the two things compared.
+type side struct {
+	choice string
+	// name and subject are what was last loaded, which stays on offer.
+	name    string
+	subject *equivalence.Subject
+	// byUser is set once the user has chosen, after which imports leave the side alone.
+	byUser bool
+	// memory and chassis are as typed.
+	memory, chassis string
+	// pasted is text that could not be read, and fault says why.
+	pasted  string
+	fault   error
+	builtIn panel.Memo[string, *equivalence.Subject]
+}
+
+// Tab is the Compare tab. Make one with [New].
+type Tab struct {
+	sides [2]side
+	// asking is the side whose file chooser was opened last, or nil.
+	asking *side
+	policy string
+	exact  bool
+
+	board    panel.Memo[[2]int, subjectOrFault]
+	readings panel.Memo[[2]*capture.Capture, capture.Comparison]
+}
+
+type subjectOrFault struct {
+	subject *equivalence.Subject
+	fault   error
+}
+
+// New returns the tab with the open board as its first side.
+func New() *Tab { return &Tab{sides: [2]side{{choice: openBoard}}} }
+
+// Title implements [panel.Tab].
+func (t *Tab) Title() string { return "Compare" }
+
+// Offer makes an imported capture the second side, unless the user has chosen that.
+func (t *Tab) Offer(name string, c *capture.Capture) {
+	if s := &t.sides[1]; !s.byUser {
+		s.set(name, &equivalence.Subject{Kind: equivalence.KindCapture, Fingerprint: equivalence.FromCapture(c), Readings: c})
+	}
+}
+
+// set changes the side's machine, and forgets the figures of the last one's host.
+func (s *side) set(name string, subject *equivalence.Subject) {
+	*s = side{choice: loaded, name: name, subject: subject, byUser: s.byUser}
+}
+
+func (s *side) choose(choice string) {
+	*s = side{choice: choice, name: s.name, subject: s.subject, byUser: true}
+}
+
+func (s *side) load(source, table profile.Source) {
+	source.Name = cmp.Or(source.Name, "Pasted text")
+	subject, err := equivalence.Read(source, table)
+	if s.fault = err; err == nil {
+		s.byUser = true
+		s.set(source.Name, subject)
+	}
+}
+
+func (s *side) paste(text string) {
+	if s.pasted, s.fault = text, nil; strings.TrimSpace(text) != "" {
+		s.load(profile.Source{Data: []byte(text)}, profile.Source{})
+	}
+}
+
+// Take is a [panel.Importer]. It takes what only a comparison can use and, while
+// the tab shows, captures too. YAML is left to be opened unless a side asked for it.
+func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source) {
+	showing, target := h.Showing(t.Title()), &t.sides[1]
+	// The chooser may have been cancelled, so pasted text, which has no name, is no answer to it.
+	asked := showing && t.asking != nil && files[0].Name != ""
+	if asked {
+		target = t.asking
+	}
+	t.asking = nil
+	var machines, hosts, tables []profile.Source
+	for _, file := range files {
+		text, _, _ := profile.ReadText(file.Data)
+		switch {
+		case strings.EqualFold(path.Ext(file.Name), ".toml"):
+			t.policy = text
+		case showing && strings.HasPrefix(strings.TrimLeft(text, "\uFEFF \r\n"), "MemTotal:"):
+			hosts = append(hosts, profile.Source{Data: []byte(text)})
+		case asked && strings.HasSuffix(file.Name, ".mig.yaml"):
+			tables = append(tables, file)
+		case asked || showing && capture.Detect(file.Data) || describesHost(text):
+			machines = append(machines, file)
+		default:
+			rest = append(rest, file)
+		}
+	}
+	tables = append(tables, profile.Source{})
+	switch len(machines) {
+	case 0:
+	case 1:
+		target.load(machines[0], tables[0])
+	case len(t.sides):
+		for i, file := range machines {
+			own := slices.IndexFunc(tables, func(table profile.Source) bool {
+				return table.Name == profile.SiblingTable(file.Name) || table.Name == ""
+			})
+			t.sides[i].load(file, tables[own])
+		}
+	default:
+		h.Report(errors.New("a comparison has two sides; open one or two files, or import these from another tab"))
+	}
+	for _, host := range hosts {
+		line, _, _ := bytes.Cut(bytes.TrimSpace(host.Data), []byte("\n"))
+		target.memory = strings.Join(strings.Fields(string(line)), " ")
+	}
+	if len(rest) < len(files) {
+		h.Show(t.Title())
+	}
+	return rest
+}
+
+// describesHost reports whether text is a fingerprint or a gate record.
+func describesHost(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, "\uFEFF \t\r\n"), "{") && slices.ContainsFunc(
+		[]string{`"sm_clock_max_mhz"`, `"driver_major"`, `"hardware"`}, func(key string) bool { return strings.Contains(text, key) })
+}
+
+// subjectOf returns nil and no error for a side that is not chosen yet.
+func (t *Tab) subjectOf(h panel.Host, s *side) (*equivalence.Subject, error) {
+	switch s.choice {
+	case nothing:
+		return nil, nil
+	case loaded:
+		return s.subject, nil
+	case openBoard:
+		w := h.Workspace()
+		board := t.board.Get([2]int{w.Generation(), w.Revision()}, func() subjectOrFault {
+			if w.Served() == nil || w.Stale() {
+				return subjectOrFault{fault: errors.New("the open board does not load; mend the errors under Problems")}
+			}
+			state := w.State()
+			subject, err := equivalence.FromBoard(w.Served(), state.Source(profile.KindOverrides))
+			return subjectOrFault{subject, err}
+		})
+		return board.subject, board.fault
+	}
+	return s.builtIn.Get(s.choice, func() *equivalence.Subject {
+		board, _ := profiles.Lookup(s.choice)
+		var table profile.Source
+		if board.Table != "" {
+			table = profile.Source{Name: "table", Data: []byte(board.Table)}
+		}
+		subject, _ := equivalence.Read(profile.Source{Name: board.Name, Data: []byte(board.Profile)}, table) // they all load
+		return subject
+	}), nil
+}
+
+// fingerprint adds the host's figures. One that cannot be read counts as not reported.
+func (s *side) fingerprint(subject *equivalence.Subject) (f equivalence.Fingerprint, memoryFault, chassisFault error) {
+	if subject != nil {
+		f = subject.Fingerprint
+	}
+	if memoryFault = f.SetMemory(s.memory); memoryFault != nil {
+		f.MemTotalKB = nil
+	}
+	if chassisFault = f.SetChassis(s.chassis); chassisFault != nil {
+		f.HottestChassisC = nil
+	}
+	return f, memoryFault, chassisFault
+}
+
+// adoptable returns the capture whose values the open board can take, or nil.
+func (t *Tab) adoptable() *capture.Capture {
+	for i := range t.sides {
+		if other := &t.sides[1-i]; t.sides[i].choice == openBoard && other.choice == loaded && other.subject.Kind == equivalence.KindCapture {
+			return other.subject.Readings
+		}
+	}
+	return nil
+}
+
+func (t *Tab) adopt(h panel.Host, differences ...capture.Difference) {
+	w := h.Workspace()
+	state := w.State()
+	source := profile.Source{Name: w.FileName(profile.KindProfile), Data: []byte(w.Text(profile.KindProfile))}
+	text, err := t.adoptable().Adopt(source, state.Source(profile.KindMIG), differences...)
+	switch {
+	case err != nil:
+		h.Report(err)
+	case text == w.Text(profile.KindProfile):
+		h.Report(errors.New("the profile already has this value, but the Overrides tab changes it"))
+	default:
+		w.SetText(profile.KindProfile, text)
+	}
+}
