@@ -40,8 +40,14 @@ func migDeviceItems(t *target) []item {
 	return []item{all}
 }
 
+// The room that 550's report has for clocks. Its CSV has no such limits.
+const memoryClockRoom, graphicsClockRoom = 32, 256
+
 func supportedClockItems(t *target) []item {
 	memoryClocks, listed := memoryClocksCall.take(t)
+	if len(memoryClocks) > memoryClockRoom && t.layout == Layout550 {
+		listed = listed.failing(nvml.ERROR_UNKNOWN)
+	}
 	all := group("Supported Clocks", "supported_clocks").guardedBy(fixed(listed))
 	for _, memory := range memoryClocks {
 		entry := record("supported_mem_clock", row("Memory", "value", fixed(listed.with(decimal(memory), unitMHz))))
@@ -56,7 +62,7 @@ func supportedClockItems(t *target) []item {
 // graphicsValues returns the clocks that go with a memory clock, or one failure.
 func (t *target) graphicsValues(memoryMHz uint32) (values []value) {
 	list, v := t.graphicsClocks(memoryMHz)
-	if !v.ok() {
+	if !v.ok() || len(list) > graphicsClockRoom && t.layout == Layout550 {
 		return []value{v.failing(either(v.ret == nvml.ERROR_NOT_SUPPORTED, v.ret, nvml.ERROR_UNKNOWN))}
 	}
 	for _, clock := range list {

@@ -87,7 +87,7 @@ func (p *pair) randomView(r *rand.Rand, gpus []profile.GPU) []string {
 
 func TestBuiltInBoards(t *testing.T) {
 	t.Parallel()
-	for _, board := range profiles.Boards() {
+	for _, board := range append(profiles.Boards(), profiles.Scenarios()...) {
 		t.Run(board.Name, func(t *testing.T) {
 			t.Parallel()
 			p := newPair(t, nativetest.Files{Profile: board.Profile, Table: board.Table})
@@ -168,6 +168,21 @@ func TestArgumentsAndTheirErrors(t *testing.T) {
 	p.agreeOn("")
 	p.agreeOn("--query-gpu=name, index", "--format=csv")
 	p.agreeOn("-i", "0, 1", "--query-gpu=index", "--format=csv")
+}
+
+func TestLongListsOfClocks(t *testing.T) {
+	t.Parallel()
+	clocks := func(memory, graphics int) string {
+		entry := "{freq_mhz: 877, graphics_clocks: [" + strings.Repeat("1410, ", graphics) + "]}, "
+		return "{supported_clocks: {memory_clocks: [" + strings.Repeat(entry, memory) + "]}}"
+	}
+	files := recordedFiles(t)
+	files.Overrides = fmt.Sprintf("version: 1\ndevices: {\"0\": %s, \"1\": %s, \"2\": %s}\n", clocks(32, 256), clocks(33, 1), clocks(1, 257))
+	p := newPair(t, files)
+	p.agree("-q -x", p.queryAll("supported-clocks", "csv"))
+	if got := p.agreeOn("-q", "-d", "SUPPORTED_CLOCKS").Stdout; strings.Count(got, "Unknown Error") != 2 {
+		t.Errorf("two lists should be too long:\n%.2000s", got)
+	}
 }
 
 func TestNodeWithoutGPUs(t *testing.T) {
