@@ -88,6 +88,18 @@ func (b *bench) smi(format string, args ...any) string {
 
 func busID(gpu profile.GPU) string { return "0000" + strings.ToUpper(gpu.BusID[len(gpu.BusID)-12:]) }
 
+func orZero[T any](block *T) T { return *cmp.Or(block, new(T)) }
+
+// reading prints a value that the profile may leave out.
+func reading[T int | uint32](value T) string {
+	if value == 0 {
+		return "[N/A]"
+	}
+	return fmt.Sprint(value)
+}
+
+func temperature(gpu profile.GPU) string { return reading(orZero(gpu.Thermal).TemperatureGPUC) }
+
 func (b *bench) checkSummary() {
 	summary := b.smi("")
 	wantText(b, summary, "Driver Version: "+b.profile.System.DriverVersion, "4101 C train 300MiB", "4102 G Xorg 64MiB")
@@ -112,8 +124,8 @@ func (b *bench) checkIdentity() {
 	var rows string
 	for i, gpu := range b.gpus {
 		wantText(b, list, fmt.Sprintf("GPU %d: %s (UUID: %s)", i, gpu.Name, gpu.UUID))
-		rows += fmt.Sprintf("%d, %s, 0x%08X, %d, %d.%d, %d, %d\n", i, busID(gpu), gpu.PCI.DeviceID, b.mebibytes(gpu.Memory.TotalBytes),
-			gpu.ComputeCapability.Major, gpu.ComputeCapability.Minor, gpu.Clocks.GraphicsMax, gpu.Thermal.TemperatureGPUC)
+		rows += fmt.Sprintf("%d, %s, 0x%04X, %d, %d.%d, %s, %s\n", i, busID(gpu), orZero(gpu.PCI).DeviceID, b.mebibytes(gpu.Memory.TotalBytes),
+			gpu.ComputeCapability.Major, gpu.ComputeCapability.Minor, reading(orZero(gpu.Clocks).GraphicsMax), temperature(gpu))
 	}
 	wantEqual(b, "--query-gpu", query(b, b.machine, b.release,
 		"index,pci.bus_id,pci.device_id,memory.total,compute_cap,clocks.max.gr,temperature.gpu"), rows)
@@ -190,28 +202,37 @@ func (b *bench) set(command, fields, want string) {
 	}
 }
 
+// setIf is set on a board that has what the command needs. Another must be
+// left as it was.
+func (b *bench) setIf(supported bool, command, fields, want string) {
+	b.Helper()
+	if supported {
+		b.set(command, fields, want)
+		return
+	}
+	before := query(b, b.machine, b.release, fields)
+	b.machine.SMI(b.release, strings.Fields(command)...)
+	wantEqual(b, fields+" after "+command, query(b, b.machine, b.release, fields), before)
+}
+
 func (b *bench) checkSetters() {
 	gpu := b.gpus[len(b.gpus)-1]
-	watts := (gpu.Power.MinLimitMW + gpu.Power.MaxLimitMW) / 2000
-	b.set(fmt.Sprintf("-pl %d", watts), "power.limit,enforced.power.limit", fmt.Sprintf("%d.00, %[1]d.00", watts))
+	power, clocks := orZero(gpu.Power), orZero(gpu.Clocks)
+	watts := max((power.MinLimitMW+power.MaxLimitMW)/2000, 1)
+	b.setIf(power.MaxLimitMW > 0, fmt.Sprintf("-pl %d", watts), "power.limit,enforced.power.limit", fmt.Sprintf("%d.00, %[1]d.00", watts))
 	b.set("-pm 0", "persistence_mode", "Disabled")
 	b.set("-pm 1", "persistence_mode", "Enabled")
-	if gpu.ECC != nil {
-		b.set("-e 0", "ecc.mode.pending", "Disabled")
-		b.set("-e 1", "ecc.mode.pending", "Enabled")
-	} else {
-		wantText(b, b.smi("-e 0"), "not supported")
-	}
+	b.setIf(gpu.ECC != nil, "-e 0", "ecc.mode.pending", "Disabled")
+	b.setIf(gpu.ECC != nil, "-e 1", "ecc.mode.pending", "Enabled")
 
-	clock := gpu.Clocks.GraphicsMax
-	if gpu.SupportedClocks != nil && gpu.Clocks.GraphicsApp != 0 {
-		row := gpu.SupportedClocks.MemoryClocks[0]
-		clock = row.GraphicsClocks[len(row.GraphicsClocks)/2]
-		b.set(fmt.Sprintf("-ac %d,%d", row.FreqMHz, clock), "clocks.applications.mem,clocks.applications.gr", fmt.Sprintf("%d, %d", row.FreqMHz, clock))
-	} else {
-		wantText(b, b.smi("-ac 1000,1000"), "not supported")
+	memory, graphics := uint32(1000), cmp.Or(clocks.GraphicsMax, 1000)
+	table := orZero(gpu.SupportedClocks).MemoryClocks
+	if len(table) > 0 {
+		memory, graphics = table[0].FreqMHz, table[0].GraphicsClocks[len(table[0].GraphicsClocks)/2]
 	}
-	b.set(fmt.Sprintf("-lgc %d,%[1]d", clock), "clocks.gr", fmt.Sprint(clock))
+	b.setIf(len(table) > 0 && clocks.GraphicsApp > 0, fmt.Sprintf("-ac %d,%d", memory, graphics),
+		"clocks.applications.mem,clocks.applications.gr", fmt.Sprintf("%d, %d", memory, graphics))
+	b.setIf(gpu.Clocks != nil, fmt.Sprintf("-lgc %d,%[1]d", graphics), "clocks.gr", fmt.Sprint(graphics))
 }
 
 func (b *bench) checkMIG() {
@@ -225,6 +246,9 @@ func (b *bench) checkMIG() {
 	b.set("-mig 1", "mig.mode.current", "Enabled")
 	offered, placements := b.smi("mig -i %d -lgip", last), b.smi("mig -i %d -lgipp", last)
 	for _, row := range gpu.MIG.SupportedProfiles {
+		if enum, _ := row.NVMLProfile.NVML(); enum > nvml.GPU_INSTANCE_PROFILE_1_SLICE_REV2 {
+			continue // These releases are older than the later kinds, and never ask for them.
+		}
 		var starts []string
 		for _, placement := range row.Placements {
 			starts = append(starts, fmt.Sprint(placement.Start))
@@ -256,7 +280,7 @@ func (b *bench) checkLostGPU() {
 	writeFile(b, b.machine.Overrides, `devices: {"0": {failure: {mode: "lost"}}}`)
 	want := "[GPU is lost]\n"
 	for _, gpu := range b.gpus[1:] {
-		want += fmt.Sprintln(gpu.Thermal.TemperatureGPUC)
+		want += temperature(gpu) + "\n"
 	}
 	wantEqual(b, "temperatures", query(b, b.machine, b.release, "temperature.gpu"), want)
 	wantText(b, b.machine.SMI(b.release).Stdout, "GPU is lost")
