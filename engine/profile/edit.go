@@ -220,6 +220,17 @@ func (e *Editor) Remove(path string) *Editor {
 	return e.apply(remove(n))
 }
 
+// Discard is Remove, and also takes out the comment lines just above the value.
+func (e *Editor) Discard(path string) *Editor {
+	if e.Root().find(path) == nil {
+		return e
+	}
+	if n := e.existing(path); n != nil && n.Parent != nil && !n.merged && n.headComment() < n.lead {
+		e.apply([]finding.Edit{cut(n.headComment(), n.lead, "")}, nil)
+	}
+	return e.Remove(path)
+}
+
 // RemoveNode takes out a value of the original document, even a shadowed one,
 // which no path names. It has to be the first step.
 func (e *Editor) RemoveNode(n *Node) *Editor {

@@ -50,6 +50,7 @@ func TestEditsChangeOnlyTheirLines(t *testing.T) {
 		"append to none":      {"l: []\n", add(pair.Inline()), "l:\n  - {x: 1, z: \"on\"}\n"},
 		"append to absent":    {"a: 2\n", add(one), "a: 2\nl:\n  - 1\n"},
 		"remove":              {"a: 2\n# on b\nb: # c\n  x: 1\nd: 3\n", drop("b"), "a: 2\n# on b\nd: 3\n"},
+		"discard":             {"a: 2\n# apart\n\n# on b\nb: # c\n  x: 1\nd: 3\n", func(e *Editor) *Editor { return e.Discard("b") }, "a: 2\n# apart\n\nd: 3\n"},
 		"remove after dash":   {"l:\n  - a: 2\n    b: 3\n", drop("l[0].a"), "l:\n  - b: 3\n"},
 		"remove item":         {"l:\n  - a: 2\n    b: 3\n  - 4\n", drop("l[0]"), "l:\n  - 4\n"},
 		"remove only item":    {"l:\n- 2\nb: 2\n", drop("l[0]"), "l: []\nb: 2\n"},

@@ -76,7 +76,7 @@ func Rewire(board *profile.Board, style Style) (string, error) {
 	r.ensure("version", written.Version, cmp.Or(written.Version, usual.version))
 	r.ensure("links_per_gpu", written.LinksPerGPU, links)
 	r.ensure("bandwidth_per_link_mbps", written.BandwidthPerLinkMbps, cmp.Or(written.BandwidthPerLinkMbps, usual.speedMBps))
-	r.editor.Remove("nvlink.links")
+	r.editor.Discard("nvlink.links")
 	switch style {
 	case Pairs:
 		r.joinDirectly(links, func(a, b int) bool { return a^1 == b })
@@ -121,18 +121,55 @@ func (r rewiring) joinDirectly(linksPerPeer int, joined func(a, b int) bool) {
 			entries = append(entries, profile.DeviceLinks{Index: a, Links: links})
 		}
 	}
-	r.editor.Set("nvlink.device_links", profile.ValueOf(entries)).Remove("nvlink.switches")
+	r.setEntries(entries)
+	r.editor.Discard("nvlink.switches")
 	for i, root := range r.model.Roots {
 		for item, address := range slices.Backward(r.profile.PCIeTopology.RootComplexes[i].Devices) {
 			if r.model.SwitchAt(address) != wiring.None {
-				r.editor.Remove(fmt.Sprintf("%s.devices[%d]", root.Path, item))
+				r.editor.Discard(fmt.Sprintf("%s.devices[%d]", root.Path, item))
 			}
 		}
 	}
 }
 
+// setEntries makes device_links the wanted entries.
+// Those already there keep their comments, and their links if these are right.
+func (r rewiring) setEntries(wanted []profile.DeviceLinks) {
+	const list = "nvlink.device_links"
+	written := cmp.Or(r.profile.NVLink, &profile.NVLink{}).DeviceLinks
+	// Each edit parses the text anew, so a long list is replaced in one.
+	if len(written) == 0 || len(written) > 2*profile.MaxGPUs {
+		r.editor.Set(list, profile.ValueOf(wanted))
+		return
+	}
+	// Backward, since a GPU's last entry counts, and so that positions hold.
+	for i, entry := range slices.Backward(written) {
+		path := fmt.Sprintf("%s[%d]", list, i)
+		at := slices.IndexFunc(wanted, func(w profile.DeviceLinks) bool { return w.Index == entry.Index })
+		if at < 0 {
+			r.editor.Discard(path)
+			continue
+		}
+		if gpu := &r.model.GPUs[entry.Index]; gpu.LinksPath != path || !slices.EqualFunc(gpu.Links, wanted[at].Links, r.leadsAsWanted) {
+			r.editor.Set(path+".links", profile.ValueOf(wanted[at].Links))
+		}
+		wanted = slices.Delete(wanted, at, at+1)
+	}
+	for _, entry := range wanted {
+		r.editor.Append(list, profile.ValueOf(entry))
+	}
+}
+
+func (r rewiring) leadsAsWanted(link wiring.Link, wanted profile.Link) bool {
+	peer := r.model.GPUAt(wanted.RemotePCIBusID)
+	if wanted.RemoteIndex != nil {
+		peer = *wanted.RemoteIndex
+	}
+	return link.Number == wanted.Link && link.Up && link.Remote == profile.RemoteGPU && link.Peer == peer
+}
+
 func (r rewiring) joinBySwitches(count int) {
-	r.editor.Remove("nvlink.device_links")
+	r.editor.Discard("nvlink.device_links")
 	if slices.ContainsFunc(r.model.Switches, func(s wiring.Switch) bool { return s.Address != "" }) {
 		return
 	}

@@ -144,6 +144,33 @@ pcie_topology: {root_complexes: [{id: "pci0000:00", devices: ["0000:A0:00.0", "0
 	}
 }
 
+func TestRewiringKeepsTheCommentsOfWhatStays(t *testing.T) {
+	const (
+		head  = "nvlink:\n  version: 3\n  links_per_gpu: 1\n  bandwidth_per_link_mbps: 25000\n"
+		right = "    # The left card.\n    - index: 0\n      links:\n        - {link: 0, remote_index: 1} # upper bridge\n"
+	)
+	before := plainNode(5) + head + "  # The baseboard's\n  # switches.\n  switches:\n    - bdf: \"0000:A0:00.0\"\n  device_links:\n" + right + `    # The right card.
+    - index: 1 # by the fan
+      links: [{link: 0, remote_index: 4}]
+    # The odd one out.
+    - {index: 4, links: [{link: 0, remote_index: 1}]}
+`
+	want := plainNode(5) + head + "  device_links:\n" + right + `    # The right card.
+    - index: 1 # by the fan
+      links: [{link: 0, remote_index: 0}]
+    - index: 2
+`
+	got, err := Rewire(checked(before, "").Board, Pairs)
+	if err != nil || !strings.HasPrefix(got, want) {
+		t.Fatalf("got %v and\n%s\nwant it to start with\n%s", err, got, want)
+	}
+	board := checked(got, "").Board
+	checkStyle(t, board.Profile, Pairs)
+	if again, _ := Rewire(board, Pairs); again != got {
+		t.Errorf("wiring it the same way again gives\n%s", again)
+	}
+}
+
 func checkStyle(t *testing.T, p *profile.Profile, style Style) {
 	t.Helper()
 	model, links := wiring.Resolve(p), p.NVLink.LinksPerGPU
