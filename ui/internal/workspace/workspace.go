@@ -200,6 +200,10 @@ func (w *Workspace) Time() time.Time {
 
 // SetTime sets the simulated time.
 func (w *Workspace) SetTime(t time.Time) {
+	if !t.Equal(w.Time()) {
+		// A node that lived through the move would add it to its throttle counters.
+		w.node = nil
+	}
 	if w.state.Time = t.UTC(); t.Equal(Start()) {
 		w.state.Time = time.Time{}
 	}

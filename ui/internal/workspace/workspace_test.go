@@ -89,6 +89,18 @@ func TestTheNodeFollowsTheSimulatedTime(t *testing.T) {
 	}
 }
 
+func TestCountersDoNotDependOnTheWayToATime(t *testing.T) {
+	w := open(builtIn("t4"))
+	w.SetText(profile.KindOverrides, "all: {clocks_throttle_reasons: {sw_power_cap: true, counters: {sw_power_cap_us: 7}}}")
+	for _, at := range []time.Time{Start(), Start().Add(time.Minute)} {
+		w.SetTime(at)
+		gpu, _ := w.Node().DeviceGetHandleByIndex(0)
+		if got, _ := gpu.GetViolationStatus(nvml.PERF_POLICY_POWER); got.ViolationTime != 7000 {
+			t.Errorf("at %v the counter is %d ns, but a link to that time gives 7000", at, got.ViolationTime)
+		}
+	}
+}
+
 func TestATableAloneIsCheckedAloneAndAnEmptyWorkspaceSaysSo(t *testing.T) {
 	w := open(share.Workspace{Table: builtIn("h100").Table})
 	if f := w.Findings(); len(f) != 1 || f[0].Severity != finding.Hint || w.KindOf(f[0].File) != profile.KindMIG || w.Node() != nil {
