@@ -38,7 +38,7 @@ type catalog map[string]*call
 var calls = catalog{}
 
 func (all catalog) add(name string, class class, keys ...string) *call {
-	all[name] = &call{class: class, driver: firstDriver(name), keys: keys}
+	all[name] = &call{class: class, driver: FunctionAdded(name), keys: keys}
 	return all[name]
 }
 

@@ -77,8 +77,6 @@ func (d *Device) lockClock(c *call, clock nvml.ClockType, lowest, highest uint32
 			return nvml.ERROR_NOT_SUPPORTED
 		}
 		key := "clocks.locked_" + domain(clock)
-		reach, _ := s.envelope(clock)
-		top := cmp.Or(byClock{s.Clocks.GraphicsMax, 0, s.Clocks.MemoryMax}[clock], reach.MaxMHz, limitless)
 		symbolic := func(mhz uint32) bool { return int64(mhz) == limitTDP || int64(mhz) == limitUnlimited }
 		switch {
 		case symbolic(lowest) != symbolic(highest) || symbolic(lowest) && clock == nvml.CLOCK_MEM:
@@ -86,19 +84,16 @@ func (d *Device) lockClock(c *call, clock nvml.ClockType, lowest, highest uint32
 		case int64(lowest) == limitUnlimited && int64(highest) == limitUnlimited:
 			return e.unset(key)
 		case symbolic(lowest):
+			reach, _ := s.envelope(clock)
+			top := cmp.Or(s.Clocks.GraphicsMax, reach.MaxMHz, s.Clocks.GraphicsCurrent)
 			tdp := cmp.Or(s.Clocks.GraphicsAppDefault, top)
 			lowest, highest = unlessTDP(lowest, tdp, reach.MinMHz), unlessTDP(highest, tdp, top)
 		case lowest > highest:
 			return nvml.ERROR_INVALID_ARGUMENT
 		}
-		// The driver takes any range, and the clock gets as near as it can.
-		reachable := func(mhz uint32) uint32 { return min(max(mhz, reach.MinMHz), top) }
-		return set(e, key, profile.ClockRange{MinMHz: reachable(lowest), MaxMHz: reachable(highest)})
+		return set(e, key, profile.ClockRange{MinMHz: lowest, MaxMHz: highest})
 	})
 }
-
-// limitless is the top of a clock for which the profile gives none.
-const limitless uint32 = 1<<31 - 1
 
 func unlessTDP(bound, tdp, otherwise uint32) uint32 {
 	if int64(bound) == limitTDP {
@@ -113,8 +108,8 @@ func (d *Device) unlockClock(c *call, clock nvml.ClockType) nvml.Return {
 	})
 }
 
-// SetGpuLockedClocks holds the graphics and SM clocks in a range, cut to what
-// the board can reach. Both ends may instead be CLOCK_LIMIT_ID values.
+// SetGpuLockedClocks holds the graphics and SM clocks in a range, whatever clocks
+// the board supports. Both ends may instead be CLOCK_LIMIT_ID values.
 func (d *Device) SetGpuLockedClocks(lowest, highest uint32) nvml.Return {
 	return d.lockClock(lockGPUClocks, nvml.CLOCK_GRAPHICS, lowest, highest)
 }
@@ -124,8 +119,8 @@ func (d *Device) ResetGpuLockedClocks() nvml.Return {
 	return d.unlockClock(unlockGPUClocks, nvml.CLOCK_GRAPHICS)
 }
 
-// SetMemoryLockedClocks holds the memory clock in a range, cut to what the
-// board can reach.
+// SetMemoryLockedClocks holds the memory clock in a range, whatever clocks the
+// board supports.
 func (d *Device) SetMemoryLockedClocks(lowest, highest uint32) nvml.Return {
 	return d.lockClock(lockMemoryClocks, nvml.CLOCK_MEM, lowest, highest)
 }

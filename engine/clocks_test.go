@@ -70,16 +70,16 @@ func TestLockedClocks(t *testing.T) {
 	const tdp, unlimited = 0xFFFFFF01, 0xFFFFFF02
 	r := newRig(t, rigClocks)
 	for _, c := range [][3]uint32{
-		{500, 600, 500}, {200, 250, 250}, {200, 1400, 310}, {9000, 9999, 1400}, {0, 0, 200},
-		{tdp, tdp, 1000}, {tdp, unlimited, 1000}, {unlimited, tdp, 310}, {1, 1, 200}, {unlimited, unlimited, 310},
+		{500, 600, 500}, {200, 250, 250}, {200, 1400, 310}, {200, 9999, 310}, {1500, 1600, 1500},
+		{tdp, tdp, 1000}, {tdp, unlimited, 1000}, {unlimited, tdp, 310}, {100, 150, 150}, {unlimited, unlimited, 310},
 	} {
 		r.ok()(r.SetGpuLockedClocks(c[0], c[1]))
 		r.ok(c[2])(r.GetClockInfo(nvml.CLOCK_SM))
 	}
 	r.invalid(r.SetGpuLockedClocks(600, 500))
 	r.invalid(r.SetGpuLockedClocks(500, tdp))
-	r.ok()(r.SetMemoryLockedClocks(400, 400))
-	r.ok(400)(r.GetClockInfo(nvml.CLOCK_MEM))
+	r.ok()(r.SetMemoryLockedClocks(300, 350))
+	r.ok(350)(r.GetClockInfo(nvml.CLOCK_MEM))
 	r.ok()(r.ResetMemoryLockedClocks())
 	r.equal(r.store.Text(), "version: 1\n")
 	r.unsupported(newRig(t, "").SetGpuLockedClocks(1, 2))

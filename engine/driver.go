@@ -56,9 +56,9 @@ var releases = []struct {
 	{600, []string{"GetBBXTimeData_v1", "GetAccountingStats_v2"}},
 }
 
-// firstDriver returns the major version that added a function, or 0. The name
-// may be C's or a method's.
-func firstDriver(function string) int {
+// FunctionAdded returns the major version of the first driver to have a function,
+// or 0 if every driver has it. The name may be C's or a method's.
+func FunctionAdded(function string) int {
 	function = strings.TrimPrefix(strings.TrimPrefix(function, "nvml"), "Device")
 	for _, release := range releases {
 		if slices.Contains(release.functions, function) {
@@ -68,14 +68,10 @@ func firstDriver(function string) int {
 	return 0
 }
 
-// FunctionAdded returns the major version of the first driver to have a C
-// function, or 0 if every driver has it.
-func FunctionAdded(name string) int { return firstDriver(name) }
-
 // HasFunction reports whether the node's driver has a C function, such as
 // "nvmlDeviceGetMemoryInfo_v2". One that it lacks answers
 // ERROR_FUNCTION_NOT_FOUND. The answer never changes, and is worth keeping.
-func (n *Node) HasFunction(name string) bool { return firstDriver(name) <= n.driver }
+func (n *Node) HasFunction(name string) bool { return FunctionAdded(name) <= n.driver }
 
 // majorVersion returns a version's first number, or 0 if it has none. Every
 // gate opens at the start of a major version, so the rest never matters.

@@ -78,7 +78,7 @@ func TestSystemEventsReportBindingChanges(t *testing.T) {
 }
 
 func TestCPERRecordsComeWholeAndOnce(t *testing.T) {
-	r := newRig(t, "device_defaults: {failure: {mode: ecc_uncorrectable, xid: {code: 48}}}")
+	r := newRig(t, "device_defaults: {failure: {mode: ecc_uncorrectable, after_calls: 1, xid: {code: 48}}}")
 	start := nvml.CPERCursor_v1{CperTypeMask: uint32(nvml.CPER_ACCESS_TYPE_GPU)}
 	cursor, buffer := start, make([]byte, 2*cperRecordSize-1)
 	result(r.SystemGetCPER_v1(&cursor, nil)).is(t, 0)
@@ -104,4 +104,11 @@ func TestCPERRecordsComeWholeAndOnce(t *testing.T) {
 	result(r.SystemGetCPER_v1(&cursor, make([]byte, 4096))).is(t, cperRecordSize)
 	result(r.SystemGetCPER_v1(&nvml.CPERCursor_v1{}, buffer)).is(t, 0)
 	result(r.SystemGetCPER_v1(nil, buffer)).fails(t, nvml.ERROR_INVALID_ARGUMENT)
+}
+
+func TestAFailureWithoutATriggerHasItsCPERRecordAtOnce(t *testing.T) {
+	r := newRig(t, "")
+	r.store.SetText(`devices: {"2": {failure: {mode: ecc_uncorrectable}}}`)
+	cursor := nvml.CPERCursor_v1{CperTypeMask: uint32(nvml.CPER_ACCESS_TYPE_GPU)}
+	result(r.SystemGetCPER_v1(&cursor, make([]byte, 4096))).is(t, cperRecordSize)
 }

@@ -102,6 +102,11 @@ func TestAffinity(t *testing.T) {
 	}
 }
 
+func TestAffinityRangesCrossWords(t *testing.T) {
+	r := newRig(t, `pcie_topology: {root_complexes: [{cpu_affinity: "62-129,1-2,190-16383", devices: ["0000:1A:00.0"]}]}`)
+	result(r.gpu[0].GetCpuAffinity(3)).is(t, []uint{0b11<<62 | 0b110, ^uint(0), 0b11<<62 | 0b11})
+}
+
 func TestTopologyWithoutRootComplexes(t *testing.T) {
 	r := newRig(t, "device_defaults: {topology: {default_level: node}}")
 	result(r.gpu[0].GetTopologyCommonAncestor(r.gpu[1])).is(t, nvml.TOPOLOGY_NODE)

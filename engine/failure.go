@@ -50,11 +50,12 @@ func (f *fault) tripped() bool { return f != nil && f.triggered.Load() }
 // lost reports whether the failure has taken the GPU off the bus.
 func (f *fault) lost() bool { return f.tripped() && f.Mode != profile.FailureECCUncorrectable }
 
-// doomed is lost, but also true of a GPU that the next counted call is sure to
-// lose. A client that only waits for events makes no such call.
-func (f *fault) doomed() bool {
-	return f != nil && f.Mode != profile.FailureECCUncorrectable && (f.tripped() || f.unconditional())
-}
+// certain is tripped, but also true of a failure that waits for no trigger. A
+// client that only asks for events or records makes no counted call to trip it.
+func (f *fault) certain() bool { return f != nil && (f.tripped() || f.unconditional()) }
+
+// doomed reports whether the GPU is lost, or certain to be.
+func (f *fault) doomed() bool { return f.certain() && f.Mode != profile.FailureECCUncorrectable }
 
 // eccErrors returns the uncorrectable errors that the failure has added: one
 // for each counted call, so that every poll sees more.

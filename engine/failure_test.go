@@ -20,7 +20,7 @@ func (r *rig) callWithZeros(name string) any {
 }
 
 func TestFailureClasses(t *testing.T) {
-	const board = "architecture: hopper, failure: {mode: lost}"
+	const board = "architecture: hopper, thermal: {slowdown_threshold_c: 90}, failure: {mode: lost}"
 	for name := range strings.FieldsSeq(`GetMemoryInfo GetMemoryInfo_v2 GetTemperature GetMarginTemperature GetPowerUsage GetClockInfo GetClock
 		GetUtilizationRates GetTotalEccErrors GetMemoryErrorCounter GetSramEccErrorStatus GetRemappedRows GetRowRemapperHistogram GetViolationStatus`) {
 		if ret := newRig(t, board).callWithZeros(name); ret != nvml.ERROR_GPU_IS_LOST {
@@ -68,6 +68,18 @@ func TestTheNumberedCallFailsAndOnlyItsOverrideHeals(t *testing.T) {
 	r.lost(r.GetName())
 	r.store.SetText(`all: {failure: {mode: Lost}}`)
 	r.ok(nvml.Utilization{})(r.GetUtilizationRates())
+}
+
+func TestAMarginCountsOnlyWhereItReadsTheTemperature(t *testing.T) {
+	const failure = ", failure: {mode: lost, after_calls: 2}"
+	for _, without := range []string{"architecture: ampere, thermal: {slowdown_threshold_c: 90}", "architecture: hopper"} {
+		r := newRig(t, without+failure)
+		r.unsupported(r.GetMarginTemperature())
+		r.ok(nvml.Utilization{})(r.GetUtilizationRates())
+	}
+	r := newRig(t, "architecture: hopper, thermal: {slowdown_threshold_c: 90}"+failure)
+	r.ok(nvml.MarginTemperature{MarginTemperature: 90})(r.GetMarginTemperature())
+	r.lost(r.GetMarginTemperature())
 }
 
 func TestProbabilityIsSeeded(t *testing.T) {

@@ -80,10 +80,11 @@ func speedRange(fans profile.Fan) (lowest, highest int) {
 	return max(fans.MinSpeedPercent, 0), cmp.Or(max(fans.MaxSpeedPercent, 0), 100)
 }
 
-// GetNumFans returns the number of fans, which may be 0.
+// GetNumFans returns the number of fans. Like every call on fans, it is not
+// supported on a board that has none.
 func (d *Device) GetNumFans() (int, nvml.Return) {
 	s, ret := d.enter(getNumFans)
-	return max(block(s.Fan).Count, 0), ret
+	return given(max(block(s.Fan).Count, 0), ret)
 }
 
 // GetFanSpeed returns the first fan's speed in percent, or 0 if it has no reading.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/hex"
 	"strings"
 
@@ -97,20 +98,20 @@ func (n *Node) DeviceGetHandleBySerial(serial string) (*Device, nvml.Return) {
 	return n.find(getHandleBySerial, serial != "", func(d *Device) bool { return d.part == nil && d.state.Load().Serial == serial })
 }
 
-// DeviceGetHandleByPciBusId returns the GPU at an address, however it is spelled.
-// Text that is no address is an invalid argument.
+// DeviceGetHandleByPciBusId returns the first GPU at an address, however it is
+// spelled. Text that is no address is an invalid argument.
 func (n *Node) DeviceGetHandleByPciBusId(busID string) (*Device, nvml.Return) {
 	text := strings.TrimSpace(busID)
 	if strings.Count(text, ":") == 2 && !strings.Contains(text, ".") {
 		text += ".0"
 	}
 	address, parses := profile.ParseAddress(text)
-	d, ret := n.find(getHandleByBusID, true, func(d *Device) bool {
+	ret := n.enter(getHandleByBusID)
+	for _, g := range n.visible() {
 		// A malformed address in the profile can still be asked for as written.
-		return d.part == nil && (parses && d.addressed && d.address == address || strings.EqualFold(d.base.BusID, busID))
-	})
-	if ret == nvml.ERROR_NOT_FOUND && !parses {
-		ret = nvml.ERROR_INVALID_ARGUMENT
+		if ret == nvml.SUCCESS && (parses && g.addressed && g.address == address || strings.EqualFold(g.base.BusID, busID)) {
+			return g.handle.found()
+		}
 	}
-	return d, ret
+	return nil, cmp.Or(valid(parses, ret), nvml.ERROR_NOT_FOUND)
 }

@@ -180,3 +180,9 @@ func TestHiddenGPUs(t *testing.T) {
 	r.ok(2)(r.node.DeviceGetCount())
 	r.invalid(last.GetIndex())
 }
+
+// A load compares only declared addresses, so one can still be another GPU's default.
+func TestAnAddressThatTwoGPUsHaveFindsTheFirst(t *testing.T) {
+	r := rigOf(t, rigText("")+`devices: [{index: 0, pci: {bus_id: "0000:01:00.0"}}]`, engine.Options{})
+	r.finds(r.Device)(r.node.DeviceGetHandleByPciBusId("00000000:01:00.0"))
+}

@@ -157,7 +157,8 @@ func (n *Node) describeFarEnd(l *wiring.Link) nvml.PciInfo {
 
 // accrue returns what a counter gains at a rate per second.
 func accrue(rate float64, elapsed time.Duration) uint64 {
-	return uint64(min(max(rate*elapsed.Seconds(), 0), 1<<58))
+	// An infinite rate would make NaN, which each processor converts its own way.
+	return uint64(min(max(min(rate, math.MaxFloat64)*elapsed.Seconds(), 0), 1<<58))
 }
 
 // linkErrors returns the value that each of a link's error counters has.

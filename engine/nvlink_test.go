@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -189,6 +190,7 @@ func TestLinkCountersGrowFromTheEpoch(t *testing.T) {
 		result(r.gpu[test.gpu].GetNvLinkErrorCounter(test.link, nvml.NVLINK_ERROR_DL_CRC_DATA)).is(t, test.want)
 	}
 	result(r.gpu[0].GetNvLinkErrorCounter(0, nvml.NVLINK_ERROR_COUNT)).fails(t, nvml.ERROR_INVALID_ARGUMENT)
+	result(accrue(math.Inf(1), 0), nvml.SUCCESS).is(t, 0)
 }
 
 func TestNvLinkInfoListsWellFormedFirmware(t *testing.T) {

@@ -203,6 +203,7 @@ controls: [{fan: 1, policy: manual, speed_percent: 0}, {fan: 7, policy: manual, 
 	r.unsupported(r.GetFanSpeed_v2(0))
 	r.unsupported(r.GetFanSpeedRPM(1))
 	r.store.SetText(`all: {fan: {count: 0}}`)
+	r.unsupported(r.GetNumFans())
 	r.unsupported(r.GetFanSpeed())
 	r.unsupported(r.GetMinMaxFanSpeed())
 	r.unsupported(r.GetCoolerInfo(0))

@@ -12,12 +12,13 @@ import (
 // It never changes; a new one takes its place.
 type state struct {
 	profile.Device
-	// Words that ignore letter case are read once, since reading them allocates.
+	// What allocates or searches when it is read is read once.
 	arch          nvml.DeviceArchitecture
 	addressing    nvml.DeviceAddressingModeType
 	hasAddressing bool
 	peerType      uint8
 	registration  registration
+	vgpus         runningVgpus
 	// noise holds each dynamic metric's stream.
 	noise [streams]noise
 	// fault is nil for a healthy GPU.
@@ -42,6 +43,7 @@ func (g *gpu) advance(device *profile.Device) {
 	next.addressing, next.hasAddressing = next.AddressingMode.NVML()
 	next.peerType = block(next.Platform).PeerType.NVML()
 	next.registration = readRegistration(next.Fabric)
+	next.vgpus = readRunningVgpus(block(next.vgpuHost()))
 
 	for stream := range next.noise {
 		next.noise[stream] = g.noise(cmp.Or(block(next.DynamicMetrics).Seed, g.node.options.Seed), uint64(stream))

@@ -15,7 +15,7 @@ var (
 	getThreshold       = calls.add("GetTemperatureThreshold", answers,
 		"thermal.{shutdown_threshold|slowdown_threshold|max_operating|max_operating|target_temperature|target_temperature|target_temperature}_c")
 	setThreshold = calls.add("SetTemperatureThreshold", fails, "thermal.target_temperature_c")
-	getMargin    = calls.add("GetMarginTemperature", trips, "thermal.max_operating_c").from(nvml.DEVICE_ARCH_ADA).keysBy(marginKey)
+	getMargin    = calls.add("GetMarginTemperature", fails).from(nvml.DEVICE_ARCH_ADA).keysBy(marginKey)
 )
 
 func marginKey(_ *Node, s *state, _ Reading) []string {
@@ -79,14 +79,15 @@ func (s *state) thermalLimit() int {
 }
 
 // GetMarginTemperature returns how far the GPU is below its thermal limit. Past
-// the limit the margin is negative.
+// the limit the margin is negative. It counts toward a failure as the
+// GetTemperature that it makes, so not on a GPU that has no margin.
 func (d *Device) GetMarginTemperature() (nvml.MarginTemperature, nvml.Return) {
 	s, ret := d.enter(getMargin)
 	if ret = supported(s.thermalLimit() != 0, ret); ret != nvml.SUCCESS {
 		return nvml.MarginTemperature{}, ret
 	}
-	celsius, _ := d.temperature(s)
-	return nvml.MarginTemperature{MarginTemperature: int32(bounded(s.thermalLimit()) - bounded(celsius))}, ret
+	celsius, ret := d.sense(getTemperature, nvml.TEMPERATURE_GPU)
+	return answer(nvml.MarginTemperature{MarginTemperature: int32(bounded(s.thermalLimit())) - celsius}, ret)
 }
 
 // GetThermalSettings describes the one sensor, which has index 0 and is also

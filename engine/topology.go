@@ -107,8 +107,11 @@ func bitmask(words int, scope nvml.AffinityScope, ret nvml.Return, ranges ...pro
 	}
 	mask := make([]uint, words)
 	for _, r := range ranges {
-		for bit := max(r.First, 0); bit <= r.Last && bit < words*bits.UintSize; bit++ {
-			mask[bit/bits.UintSize] |= 1 << (bit % bits.UintSize)
+		// A word at a time, since a list can repeat the widest range without end.
+		for bit := max(r.First, 0); bit <= r.Last && bit < words*bits.UintSize; {
+			run := min(bits.UintSize-bit%bits.UintSize, r.Last-bit+1)
+			mask[bit/bits.UintSize] |= (1<<run - 1) << (bit % bits.UintSize)
+			bit += run
 		}
 	}
 	return mask, nvml.SUCCESS

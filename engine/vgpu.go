@@ -50,18 +50,24 @@ func (s *state) vgpuType(id uint32) *profile.VGPUType {
 	return nil
 }
 
-// runningVgpus returns the one type that runs on a host, and its instances'
-// number. No load has checked an override, so this stays within the type's limit.
-func (s *state) runningVgpus() (running *profile.VGPUType, count uint32) {
-	host := block(s.vgpuHost())
+// runningVgpus are a host's instances, which are all of one type.
+type runningVgpus struct {
+	// kind is nil on an idle host.
+	kind  *profile.VGPUType
+	count uint32
+}
+
+// readRunningVgpus keeps to the first type and to its limit, since no load has
+// checked an override.
+func readRunningVgpus(host profile.VGPU) (r runningVgpus) {
 	for _, instances := range host.Instances {
 		for i := range host.Types {
-			if t := &host.Types[i]; t.Name == instances.Type && instances.Count >= 0 && (running == nil || running == t) {
-				running, count = t, min(count+narrow(min(max(instances.Count, 1), vgpuIDsPerGPU)), t.MaxInstances, vgpuIDsPerGPU-1)
+			if t := &host.Types[i]; t.Name == instances.Type && instances.Count >= 0 && (r.kind == nil || r.kind == t) {
+				r = runningVgpus{t, min(r.count+narrow(min(max(instances.Count, 1), vgpuIDsPerGPU)), t.MaxInstances, vgpuIDsPerGPU-1)}
 			}
 		}
 	}
-	return running, count
+	return r
 }
 
 // GetVirtualizationMode returns the GPU's role, which is NONE on bare metal.
@@ -104,13 +110,13 @@ func (d *Device) GetSupportedVgpus() ([]VgpuTypeId, nvml.Return) {
 // idle host, and else the one that runs, until it has its max_instances.
 func (d *Device) GetCreatableVgpus() ([]VgpuTypeId, nvml.Return) {
 	s, ret := d.enterHost(getCreatableVgpus)
-	switch running, count := s.runningVgpus(); {
+	switch running := s.vgpus; {
 	case ret != nvml.SUCCESS:
 		return nil, ret
-	case running == nil:
+	case running.kind == nil:
 		return d.node.vgpuTypes(s.vgpuHost().Types...), nvml.SUCCESS
-	case count < running.MaxInstances:
-		return d.node.vgpuTypes(*running), nvml.SUCCESS
+	case running.count < running.kind.MaxInstances:
+		return d.node.vgpuTypes(*running.kind), nvml.SUCCESS
 	}
 	return d.node.vgpuTypes(), nvml.SUCCESS
 }
@@ -128,8 +134,7 @@ func (d *Device) GetActiveVgpus() ([]VgpuInstance, nvml.Return) {
 	if ret != nvml.SUCCESS {
 		return nil, ret
 	}
-	_, count := s.runningVgpus()
-	instances := make([]VgpuInstance, count)
+	instances := make([]VgpuInstance, s.vgpus.count)
 	for i := range instances {
 		instances[i] = d.node.VgpuInstance(uint32((d.base.Index+1)*vgpuIDsPerGPU + i + 1))
 	}

@@ -149,9 +149,9 @@ func (v VgpuInstance) enter() (*gpu, profile.VGPUType, nvml.Return) {
 		return nil, profile.VGPUType{}, ret
 	}
 	for _, g := range v.node.visible() {
-		t, count := g.state.Load().runningVgpus()
-		if place := v.id % vgpuIDsPerGPU; int(v.id/vgpuIDsPerGPU) == g.base.Index+1 && place >= 1 && place <= count {
-			return g, *t, nvml.SUCCESS
+		running := g.state.Load().vgpus
+		if place := v.id % vgpuIDsPerGPU; int(v.id/vgpuIDsPerGPU) == g.base.Index+1 && place >= 1 && place <= running.count {
+			return g, *running.kind, nvml.SUCCESS
 		}
 	}
 	return nil, profile.VGPUType{}, nvml.ERROR_NOT_FOUND
