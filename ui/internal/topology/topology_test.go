@@ -20,8 +20,8 @@ func checked(text, overrides string) check.Result {
 	})
 }
 
-func draw(text, overrides string) *Diagram {
-	result := checked(text, overrides)
+func draw(text string) *Diagram {
+	result := checked(text, "")
 	return Draw(result.Board, result.Overrides, result.Findings)
 }
 
@@ -45,7 +45,7 @@ func count[T any](items []T, matches func(T) bool) int {
 
 func TestDrawsEveryPartOfABoard(t *testing.T) {
 	text := h100(t)
-	d := draw(text, "")
+	d := draw(text)
 	model := wiring.Resolve(checked(text, "").Board.Profile)
 	for kind, want := range map[Kind]int{GPU: 8, Switch: len(model.Switches), Root: len(model.Roots)} {
 		if got := count(d.Boxes, func(b Box) bool { return b.Kind == kind }); got != want {
@@ -72,7 +72,7 @@ func TestBoxesNeverOverlapOrLeaveTheDrawing(t *testing.T) {
 		texts = append(texts, board.Profile)
 	}
 	for _, text := range texts {
-		d := draw(text, "")
+		d := draw(text)
 		for i, a := range d.Boxes {
 			if a.X < 0 || a.X+a.Width > d.Width || a.Y+a.Height > d.Height || a.Width <= 0 {
 				t.Errorf("%s lies outside the drawing", a.Summary)
@@ -84,7 +84,7 @@ func TestBoxesNeverOverlapOrLeaveTheDrawing(t *testing.T) {
 			}
 		}
 	}
-	if got, want := draw(crowded, "").Omitted, 300-maxSwitches-maxEmptyRoots; got != want {
+	if got, want := draw(crowded).Omitted, 300-maxSwitches-maxEmptyRoots; got != want {
 		t.Errorf("%d parts omitted, want %d", got, want)
 	}
 }
@@ -255,7 +255,7 @@ func TestInjectionRefusesWhatNothingWouldReport(t *testing.T) {
 
 func TestGPUsOutsideTheRootComplexesAreMarked(t *testing.T) {
 	d := draw(plainNode(2)+`devices: [{pci: {bus_id: "0000:17:00.0"}}]
-pcie_topology: {root_complexes: [{id: "pci0000:00", devices: ["0000:17:00.0"]}]}`, "")
+pcie_topology: {root_complexes: [{id: "pci0000:00", devices: ["0000:17:00.0"]}]}`)
 	if len(d.Faults) != 1 || d.Faults[0].Subject != "Host" {
 		t.Errorf("faults: %+v", d.Faults)
 	}
