@@ -120,14 +120,18 @@ func putText(p address, size uint32, s string) nvml.Return {
 	return nvml.SUCCESS
 }
 
-// putSizedText is putText for the calls that report the size needed.
+// putSizedText is putText for the calls that report the size needed when they
+// have too little. Otherwise size stays, since nvidia-smi uses it for its next call.
 func putSizedText(p address, size *uint32, s string) nvml.Return {
 	capacity := *size
-	*size = uint32(len(s) + 1)
 	if p == 0 {
 		capacity = 0
 	}
-	return putText(p, capacity, s)
+	ret := putText(p, capacity, s)
+	if ret == nvml.ERROR_INSUFFICIENT_SIZE {
+		*size = uint32(len(s) + 1)
+	}
+	return ret
 }
 
 // putList is how most calls return a list: count arrives as the capacity and

@@ -70,7 +70,7 @@ const vgpuHost = `devices:
       mode: "host_vgpu"
       host_vgpu_mode: "sriov"
       vgpu:
-        types: [{id: 1, name: "GRID T-8C", framebuffer_mib: 8192, max_instances: 10}]
+        types: [{id: 1, name: "GRID T-8C", class: "Longer than the name", framebuffer_mib: 8192, max_instances: 10}]
         instances: [{type: "GRID T-8C", count: 2}]
 `
 

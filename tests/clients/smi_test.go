@@ -87,7 +87,7 @@ func TestVgpuHostAndGuest(t *testing.T) {
 		machine := testNode(t, vgpuHost+guest)
 		wantText(t, succeed(t, machine.SMI(release, "-q", "-i", "0")), "Product Name : Compute\nLicense Status : Licensed")
 		wantText(t, succeed(t, machine.SMI(release, "vgpu", "-i", "2")), "3001 GRID T-8C", "3002 GRID T-8C")
-		wantText(t, succeed(t, machine.SMI(release, "vgpu", "-i", "2", "-s", "-v")), "Max Instances : 10", "FB Memory : 8192 MiB")
+		wantText(t, succeed(t, machine.SMI(release, "vgpu", "-i", "2", "-s", "-v")), "Class : Longer than the name", "Max Instances : 10", "FB Memory : 8192 MiB")
 	})
 }
 
