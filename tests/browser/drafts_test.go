@@ -28,9 +28,9 @@ func backToEditedDraft(p *Page) {
 	p.ClickText(ID("draft"), "edited")
 }
 
-func linkTo(t *testing.T, base, text string) string {
+func smallLink(t *testing.T, base string) string {
 	t.Helper()
-	link, err := share.Link(base, share.Workspace{Profile: share.Document{Text: text}})
+	link, err := share.Link(base, share.Workspace{Profile: share.Document{Text: small}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,8 +44,8 @@ func TestNothingThatOpensABoardDestroysTheDraft(t *testing.T) {
 	p.WaitText(output, "Mine")
 	for way, open := range map[string]func(){
 		"a board":        func() { p.Click(ID("boards")); p.Screenshot("boards"); p.Click(ID("board-t4")) },
-		"a link":         func() { p.Visit(linkTo(t, p.URL, small)) },
-		"a new fragment": func() { Eval[chromedp.Void](p, `(link) => { location.hash = link }`, linkTo(t, "", small)) },
+		"a link":         func() { p.Visit(smallLink(t, p.URL)) },
+		"a new fragment": func() { Eval[chromedp.Void](p, `(link) => { location.hash = link }`, smallLink(t, "")) },
 		"a file":         func() { p.OpenFiles(p.File("h100.yaml", small)) },
 		"a reset":        func() { p.Click(ID("reset")) },
 	} {
@@ -62,7 +62,7 @@ func TestNothingThatOpensABoardDestroysTheDraft(t *testing.T) {
 
 func TestEditsToALinkOutliveAReloadAndTheLinkOpensAgain(t *testing.T) {
 	p := Blank(t)
-	link := linkTo(t, p.URL, small)
+	link := smallLink(t, p.URL)
 	p.Visit(link)
 	if got := Eval[string](p, `() => location.href`); got != link {
 		t.Errorf("the address is %s", got)
@@ -77,7 +77,7 @@ func TestEditsToALinkOutliveAReloadAndTheLinkOpensAgain(t *testing.T) {
 func TestBadLinksGetAMessageAndLeaveTheDraftAlone(t *testing.T) {
 	p := Open(t)
 	rename(p, "Mine")
-	good := linkTo(t, "", small)
+	good := smallLink(t, "")
 	for fragment, want := range map[string]string{
 		good[:len(good)-9]:              "cut off",
 		good[:6] + "AAAAAA" + good[12:]: "damaged",
