@@ -151,11 +151,19 @@ var migUnknownProfile = Rule{
 				advice = "did you mean " + profile.Quote(near) + "?"
 			}
 			f := l.lost(p, at, "the MIG table has no %s, so this entry is skipped; %s", what, advice).Note(l.gpu.rows.Mark(), "the table")
-			if near != "" && e.Name != "" && l.renameWorks(i, near) {
+			if near != "" && e.Name != "" && !widthsDiffer(e.Name, near) && l.renameWorks(i, near) {
 				p.fix(f, at.Document(), "Change to "+profile.Quote(near), func(e *profile.Editor) { e.Set(at.Path(), profile.Text(near)) })
 			}
 		}
 	}),
+}
+
+// widthsDiffer reports whether two names claim different numbers of slices. To
+// swap one for the other is a decision for the author, not a fix.
+func widthsDiffer(a, b string) bool {
+	widthA, okA := (&mig.Row{Name: a}).NamedSlices()
+	widthB, okB := (&mig.Row{Name: b}).NamedSlices()
+	return okA && okB && widthA != widthB
 }
 
 // offers lists the table's rows in the way in which an entry names them.

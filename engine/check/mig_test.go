@@ -66,6 +66,7 @@ func TestMIGLayoutsDrawOneFindingForOneMistake(t *testing.T) {
 		{`gpu_instances: [{profile: 2g.10gb}, {profile_id: 19}, {profile: 1g.5gb+me}, {profile: 3g.20gb}]`, "", false},
 		{`gpu_instances: [{profile: 3g.40gb, count: 2}]`, `error mig-unknown-profile …[0].profile: …did you mean "3g.20gb"?`, true},
 		{`gpu_instances: [{profile: 3g.40gb}, {profile: 7g.40gb}]`, "mig-unknown-profile", false},
+		{`gpu_instances: [{profile: 5g.20gb}]`, `mig-unknown-profile …did you mean "4g.20gb"?`, false},
 		{`gpu_instances: [{profile_id: 2}]`, "no profile_id 2…19 (1g.5gb)", false},
 		{`gpu_instances: [{profile: 4g.20gb, compute_instances: [{profile: 3c}]}]`, "compute_instances[0].profile…it offers 1c, 2c, 4c\n", false},
 		{`gpu_instances: [{profile: 3g.20gb}, {profile: 4g.20gb}]`, "error mig-layout-order …[1].profile: …3g.20gb at 0…order 4g.20gb, 3g.20gb", true},

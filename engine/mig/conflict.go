@@ -113,7 +113,7 @@ func (c *Conflict) String() string {
 	}
 	switch c.Limit {
 	case LimitInstances:
-		return fmt.Sprintf("a %s holds at most %d × %s, not %d", whole, c.Have, first.Row, c.Need)
+		return fmt.Sprintf("a %s holds at most %d × %s", whole, c.Have, first.Row)
 	case LimitSlices:
 		return fmt.Sprintf("%s %s %d compute slices in all, but the %s has %d", subject, needs, c.Need, whole, c.Have)
 	case LimitMemory:

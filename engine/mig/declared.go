@@ -60,6 +60,14 @@ type Declared struct {
 	Layout Layout
 }
 
+// Skipped returns the entries, at either level, that are not made in full.
+func (d Declared) Skipped() (skipped []Entry) {
+	for _, entry := range d.Entries {
+		skipped = append(append(skipped, entry), entry.Computes...)
+	}
+	return slices.DeleteFunc(skipped, func(e Entry) bool { return e.Skipped == "" })
+}
+
 // The keys that declare a layout.
 const (
 	KeyCounted  = "gpu_instances"

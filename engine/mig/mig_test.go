@@ -69,10 +69,10 @@ func TestFitGivesAnOrderOrTheReason(t *testing.T) {
 		{"", "3g.20gb 1g.5gb 1g.5gb 1g.5gb 1g.5gb", "1g.5gb@0 1g.5gb@1 1g.5gb@2 1g.5gb@3 3g.20gb@4"},
 		{"1g.5gb@1", "3g.20gb 2g.10gb", "3g.20gb@4 2g.10gb@2"},
 		{"", "3g.20gb 3g.20gb 1g.5gb", "2 × 3g.20gb and 1g.5gb need 9 memory units in all, but the GPU has 8"},
-		{"", "2g.10gb 1g.5gb+me 1g.5gb+me", "a GPU holds at most 1 × 1g.5gb+me, not 2"},
+		{"", "2g.10gb 1g.5gb+me 1g.5gb+me", "a GPU holds at most 1 × 1g.5gb+me"},
 		{"", "2g.10gb 2g.10gb 7g.40gb", "2g.10gb and 7g.40gb need 9 compute slices in all, but the GPU has 7"},
 		{"1g.5gb@6 1g.5gb@1", "4g.20gb", "there is no place for 4g.20gb beside 1g.5gb at 1: 4g.20gb starts only at 0"},
-		{"4g.20gb@0 1g.5gb+me@4 2g.10gb@4", "1g.5gb+me", "a GPU holds at most 1 × 1g.5gb+me, not 2"},
+		{"4g.20gb@0 1g.5gb+me@4 2g.10gb@4", "1g.5gb+me", "a GPU holds at most 1 × 1g.5gb+me"},
 	} {
 		plan, conflict := table.Fit(placed(table, c.used), Tally(named(table, c.add)))
 		got := spell(plan.Instances)
@@ -100,6 +100,8 @@ func TestSuggest(t *testing.T) {
 	for name, want := range map[string]string{
 		"3g.40gb": "3g.20gb", "7g.80gb": "7g.40gb", "1g.20gb": "1g.10gb", "1g.10gb+me": "1g.5gb+me", "MIG 2G.10GB": "2g.10gb",
 		"3c.3g.20gb": "3g.20gb", "1c.3g.40gb": "1c.3g.20gb", "4g": "4g.20gb", "4g20gb": "4g.20gb", "1g.5gbme": "1g.5gb+me", "whole": "",
+		"1g.24gb+gfx": "1g.10gb", "1g.24gb-me": "1g.10gb", "2g.12gb+me": "2g.10gb", "8g.80gb": "7g.40gb", "1g.10bg": "1g.10gb",
+		"nvidia.com/mig-1g.5gb.me": "1g.5gb+me",
 	} {
 		if got := table.Suggest(name); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
@@ -232,7 +234,7 @@ func TestNarrowDevicesShareGPUInstances(t *testing.T) {
 	for names, want := range map[string]string{
 		"1c.3g.20gb 1c.3g.20gb 2c.3g.20gb 2c.3g.20gb": "0:3g.20gb@0[0:2c@0 0:1c@2] 0:3g.20gb@4[0:2c@0 0:1c@2]",
 		"1c.3g.20gb 4g.20gb":                          "0:4g.20gb@0[0:4c@0] 0:3g.20gb@4[0:1c@0]",
-		"2c.3g.20gb 2c.3g.20gb 2c.3g.20gb":            "a GPU holds at most 2 × 3g.20gb, not 3",
+		"2c.3g.20gb 2c.3g.20gb 2c.3g.20gb":            "a GPU holds at most 2 × 3g.20gb",
 	} {
 		var devices []Devices
 		for name := range strings.FieldsSeq(names) {

@@ -159,31 +159,46 @@ func (r *Row) Compute(name string) *Row {
 }
 
 // Suggest returns the name that was most likely meant by one that the table
-// lacks, or "". The usual slip is another board's name, so a row of the same
-// width and suffix beats one that is merely spelled alike.
+// lacks, or "". The usual slip is another board's name, so the nearest width,
+// suffix and size beat a name that is merely spelled alike.
 func (t *Table) Suggest(name string) string {
 	if t == nil {
 		return ""
 	}
-	want, ok := parseName(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "mig "))
-	var best *Row
+	name = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "mig "), "nvidia.com/mig-")
+	want, parsed := parseName(name)
 	var names []string
-	var distance int
+	var sized []*Row
 	for _, row := range t.Rows {
-		names = append(names, row.Name)
-		has, parsed := parseName(row.Name)
-		d := max(has.gigabytes-want.gigabytes, want.gigabytes-has.gigabytes)
-		if ok && parsed && has.slices == want.slices && has.suffix == want.suffix && (best == nil || d < distance) {
-			best, distance = row, d
+		if _, ok := row.NamedSlices(); ok {
+			sized = append(sized, row)
 		}
+		names = append(names, row.Name)
 	}
-	if best == nil {
-		return suggest.Nearest(name, names)
+	misspelled := want.gigabytes == 0 && want.suffix != ""
+	if near := suggest.Nearest(name, names); !parsed || len(sized) == 0 || misspelled && near != "" {
+		return near
 	}
+	best := slices.MinFunc(sized, func(a, b *Row) int { return slices.Compare(want.distance(a), want.distance(b)) })
 	if part := best.Computes.lowest(func(r *Row) bool { return r.Slices == want.computeSlices }); part != nil {
 		return part.Name
 	}
 	return best.Name
+}
+
+// distance ranks a row as a stand-in for the name: by width, then suffix, where
+// none beats a wrong one, then memory.
+func (want nameParts) distance(row *Row) []int {
+	has, _ := parseName(strings.ToLower(row.Name))
+	gap := func(a, b int) int { return max(a-b, b-a) }
+	suffix := 2
+	// Kubernetes writes +me as .me.
+	if strings.TrimLeft(has.suffix, "+.") == strings.TrimLeft(want.suffix, "+.") {
+		suffix = 0
+	} else if has.suffix == "" {
+		suffix = 1
+	}
+	return []int{gap(has.slices, want.slices), suffix, gap(has.gigabytes, want.gigabytes)}
 }
 
 // nameParts is a name such as "1c.3g.20gb+me" taken apart.

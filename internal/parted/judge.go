@@ -2,6 +2,7 @@ package parted
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ const (
 	DoesNotFit Verdict = "does-not-fit"
 	// Unsupported: it turns MIG on for a GPU that has no MIG table.
 	Unsupported Verdict = "unsupported"
+	// Undecided: it has a device-filter, and the board has no device id to match.
+	Undecided Verdict = "undecided"
 )
 
 // Judgement is the verdict on one config.
@@ -64,30 +67,71 @@ func BoardOf(gpu *profile.GPU) Board {
 // Judge says what each config would do to a node's GPUs. mig-parted tries
 // every order of creation, so a set of devices fits if any order does.
 func Judge(configs []Config, gpus []profile.GPU) []Judgement {
-	tables := make([]*mig.Table, len(gpus))
+	n := node{gpus: gpus, outcomes: map[question]Outcome{}}
 	for i := range gpus {
-		tables[i] = mig.NewTable(gpus[i].MIG)
+		table := mig.NewTable(gpus[i].MIG)
+		if at := slices.IndexFunc(n.tables, func(t *mig.Table) bool { return reflect.DeepEqual(t, table) }); at >= 0 {
+			table = n.tables[at]
+		}
+		n.tables = append(n.tables, table)
 	}
 	judgements := make([]Judgement, len(configs))
-	for c, config := range configs {
-		j := Judgement{Config: config, Verdict: NotApplicable}
-		selected := make([]bool, len(gpus))
-		for s := range config.Specs {
-			for i := range gpus {
-				if spec := &config.Specs[s]; spec.selects(i, BoardOf(&gpus[i])) {
-					selected[i] = true
-					j.add(i, judge(spec, tables[i]))
-				}
-			}
-		}
-		for i := range gpus {
-			if !selected[i] {
-				j.Unselected = append(j.Unselected, i)
-			}
-		}
-		judgements[c] = j
+	for i, config := range configs {
+		judgements[i] = n.judgeConfig(config)
 	}
 	return judgements
+}
+
+// node is the GPUs that configs are judged against.
+type node struct {
+	gpus []profile.GPU
+	// tables holds each GPU's table, the same one for GPUs that are alike.
+	tables []*mig.Table
+	// outcomes spares the solver an entry that aliases or like GPUs repeat.
+	outcomes map[question]Outcome
+}
+
+type question struct {
+	table *mig.Table
+	entry string
+}
+
+func (n node) judgeConfig(config Config) Judgement {
+	j := Judgement{Config: config, Verdict: NotApplicable}
+	selected, undecided := make([]bool, len(n.gpus)), false
+	for s := range config.Specs {
+		spec := &config.Specs[s]
+		entry := fmt.Sprintf("%t %#v", spec.Enabled, spec.Devices)
+		for i := range n.gpus {
+			switch board := BoardOf(&n.gpus[i]); {
+			case !spec.All && !slices.Contains(spec.GPUs, i):
+			case spec.admits(board):
+				selected[i] = true
+				j.add(i, n.outcome(spec, question{n.tables[i], entry}))
+			case board.DeviceID == 0:
+				undecided = true
+			}
+		}
+	}
+	if undecided && (j.Verdict == NotApplicable || j.Verdict == Fits) {
+		j.Verdict = Undecided
+	}
+	for i := range n.gpus {
+		if !selected[i] {
+			j.Unselected = append(j.Unselected, i)
+		}
+	}
+	return j
+}
+
+func (n node) outcome(spec *Spec, q question) Outcome {
+	o, known := n.outcomes[q]
+	if !known {
+		o = judge(spec, q.table)
+		n.outcomes[q] = o
+	}
+	o.Spec = spec
+	return o
 }
 
 func (j *Judgement) add(gpu int, outcome Outcome) {
@@ -102,7 +146,7 @@ func (j *Judgement) add(gpu int, outcome Outcome) {
 }
 
 func judge(spec *Spec, table *mig.Table) Outcome {
-	o := Outcome{Spec: spec, Verdict: Fits, Message: "MIG off"}
+	o := Outcome{Verdict: Fits, Message: "MIG off"}
 	if !spec.Enabled {
 		return o
 	}

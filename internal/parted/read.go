@@ -233,8 +233,7 @@ func (r *reader) filter(n *profile.Node) (boards []Board) {
 	return boards
 }
 
-// selects reports whether the spec is for the GPU with this index and board.
-func (s *Spec) selects(index int, board Board) bool {
-	admits := func(b Board) bool { return b == board || b == Board{DeviceID: board.DeviceID} }
-	return (s.All || slices.Contains(s.GPUs, index)) && (len(s.Filter) == 0 || slices.ContainsFunc(s.Filter, admits))
+// admits reports whether the spec's device-filter lets a board through.
+func (s *Spec) admits(board Board) bool {
+	return len(s.Filter) == 0 || slices.Contains(s.Filter, board) || slices.Contains(s.Filter, Board{DeviceID: board.DeviceID})
 }

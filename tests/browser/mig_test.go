@@ -42,8 +42,15 @@ func TestAMIGLayoutIsPlannedByMouseAndKeyboard(t *testing.T) {
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, far, y, chromedp.ButtonLeft),
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, far, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	p.WaitDocument(profile.KindProfile, "placement_start: 4")
+	p.ClickText(".mig-splits button", "Custom")
+	p.Click(`[aria-label="Add a 1c compute instance"]`)
+	p.Press(kb.Enter)
+	p.WaitCount(migInstance("3g.40gb at 4, compute instances: 2 × 1c"), 1)
+	p.Screenshot("custom")
+	p.Press(kb.Escape)
 	p.ClickText(".mig-splits button", "2c + 1c")
 	p.Click(`[aria-label="Add 2g.20gb at 2"]`)
+	p.WaitCount(migInstance("2g.20gb at 2")+":focus", 1)
 	p.Click(`[data-add="1g.10gb+me"]`)
 	p.WaitText(ID("mig-meters"), "6 of 7")
 

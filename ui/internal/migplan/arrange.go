@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -130,47 +129,6 @@ func Drag(t *mig.Table, layout mig.Layout, which int, position float64) mig.Layo
 			return moved
 		}
 	}
-	return layout
-}
-
-// Splits returns the ways to fill a row's instance with compute instances,
-// coarsest first. Of two kinds with one width it uses the plain one.
-func Splits(row *mig.Row) []mig.Layout {
-	kinds := slices.DeleteFunc(slices.Clone(row.Computes.Rows), func(kind *mig.Row) bool {
-		return slices.ContainsFunc(row.Computes.Rows, func(other *mig.Row) bool { return other.Slices == kind.Slices && other.Enum < kind.Enum })
-	})
-	var splits []mig.Layout
-	for _, full := range row.Computes.Only(kinds).Maximal() {
-		rows := full.Rows()
-		slices.SortFunc(rows, mig.Larger)
-		plan, _ := row.Computes.Fit(nil, mig.Tally(rows))
-		for i := range plan.Instances {
-			plan.Instances[i].ID = uint32(i)
-		}
-		splits = append(splits, plan.Instances)
-	}
-	return splits
-}
-
-// SplitLabel names a set of compute instances: "3c + 2 × 1c".
-func SplitLabel(split mig.Layout) string {
-	rows := split.Rows()
-	slices.SortFunc(rows, mig.Larger)
-	var parts []string
-	for _, request := range mig.Tally(rows) {
-		if part := fmt.Sprintf("%dc", request.Row.Slices); request.Count == 1 {
-			parts = append(parts, part)
-		} else {
-			parts = append(parts, fmt.Sprintf("%d × %s", request.Count, part))
-		}
-	}
-	return cmp.Or(strings.Join(parts, " + "), "none")
-}
-
-// Resplit returns the layout with other compute instances in one instance.
-func Resplit(layout mig.Layout, which int, split mig.Layout) mig.Layout {
-	layout = slices.Clone(layout)
-	layout[which].Computes = split
 	return layout
 }
 

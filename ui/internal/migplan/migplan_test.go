@@ -64,12 +64,17 @@ func randomChange(r *rand.Rand, g *GPU) mig.Layout {
 		return offer.Added
 	}
 	which := r.IntN(len(g.Layout))
-	switch splits := Splits(g.Layout[which].Row); r.IntN(6) {
+	switch splits := Splits(g.Layout[which].Row); r.IntN(7) {
 	case 0, 1:
 		return slices.Delete(slices.Clone(g.Layout), which, which+1)
 	case 2:
 		split := splits[r.IntN(len(splits))]
 		return Resplit(g.Layout, which, split[r.IntN(2):])
+	case 4:
+		kinds := ComputeKinds(g.Layout[which].Row)
+		if split, ok := OneMore(g.Layout[which], kinds[r.IntN(len(kinds))]); ok {
+			return Resplit(g.Layout, which, split)
+		}
 	case 3:
 		all := g.Table.Maximal()
 		return Fill(all[r.IntN(len(all))], g.Layout)
@@ -83,6 +88,7 @@ func TestEveryChangeReadsBackAndSparesTheOtherGPUs(t *testing.T) {
 		head + "devices: [{index: 0}]\n",
 		head + "    mode_current: enabled\n    gpu_instances:\n      - profile: 1c.3g.20gb\n      - {profile_id: 19, count: 2}\ndevices:\n  - index: 1\n  - index: 5\n",
 		head + "    mode_current: enabled\n    instances: [{id: 4, profile: 2g.10gb}, {id: 2, profile: 1g.5gb}]\ndevices:\n  - {index: 0, mig: {instances: []}}\n  - {index: 1}\n",
+		head + "devices:\n  - index: 0\n    mig: &half\n      mode_current: enabled\n      gpu_instances: [{profile: 3g.20gb}]\n  - {index: 1, mig: *half}\n  - {index: 2, mig: {<<: *half}}\n",
 	} {
 		r, text := rand.New(rand.NewPCG(uint64(seed), 5)), start
 		node := Read(checked(text, a100Table()).Board)
@@ -112,6 +118,64 @@ func TestEveryChangeReadsBackAndSparesTheOtherGPUs(t *testing.T) {
 				t.Fatalf("%s after\n%s\nbecame\n%s", diff, before, text)
 			}
 		}
+	}
+}
+
+func TestAChangeToAnAnchorSparesItsAliases(t *testing.T) {
+	const list = "gpu_instances: [{profile: 3g.20gb}]"
+	const unrelated = "  - {index: 2, mig: &other {" + list + "}}\n  - {index: 3, mig: *other}\n"
+	for _, devices := range []string{
+		"  - {index: 0, mig: &a {" + list + "}}\n  - {index: 1, mig: *a}\n",
+		"  - {index: 0, mig: &a {" + list + "}}\n  - {index: 1, mig: {<<: *a}}\n",
+		"  - {index: 0, mig: {gpu_instances: &a [{profile: 3g.20gb}]}}\n  - {index: 1, mig: {gpu_instances: *a}}\n",
+		"  - {index: 0, mig: {gpu_instances: [&a {profile: 3g.20gb}]}}\n  - {index: 1, mig: {gpu_instances: [*a]}}\n",
+		"  - &a {index: 0, mig: {" + list + "}}\n  - {<<: *a, index: 1}\n",
+		"  - &a {index: 0, name: A100}\n  - {<<: *a, index: 1}\n",
+	} {
+		node := Read(checked(head+"devices:\n"+devices+unrelated, a100Table()).Board)
+		g := node.GPUs[0]
+		layout := With(g.Layout, g.Table.ByName("1g.5gb"), profile.Placement{Start: 6, Size: 1})
+		text := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, g, true, layout) })
+		after := Read(checked(text, a100Table()).Board).GPUs
+		want := []string{shape(true, layout), shape(false, node.GPUs[1].Layout)}
+		if diff := cmp.Diff(want, []string{shape(after[0].On, after[0].Layout), shape(after[1].On, after[1].Layout)}); diff != "" || !strings.HasSuffix(text, unrelated) {
+			t.Errorf("%s\n%s", diff, text)
+		}
+	}
+}
+
+func TestCommentsSurviveAMoveAndApplyToAll(t *testing.T) {
+	node := Read(checked(head+`devices:
+  - index: 0
+    mig:
+      mode_current: enabled
+      # agreed in May
+      gpu_instances:
+        # for training
+        - profile: 2g.10gb  # two slices
+          compute_instances: []
+        - {profile: 1g.5gb, count: 2}  # notebooks
+  - index: 1
+`, a100Table()).Board)
+	g := node.GPUs[0]
+	moved := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, g, true, Drag(g.Table, g.Layout, 0, 4)) })
+	node = Read(checked(moved, a100Table()).Board)
+	want := head + `    mode_current: "enabled"
+    mode_pending: "enabled"
+    # agreed in May
+    instances:
+      # for training
+      - profile: 2g.10gb  # two slices
+        id: 0
+        placement_start: 4
+      - {profile: 1g.5gb, id: 1, placement_start: 2}  # notebooks
+      - {id: 2, profile: "1g.5gb", placement_start: 3}
+devices:
+  - index: 0
+  - index: 1
+`
+	if diff := cmp.Diff(want, edited(t, node.Board.Doc, func(e *profile.Editor) { node.SetAll(e, node.GPUs[0]) })); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -51,14 +51,6 @@ func (g *GPU) Shared() bool {
 	return g.List != nil && strings.HasPrefix(strings.ToLower(g.List.Path()), "device_defaults")
 }
 
-// Skipped returns the entries that are not made in full.
-func (g *GPU) Skipped() (skipped []mig.Entry) {
-	for _, entry := range g.Entries {
-		skipped = append(append(skipped, entry), entry.Computes...)
-	}
-	return slices.DeleteFunc(skipped, func(e mig.Entry) bool { return e.Skipped == "" })
-}
-
 // Overridden returns the mode and layout that overrides give a GPU, and the mig
 // block that does it, which is nil if they leave MIG alone.
 func (g *GPU) Overridden(overrides *profile.Patches) (block *profile.Node, on bool, layout mig.Layout) {
@@ -96,8 +88,37 @@ func (n *Node) home(e *profile.Editor, g *GPU) string {
 		}
 		entry = len(p.Devices)
 		e.Append("devices", profile.BlockOf(profile.Field{Name: "index", Value: profile.ValueOf(g.Index)}))
+	} else {
+		detachAliases(e, n.Board.Root().Get("devices"), entry)
 	}
 	return fmt.Sprintf("devices[%d].mig", entry)
+}
+
+// detachAliases writes out the MIG settings that later entries of devices take
+// from one entry by an alias, so that a change to that entry is its own.
+func detachAliases(e *profile.Editor, devices *profile.Node, entry int) {
+	own := devices.At(entry).Span()
+	borrowed := func(n *profile.Node) bool {
+		at := n.Span().Start.Offset
+		return own.Start.Offset <= at && at < own.End.Offset
+	}
+	for _, other := range devices.Children[entry+1:] {
+		switch block := other.Get("mig"); {
+		case block == nil:
+			// A merge of the whole entry would bring the block that it is about to get.
+			if devices.At(entry).Aliased() && slices.ContainsFunc(other.Children, (*profile.Node).Merged) {
+				e.Set(other.Path()+".mig", profile.BlockOf())
+			}
+		case borrowed(block) || slices.ContainsFunc(block.Children, func(key *profile.Node) bool { return key.Merged() && borrowed(key) }):
+			e.Set(block.Path(), block.Copy())
+		default:
+			for _, key := range block.Children {
+				if slices.ContainsFunc(slices.Collect(key.All()), borrowed) {
+					e.Set(key.Path(), key.Copy())
+				}
+			}
+		}
+	}
 }
 
 // Set gives one GPU a mode and a layout, and leaves the other GPUs as they are.
@@ -132,7 +153,12 @@ func setMode(e *profile.Editor, home string, on bool) {
 // The GPUs have to be Alike.
 func (n *Node) SetAll(e *profile.Editor, g *GPU) {
 	setMode(e, defaultsBlock, g.On)
-	if !g.Shared() {
+	switch defaults := n.Board.Root().Get(defaultsBlock); {
+	case g.Shared():
+	case len(g.Entries) > 0 && defaults.Get(mig.KeyCounted) == nil && defaults.Get(mig.KeyExplicit) == nil:
+		// With no list there to mend, the GPU's own goes there with its comments.
+		e.Move(n.home(e, g)+"."+g.Key, defaultsBlock+"."+g.Key)
+	default:
 		writeLayout(e, defaultsBlock, g.Table, g.Layout, g.Table.Apply(n.Board.Profile.DeviceDefaults.MIG), mig.Declared{})
 	}
 	keys := []string{"mode_current", "mode_pending", mig.KeyCounted, mig.KeyExplicit}

@@ -26,6 +26,9 @@ func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout
 		syncList(e, home, written, wanted, items(counts))
 		e.Remove(home + "." + mig.KeyExplicit)
 	default:
+		if written.Key == mig.KeyCounted && len(written.Entries) > 0 {
+			e.Remove(home+"."+mig.KeyExplicit).Move(home+"."+mig.KeyCounted, home+"."+mig.KeyExplicit)
+		}
 		records := t.Records(layout, false)
 		syncList(e, home, written, t.Apply(&profile.MIG{Instances: records}), items(records))
 		e.Remove(home + "." + mig.KeyCounted)
@@ -38,7 +41,8 @@ func items[T any](entries []T) []*profile.Node {
 }
 
 // syncList turns the written list into the wanted one, whose entries are
-// values. An entry that lives on keeps its lines, comments and spelling.
+// values. An entry that lives on keeps its lines, comments and spelling, even
+// where counts become explicit instances.
 func syncList(e *profile.Editor, home string, written, wanted mig.Declared, values []*profile.Node) {
 	path := home + "." + wanted.Key
 	origins := pair(written, wanted)
@@ -52,7 +56,7 @@ func syncList(e *profile.Editor, home string, written, wanted mig.Declared, valu
 	}
 	for i, origin := range origins {
 		if origin >= 0 {
-			syncEntry(e, fmt.Sprintf("%s[%d]", path, origin), written.Entries[origin], wanted.Entries[i], values[i])
+			syncEntry(e, fmt.Sprintf("%s[%d]", path, origin), written.Entries[origin], wanted.Entries[i], values[i], written.Key != wanted.Key)
 		} else {
 			e.Append(path, values[i].Copy())
 		}
@@ -80,7 +84,7 @@ func syncList(e *profile.Editor, home string, written, wanted mig.Declared, valu
 // pair returns, for each wanted entry, the written one that it carries on, or -1.
 func pair(written, wanted mig.Declared) []int {
 	origins := slices.Repeat([]int{-1}, len(wanted.Entries))
-	if written.Key != wanted.Key {
+	if written.Key != mig.KeyCounted && wanted.Key == mig.KeyCounted {
 		return origins
 	}
 	for _, exact := range []bool{true, false} {
@@ -88,7 +92,9 @@ func pair(written, wanted mig.Declared) []int {
 			for origin, had := range written.Entries {
 				same := had.Row == want.Row && (!exact || had.Count == want.Count && sameSplit(had, want))
 				if wanted.Key == mig.KeyExplicit {
-					same = had.Row == want.Row && had.Placed == 1 && idOf(written, origin) == idOf(wanted, i)
+					same = had.Row == want.Row && slices.ContainsFunc(written.Layout, func(made mig.Instance) bool {
+						return made.Entry == origin && made.ID == idOf(wanted, i)
+					})
 				}
 				if same && origins[i] < 0 && !slices.Contains(origins, origin) {
 					origins[i] = origin
@@ -107,7 +113,9 @@ func sameSplit(a, b mig.Entry) bool {
 	return slices.Equal(a.Split.ByStart().Rows(), b.Split.ByStart().Rows())
 }
 
-func syncEntry(e *profile.Editor, path string, had, want mig.Entry, value *profile.Node) {
+// syncEntry changes the keys in which two entries differ. With reformed set, the
+// one that is written is counted, and the other explicit.
+func syncEntry(e *profile.Editor, path string, had, want mig.Entry, value *profile.Node, reformed bool) {
 	copyKey := func(key string) {
 		if n := value.Get(key); n != nil {
 			e.Set(path+"."+key, n.Copy())
@@ -115,13 +123,17 @@ func syncEntry(e *profile.Editor, path string, had, want mig.Entry, value *profi
 			e.Remove(path + "." + key)
 		}
 	}
-	if had.Count != want.Count {
+	if reformed {
+		copyKey("id")
+	}
+	if reformed || had.Count != want.Count {
 		copyKey("count")
 	}
 	if want.Start != nil && (had.Start == nil || *had.Start != *want.Start) {
 		copyKey("placement_start")
 	}
-	if !sameSplit(had, want) || slices.ContainsFunc(had.Computes, func(ci mig.Entry) bool { return ci.Skipped != "" }) {
+	faulty := slices.ContainsFunc(had.Computes, func(ci mig.Entry) bool { return ci.Skipped != "" })
+	if reformed || faulty || !sameSplit(had, want) {
 		copyKey("compute_instances")
 		// A name such as 1c.3g.20gb implies a split of its own.
 		if had.Name != "" && had.Name != want.Name {

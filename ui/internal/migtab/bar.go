@@ -15,6 +15,7 @@ import (
 const (
 	leftIcon  panel.Icon = "M9.5 4.5L6 8l3.5 3.5"
 	rightIcon panel.Icon = "M6.5 4.5L10 8l-3.5 3.5"
+	minusIcon panel.Icon = "M3 8h10"
 )
 
 // drag is an instance that the pointer is holding.
@@ -180,7 +181,7 @@ func (p *planner) renderInspector() app.UI {
 			app.Span().Class("muted small").Text(fmt.Sprintf("id %d · %d SMs", instance.ID, instance.Row.Multiprocessors)),
 			step(leftIcon, "Move left", -1), step(rightIcon, "Move right", 1),
 			panel.IconButton(p.h, panel.Trash, "Remove this instance", func() { p.remove(which) }).Class("small danger")),
-		p.renderSplits(which))
+		app.Div().Class("row mig-splits").Role("group").Aria("label", "Compute instances").Body(p.renderSplits(which), p.renderSteppers(which)))
 }
 
 func (p *planner) renderSplits(which int) app.UI {
@@ -199,5 +200,34 @@ func (p *planner) renderSplits(which int) app.UI {
 			}
 		}).Class("small").Aria("pressed", label == current))
 	}
-	return app.Div().Class("row mig-splits").Role("group").Aria("label", "Compute instances").Body(choices...)
+	return app.Div().Body(choices...)
+}
+
+// renderSteppers adds and removes compute instances one by one, for the splits
+// that leave slices spare. They are in a popover so that selecting an instance
+// does not move the profiles below from under the pointer.
+func (p *planner) renderSteppers(which int) app.UI {
+	instance := p.g.Layout[which]
+	var parts []app.UI
+	for _, kind := range migplan.ComputeKinds(instance.Row) {
+		if kind.Slices == instance.Row.Slices {
+			continue
+		}
+		step := func(icon panel.Icon, verb string, change func(mig.Instance, *mig.Row) (mig.Layout, bool)) app.UI {
+			split, possible := change(instance, kind)
+			return panel.IconButton(p.h, icon, fmt.Sprintf("%s a %dc compute instance", verb, kind.Slices), func() {
+				if possible {
+					p.set(migplan.Resplit(p.g.Layout, which, split))
+				}
+			}).Class("small").Aria("disabled", !possible)
+		}
+		parts = append(parts, app.Span().Class("mig-stepper").Body(
+			step(minusIcon, "Remove", migplan.OneFewer),
+			app.Span().Text(fmt.Sprintf("%d × %dc", instance.Computes.Count(kind), kind.Slices)),
+			step(panel.Plus, "Add", migplan.OneMore)))
+	}
+	if len(parts) == 0 {
+		return app.Div().Hidden(true)
+	}
+	return app.Div().Body(panel.MenuButton("mig-steppers", "Custom").Class("small"), panel.Popover("mig-steppers", parts...).Class("popover"))
 }

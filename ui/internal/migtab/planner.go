@@ -131,12 +131,16 @@ func (p *planner) renderHead() app.UI {
 		app.H2().Text(fmt.Sprint("GPU ", g.Index)),
 		app.Div().Class("segmented").Role("group").Aria("label", "MIG mode").Body(mode("MIG on", true), mode("Off", false)),
 		app.Span().Class("muted small spacer mig-where").Body(where...),
-		panel.Button(p.h, "Clear", func() { p.set(nil) }).Class("quiet small").Disabled(len(g.Entries) == 0),
+		panel.Button(p.h, "Clear", func() {
+			p.set(nil)
+			p.h.Focus(".mig-name")
+		}).Class("quiet small").Disabled(len(g.Entries) == 0),
 	}
 	if len(p.node.GPUs) > 1 {
 		all := panel.Button(p.h, "Apply to all GPUs", func() {
 			if p.edit(func(e *profile.Editor) { p.node.SetAll(e, g) }) {
 				p.h.Notify(fmt.Sprintf("All %d GPUs now take this layout from device_defaults", len(p.node.GPUs)))
+				p.h.Focus(`.mig-gpu[aria-pressed="true"]`)
 			}
 		}).Class("small").DataSet("testid", "mig-apply-all")
 		if !p.node.Alike() {
@@ -177,6 +181,12 @@ func (p *planner) add(layout mig.Layout) {
 	p.instance = int(layout[len(layout)-1].Start) + 1
 }
 
+// addAndFocus is add for a control that is gone or disabled afterwards.
+func (p *planner) addAndFocus(layout mig.Layout) {
+	p.set(layout)
+	p.focus(layout[len(layout)-1])
+}
+
 func (p *planner) renderOffer(o migplan.Offer) app.UI {
 	row, note := o.Row, fmt.Sprint("room for ", o.Room)
 	if o.Room == 0 {
@@ -197,7 +207,7 @@ func (p *planner) renderOffer(o migplan.Offer) app.UI {
 	if o.Room == 0 {
 		reason := []app.UI{app.Span().Text(o.Why)}
 		if o.Added != nil {
-			reason = append(reason, panel.Button(p.h, "Rearrange to fit", func() { p.add(o.Added) }).Class("small").Aria("label", "Rearrange to fit "+row.Name))
+			reason = append(reason, panel.Button(p.h, "Rearrange to fit", func() { p.addAndFocus(o.Added) }).Class("small").Aria("label", "Rearrange to fit "+row.Name))
 		}
 		track.Class("mig-why").Body(reason...)
 		return offer.Class("dimmed")
@@ -206,7 +216,7 @@ func (p *planner) renderOffer(o migplan.Offer) app.UI {
 	for _, at := range slices.SortedFunc(slices.Values(row.Placements), func(a, b profile.Placement) int { return cmp.Compare(a.Start, b.Start) }) {
 		label := fmt.Sprintf("Add %s at %d", row.Name, at.Start)
 		// The arrow keys move an instance, so these need not be tab stops.
-		slots = append(slots, panel.Button(p.h, "", func() { p.add(migplan.With(p.g.Layout, row, at)) }).Class("mig-slot").TabIndex(-1).
+		slots = append(slots, panel.Button(p.h, "", func() { p.addAndFocus(migplan.With(p.g.Layout, row, at)) }).Class("mig-slot").TabIndex(-1).
 			Attr(place(at, p.g.Table.Units)).Aria("label", label).Title(label).Disabled(!p.g.Layout.Free(at)).Body(panel.Plus.Render()))
 	}
 	track.Body(slots...)

@@ -45,7 +45,9 @@ func TestPlanningOneGPUAndThenAll(t *testing.T) {
 	holds(t, p.Text(), "3 of 7", "Starts only at 0; blocked by 3g.40gb.", "devices[2].mig.gpu_instances")
 	p.Click("3 × 1c")
 	p.Click("Rearrange to fit 4g.40gb")
+	holds(t, p.Focused, `.mig-instance[data-start="0"]`)
 	p.Click("mig-apply-all")
+	holds(t, p.Focused, ".mig-gpu")
 	noErrors(t, p)
 
 	gpu, _ := p.Workspace().Node().DeviceGetHandleByIndex(7)
@@ -151,5 +153,17 @@ func TestAnyTableCanBeDrawnAlone(t *testing.T) {
 			p.Click("Fill in from the row")
 			holds(t, p.Text(), "Remove row")
 		}
+	}
+}
+
+func TestASplitCanLeaveSlicesSpare(t *testing.T) {
+	p := open(t, "a100", "gpu_instances: [{profile: 4g.20gb}]")
+	p.Click("4g.20gb at 0")
+	for _, step := range [][2]string{
+		{"Add a 1c", "1c"}, {"Add a 2c", "2c + 1c"}, {"Add a 2c", "2c + 1c"}, {"Remove a 1c", "2c"}, {"Remove a 1c", "2c"}, {"Remove a 2c", "none"},
+	} {
+		p.Click(step[0])
+		holds(t, p.HTML(), "4g.20gb at 0, compute instances: "+step[1]+`"`)
+		noErrors(t, p)
 	}
 }

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
@@ -42,7 +45,7 @@ func (f *migFlags) addGPU(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.gpu, "gpu", 0, "the `INDEX` of the GPU, where their tables or layouts differ")
 }
 
-// gpus returns the node's GPUs. A MIG table given alone stands for one GPU.
+// gpus returns the node's GPUs. The file may be a profile or a MIG table.
 func (f *migFlags) gpus(sys System) ([]profile.GPU, error) {
 	if f.format != "text" && f.format != "json" {
 		return nil, fmt.Errorf("--format is text or json, not %s", profile.Quote(f.format))
@@ -51,15 +54,25 @@ func (f *migFlags) gpus(sys System) ([]profile.GPU, error) {
 	if err != nil {
 		return nil, err
 	}
-	board, count := profile.Load(source, table), profile.MaxGPUs
-	if board.Root().Get("supported_profiles") != nil && board.Root().Get("system") == nil {
-		board, count = profile.LoadTable(source), 1
+	if kind, _ := check.Detect(source); kind == profile.KindMIG {
+		return loneTableGPUs(sys, source)
 	}
+	board := profile.Load(source, table)
 	if !board.Loads() {
 		return nil, sys.refuse(board.Findings())
 	}
-	gpus := board.Profile.GPUs()
-	return gpus[:min(count, len(gpus))], nil
+	return board.Profile.GPUs(), nil
+}
+
+// loneTableGPUs returns a full node of GPUs that have a table and no device id.
+func loneTableGPUs(sys System, table profile.Source) ([]profile.GPU, error) {
+	board := profile.LoadTable(table)
+	if !board.Loads() {
+		return nil, sys.refuse(board.Findings())
+	}
+	// Without a pci block they would pass for A100s, whatever the table.
+	board.Profile.DeviceDefaults.PCI = &profile.PCI{}
+	return board.Profile.GPUs(), nil
 }
 
 // table returns the mig block of the chosen GPU and its table.
@@ -117,12 +130,31 @@ func migInstances(layout mig.Layout) []migInstance {
 	return instances
 }
 
-// migRow finds a row by its name or published id.
+// migRow finds a row by its name, in any letter case, or by its published id.
 func migRow(table *mig.Table, word string) *mig.Row {
-	if at := slices.IndexFunc(table.Rows, func(row *mig.Row) bool { return fmt.Sprint(row.ID) == word }); at >= 0 && table.ByName(word) == nil {
-		return table.Rows[at]
+	if row := table.ByName(word); row != nil {
+		return row
 	}
-	return table.ByName(word)
+	for _, row := range table.Rows {
+		if strings.EqualFold(row.Name, word) || strconv.Itoa(row.ID) == word {
+			return row
+		}
+	}
+	return nil
+}
+
+// migWords splits arguments at commas and spaces, so that a line of mig layouts
+// can be passed whole. It drops the "MIG" that nvidia-smi puts before a name.
+func migWords(table *mig.Table, args []string) (words []string) {
+	for _, arg := range args {
+		if table.ByName(arg) != nil {
+			words = append(words, arg)
+			continue
+		}
+		fields := strings.FieldsFunc(arg, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		words = append(words, slices.DeleteFunc(fields, func(word string) bool { return strings.EqualFold(word, "MIG") })...)
+	}
+	return words
 }
 
 // migLacks says that the table has no such profile.

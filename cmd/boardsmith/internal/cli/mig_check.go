@@ -106,7 +106,8 @@ type partedEntry struct {
 func newPartedReport(file string, gpus []profile.GPU, judgements []parted.Judgement) *partedReport {
 	r := &partedReport{File: file, gpus: gpus}
 	for _, j := range judgements {
-		config := partedConfig{j.Name, j.Line, j.Verdict != parted.NotApplicable, j.Verdict == parted.Fits, j.Verdict, []partedEntry{}, j.Unselected}
+		applies := j.Verdict != parted.NotApplicable && j.Verdict != parted.Undecided
+		config := partedConfig{j.Name, j.Line, applies, j.Verdict == parted.Fits, j.Verdict, []partedEntry{}, j.Unselected}
 		for _, o := range j.Outcomes {
 			config.Entries = append(config.Entries, partedEntry{o.Spec.Line, o.GPUs, o.Spec.Enabled, o.Verdict, o.Message, migInstances(o.Plan.Instances), o.Unknown})
 		}
@@ -131,11 +132,14 @@ func (r *partedReport) text() string {
 		}
 	}
 	table.Flush()
-	fmt.Fprintf(&out, "\nConfigs that fit: %d. That fail: %d. For other GPUs: %d.\n", r.fit, r.failed, len(r.Configs)-r.fit-r.failed)
+	fmt.Fprintf(&out, "\nConfigs that fit: %d. That fail: %d. That do not apply: %d.\n", r.fit, r.failed, len(r.Configs)-r.fit-r.failed)
 	return out.String()
 }
 
 func (r *partedReport) details(config partedConfig) (lines []string) {
+	if config.Verdict == parted.Undecided {
+		return []string{"it has a device-filter; name a profile that sets pci.device_id"}
+	}
 	if !config.Applies {
 		return []string{fmt.Sprintf("its device-filter and devices select no GPU here (device id 0x%08X)", parted.BoardOf(&r.gpus[0]).DeviceID)}
 	}

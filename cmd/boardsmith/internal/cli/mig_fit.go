@@ -29,22 +29,29 @@ Repeat it, or write 2x3g.20gb, for several. The GPU starts empty unless --used o
 --declared says otherwise. Exits with 1 if the profiles do not fit.`,
 		Example: "  boardsmith mig fit -f a100.yaml 3g.20gb 2g.10gb 2x1g.5gb\n  boardsmith mig fit -f a100.yaml --used 1g.5gb@2 4g.20gb",
 		RunE: func(_ *cobra.Command, args []string) error {
-			words := strings.FieldsFunc(strings.Join(args, ","), func(r rune) bool { return r == ',' })
-			if len(words) == 0 && len(pinned) == 0 && !declared {
-				return errors.New("name the profiles to fit, as in: boardsmith mig fit -f FILE 3g.20gb 2x1g.5gb")
-			}
 			block, table, err := flags.table(sys)
 			if err != nil {
 				return err
 			}
-			var used mig.Layout
-			if declared {
-				used = table.Apply(block).Layout
+			words := migWords(table, args)
+			if len(words) == 0 && len(pinned) == 0 && !declared {
+				return errors.New("name the profiles to fit, as in: boardsmith mig fit -f FILE 3g.20gb 2x1g.5gb")
 			}
-			if used, err = pinInstances(table, used, pinned); err != nil {
+			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "@") && migRow(table, word) == nil }) {
+				return errors.New("an instance with a start goes after --used, as in: --used 3g.20gb@4")
+			}
+			var start mig.Declared
+			if declared {
+				start = table.Apply(block)
+			}
+			used, err := pinInstances(table, start.Layout, migWords(table, pinned))
+			if err != nil {
 				return err
 			}
-			report := fitProfiles(table, flags.gpu, used, words)
+			report := &fitReport{Used: migInstances(used), Instances: []migInstance{}, Reason: declaredFault(table, start)}
+			if report.Reason == "" {
+				report.solve(table, flags.gpu, used, words)
+			}
 			return flags.print(sys, report, report.Fits)
 		},
 	}
@@ -55,10 +62,21 @@ Repeat it, or write 2x3g.20gb, for several. The GPU starts empty unless --used o
 	return cmd
 }
 
+// declaredFault says why a declared layout could not be made as written, if so.
+func declaredFault(table *mig.Table, d mig.Declared) string {
+	if skipped := d.Skipped(); len(skipped) > 0 {
+		return fmt.Sprintf("the declared mig.%s is not created in full; boardsmith validate says why", skipped[0].Path)
+	}
+	if _, conflict := table.Fit(nil, mig.Tally(d.Layout.Rows())); conflict != nil {
+		return "hardware would refuse the declared layout: " + conflict.String()
+	}
+	return ""
+}
+
 // pinInstances adds the instances that --used gives.
 func pinInstances(table *mig.Table, used mig.Layout, words []string) (mig.Layout, error) {
 	for _, word := range words {
-		name, digits, _ := strings.Cut(strings.TrimSpace(word), "@")
+		name, digits, _ := strings.Cut(word, "@")
 		start, err := strconv.Atoi(digits)
 		if err != nil {
 			return nil, fmt.Errorf("--used takes PROFILE@START, such as 3g.20gb@4, not %s", profile.Quote(word))
@@ -73,6 +91,9 @@ func pinInstances(table *mig.Table, used mig.Layout, words []string) (mig.Layout
 			return nil, fmt.Errorf("--used: %s starts only at %s, not at %d", row, row.Starts(), start)
 		case !used.Free(p):
 			return nil, fmt.Errorf("--used: %s at %d overlaps one of the instances before it: %s", row, start, used)
+		case !table.Allows(used, row):
+			_, conflict := table.Fit(nil, mig.Tally(append(used.Rows(), row)))
+			return nil, fmt.Errorf("--used: %s", conflict)
 		}
 		used = append(used, mig.Instance{Row: row, Placement: p})
 	}
@@ -105,40 +126,38 @@ type fitConflict struct {
 	Have     int            `json:"have,omitzero"`
 }
 
-func fitProfiles(table *mig.Table, gpu int, used mig.Layout, words []string) *fitReport {
-	r := &fitReport{Used: migInstances(used), Instances: []migInstance{}}
+func (r *fitReport) solve(table *mig.Table, gpu int, used mig.Layout, words []string) {
 	var devices []mig.Devices
 	var lacks []string
 	for _, word := range words {
-		name, d := parseDevices(table, strings.TrimSpace(word))
+		name, d := parseDevices(table, word)
 		if unknown := (parted.Unknown{Name: name, Suggestion: table.Suggest(name)}); d.GPU == nil && !slices.Contains(r.Unknown, unknown) {
 			r.Unknown, lacks = append(r.Unknown, unknown), append(lacks, migLacks(table, name))
 		}
 		devices = append(devices, d)
 	}
 	if r.Reason = strings.Join(lacks, "\n"); r.Reason != "" {
-		return r
+		return
 	}
 	if plan, conflict := table.FitDevices(used, devices); conflict != nil {
 		r.refuse(table, conflict)
 	} else {
 		r.accept(table, gpu, used, plan)
 	}
-	return r
 }
 
 // parseDevices reads a word such as "2x1g.5gb". It also returns the name in it.
 func parseDevices(table *mig.Table, word string) (name string, d mig.Devices) {
 	name, d.Count = word, 1
-	if digits, rest, found := strings.Cut(word, "x"); found && table.ByName(word) == nil {
-		if count, err := strconv.ParseUint(digits, 10, 31); err == nil {
-			name, d.Count = rest, int(count)
+	if x := strings.IndexAny(word, "xX"); x >= 0 && migRow(table, word) == nil {
+		if count, err := strconv.ParseUint(word[:x], 10, 31); err == nil {
+			name, d.Count = word[x+1:], int(count)
 		}
 	}
 	if row := migRow(table, name); row != nil {
 		d.GPU, d.Compute = row, row.Computes.Whole()
-	} else {
-		d.GPU, d.Compute = parted.Resolve(table, strings.TrimPrefix(name, "MIG "))
+	} else if d.GPU, d.Compute = parted.Resolve(table, name); d.GPU == nil {
+		d.GPU, d.Compute = parted.Resolve(table, strings.ToLower(name))
 	}
 	return name, d
 }

@@ -28,7 +28,7 @@ Layouts that differ only in position count as one, and its line can be passed to
 			if err != nil {
 				return err
 			}
-			if table, err = narrowTable(table, only); err != nil {
+			if table, err = narrowTable(table, migWords(table, only)); err != nil {
 				return err
 			}
 			report := &layoutsReport{ByPosition: byPosition, Layouts: [][]migInstance{}}
@@ -57,7 +57,7 @@ func narrowTable(table *mig.Table, names []string) (*mig.Table, error) {
 	}
 	rows := make([]*mig.Row, len(names))
 	for i, name := range names {
-		if rows[i] = migRow(table, strings.TrimSpace(name)); rows[i] == nil {
+		if rows[i] = migRow(table, name); rows[i] == nil {
 			return nil, errors.New("--only: " + migLacks(table, name))
 		}
 	}

@@ -15,6 +15,8 @@ func inMIGFolder(t *testing.T) {
 	inFolder(t, map[string]string{
 		"a100.yaml": a100.Profile, "a100.mig.yaml": a100.Table, "t4.yaml": t4.Profile,
 		"half.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 3g.20gb}]", 1),
+		"over.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 1g.5gb+me, count: 2}]", 1),
+		"lost.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 3g.20gb}, {profile: 4g.20gb}]", 1),
 		"parted.yaml": `version: v1
 mig-configs:
   good: [{devices: all, mig-enabled: true, mig-devices: {3g.20gb: 1, 4g.20gb: 1}}]
@@ -68,7 +70,15 @@ func TestMIGAnswers(t *testing.T) {
 		"check -f a100.yaml parted.yaml -c god":                     {2, "", `did you mean "good"?`},
 		"check -f a100.yaml a100.yaml":                              {1, "", "found no config"},
 		"check -f a100.yaml missing.yaml":                           {2, "", "missing.yaml"},
-		"plan":                                                      {2, "", "fit, layouts and check"},
+		"fit -f a100.yaml MIG 2X1G.5GB 1C.3G.20GB --used 2G.10GB@0": {0, "order: 1g.5gb 1g.5gb 3g.20gb\n", ""},
+		"fit -f a100.yaml --used 20@0,20@1":                         {2, "", "at most 1 × 1g.5gb+me"},
+		"fit -f a100.yaml 3g.20gb@4":                                {2, "", "goes after --used"},
+		"fit -f lost.yaml --mig a100.mig.yaml --declared":           {1, "mig.gpu_instances[1] is not created", ""},
+		"fit -f over.yaml --mig a100.mig.yaml --declared":           {1, "at most 1 × 1g.5gb+me", ""},
+		"layouts -f a100.yaml --only 7G.40GB":                       {0, "7g.40gb\n", ""},
+		"check -f a100.mig.yaml parted.yaml -c other":               {1, "other  undecided  it has a device-filter", ""},
+		"check -f a100.mig.yaml parted.yaml -c good":                {0, "good  fits", ""},
+		"plan": {2, "", "fit, layouts and check"},
 	} {
 		got := run("", strings.Fields("mig "+args)...)
 		if got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) {
@@ -85,7 +95,7 @@ func TestEachListedMIGLayoutFits(t *testing.T) {
 	}
 	for _, line := range lines {
 		var report fitReport
-		got := run("", strings.Fields("mig fit -f a100.mig.yaml --format json "+line)...)
+		got := run("", "mig", "fit", "-f", "a100.mig.yaml", "--format", "json", line)
 		if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || !report.Fits || len(report.Instances) != len(strings.Fields(line)) {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
