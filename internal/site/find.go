@@ -58,9 +58,12 @@ func compileRelease(ctx context.Context, module debug.Module, log io.Writer) (Pr
 	if err != nil {
 		return Program{}, err
 	}
-	var download struct{ Dir string }
+	var download struct{ Dir, Sum string }
 	if err := json.Unmarshal([]byte(answer), &download); err != nil {
 		return Program{}, err
+	}
+	if download.Sum != module.Sum {
+		return Program{}, fmt.Errorf("the source of %s has changed since it was installed; install it again", module.Version)
 	}
 	p, err := Compile(ctx, download.Dir)
 	if err != nil {
