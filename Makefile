@@ -1,20 +1,25 @@
 GO ?= go
-GO_BUILD := $(GO) build -trimpath -ldflags='-s -w'
+# In a tree without its own .git, git would describe some repository above it.
+VERSION := $(or $(if $(wildcard .git),$(shell git describe --tags --match 'v[0-9]*' --always --dirty)),devel)
+GO_BUILD := $(GO) build -trimpath -buildvcs=false
+STAMP := -ldflags='-s -w -X github.com/boardsmith-dev/boardsmith/internal/version.stamped=$(VERSION)'
+# With the programs' settings, a build tool shares their compiled packages.
+GO_RUN := CGO_ENABLED=0 $(GO) run -trimpath
+PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
 
-.PHONY: build library bench-library cli page serve run generate lint test-tools test clean
+.PHONY: build library bench-library cli page serve run dist dist-all install uninstall generate lint test-tools test clean
 
-build: cli serve
+LIBRARY := $(if $(filter Linux,$(shell uname -s)),library)
+
+# The server is last, so that the rest can be used while its page is compressed.
+build: cli $(LIBRARY) serve
 
 cli:
-	CGO_ENABLED=0 $(GO_BUILD) -o bin/boardsmith ./cmd/boardsmith
-
-ifeq ($(shell uname -s),Linux)
-build: library
-endif
+	CGO_ENABLED=0 $(GO_BUILD) $(STAMP) -o bin/boardsmith ./cmd/boardsmith
 
 library:
-	CGO_ENABLED=1 $(GO) build -trimpath -buildmode=c-shared \
+	CGO_ENABLED=1 $(GO_BUILD) -buildmode=c-shared \
 		-ldflags='-s -w -extldflags=-Wl,-soname,libnvidia-ml.so.1' -o bin/libnvidia-ml.so.1 ./cmd/libnvml
 	rm -f bin/libnvidia-ml.so.h
 
@@ -25,14 +30,38 @@ bench-library:
 # Brotli goes takes about a minute, once for each change; `run` does without.
 PACK ?= -best
 page:
-	$(GO) run ./internal/site/pack $(PACK)
+	$(GO_RUN) ./internal/site/pack $(PACK)
 
 serve: page
-	CGO_ENABLED=0 $(GO_BUILD) -o bin/boardsmith-serve ./cmd/serve
+	CGO_ENABLED=0 $(GO_BUILD) $(STAMP) -o bin/boardsmith-serve ./cmd/serve
 
 run: PACK =
 run: serve
 	@exec bin/boardsmith-serve $(if $(ADDR),--addr $(ADDR))
+
+dist: page
+	$(GO_RUN) ./internal/dist -version '$(VERSION)' $(PLATFORMS)
+
+dist-all: PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+dist-all: dist
+
+# A shell may leave the ~ of PREFIX=~/.local as it is.
+ROOT = $(DESTDIR)$(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(PREFIX:~%=%),$(PREFIX))
+
+# The library gets a folder that the loader does not search. In lib/ itself it
+# would stand in for a real driver's in every program on the machine.
+install: build
+	install -d "$(ROOT)/bin" "$(ROOT)/share/boardsmith/schema"
+	install -m 755 bin/boardsmith bin/boardsmith-serve "$(ROOT)/bin"
+	install -m 644 schema/*.schema.json "$(ROOT)/share/boardsmith/schema"
+ifdef LIBRARY
+	install -d "$(ROOT)/lib/boardsmith"
+	install -m 755 bin/libnvidia-ml.so.1 "$(ROOT)/lib/boardsmith"
+endif
+
+uninstall:
+	rm -f "$(ROOT)/bin/boardsmith" "$(ROOT)/bin/boardsmith-serve"
+	rm -rf "$(ROOT)/lib/boardsmith" "$(ROOT)/share/boardsmith"
 
 web/node_modules: web/package-lock.json
 	cd web && npm ci --no-audit --no-fund
@@ -64,4 +93,4 @@ test: test-tools
 	PATH="$$($(GO) env GOROOT)/lib/wasm:$$PATH" $(WASM) $(GO) test ./engine/...
 
 clean:
-	rm -rf bin internal/site/built/*
+	rm -rf bin dist internal/site/built/*

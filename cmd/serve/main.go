@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/internal/site"
+	"github.com/boardsmith-dev/boardsmith/internal/version"
 )
 
 const statusUsage = 2
@@ -37,6 +38,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer, find find
 	cmd := &cobra.Command{
 		Use:           "boardsmith-serve",
 		Short:         "Serve the Boardsmith page, or export it as a static site",
+		Version:       version.String(),
 		Args:          cobra.NoArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -19,10 +19,13 @@ func main() {
 		quality = site.Best
 	}
 	program, err := site.Compile(context.Background(), ".")
-	if err == nil {
-		err = program.Save("internal/site/built", quality)
-	}
 	if err != nil {
+		log.Fatal(err)
+	}
+	if *best {
+		log.Print("Compressing the page, which takes a minute if it has changed. Add PACK= to the make command for a larger page at once.")
+	}
+	if err := program.Save("internal/site/built", quality); err != nil {
 		log.Fatal(err)
 	}
 }

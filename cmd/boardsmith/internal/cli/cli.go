@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/boardsmith-dev/boardsmith/internal/version"
 )
 
 // System is what the command takes from its process.
@@ -35,6 +37,7 @@ func Run(args []string, sys System) int {
 	root := &cobra.Command{
 		Use:           "boardsmith",
 		Short:         "Check, preview and share GPU board profiles for a mock NVML",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
