@@ -8,7 +8,7 @@ GO_RUN := CGO_ENABLED=0 $(GO) run -trimpath
 PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
 
-.PHONY: build library bench-library cli page serve run dist dist-all install uninstall generate lint test-tools test clean
+.PHONY: build library bench bench-library cli page serve run dist dist-all install uninstall generate lint test-tools test clean
 
 LIBRARY := $(if $(filter Linux,$(shell uname -s)),library)
 
@@ -22,6 +22,11 @@ library:
 	CGO_ENABLED=1 $(GO_BUILD) -buildmode=c-shared \
 		-ldflags='-s -w -extldflags=-Wl,-soname,libnvidia-ml.so.1' -o bin/libnvidia-ml.so.1 ./cmd/libnvml
 	rm -f bin/libnvidia-ml.so.h
+
+# BENCH=Keystroke runs one part, and BENCHFLAGS=-quick takes fewer samples.
+BENCH ?= .
+bench: page web/node_modules
+	cd tests/bench && $(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m $(BENCHFLAGS)
 
 bench-library:
 	$(GO) test ./tests/clients -run '^$$' -bench Polling -benchtime 15x

@@ -1,0 +1,104 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/boardsmith-dev/boardsmith/tests/browser"
+)
+
+const (
+	// typed matches the temperature with a 7 after it, in the editor, the problems and the output.
+	typed = `\b297(\b|C)`
+	// warmUp is how many keys go untimed, while the browser compiles what they run. It is even.
+	warmUp = 10
+	// keyGap is that of a fast typist, at 120 words a minute.
+	keyGap = 100 * time.Millisecond
+)
+
+// press types a 7 on even turns, and deletes it on odd ones.
+func press(b *testing.B, p *browser.Page, turn int) {
+	events := kb.Encode(rune(("7" + kb.Backspace)[turn%2]))
+	down, up := events[0], events[len(events)-1]
+	down.Text = events[1].Text
+	for _, event := range []*input.DispatchKeyEventParams{down, up} {
+		_, err := chromedp.Call(p.Context, input.DispatchKeyEvent, *event)
+		must(b, err)
+	}
+}
+
+// subject is a tab that is typed in, and the elements in which each key has to show.
+type subject struct {
+	page      *browser.Page
+	selectors []string
+	times     []float64
+}
+
+func results(p *browser.Page) *subject {
+	return &subject{page: p, selectors: []string{".cm-activeLine", problems, output}}
+}
+
+// race types in the subjects by turns, so that other load slows them alike.
+func race(b *testing.B, keys int, subjects ...*subject) {
+	for turn := range warmUp + keys {
+		for _, s := range subjects {
+			browser.Eval[chromedp.Void](s.page, `(...args) => stopwatch.timeChange(...args)`, append([]string{typed}, s.selectors...)...)
+			// Keys come at every point of the 17 ms between two frames.
+			time.Sleep(keyGap/2 + time.Duration(turn*7%17)*time.Millisecond)
+			press(b, s.page, turn)
+			if took := laps(s.page); turn >= warmUp {
+				s.times = append(s.times, took...)
+			}
+		}
+	}
+}
+
+// BenchmarkKeystroke times a key until the frame that shows its findings and output.
+func BenchmarkKeystroke(b *testing.B) {
+	for _, view := range []struct{ name, command string }{{"summary", ""}, {"`-q`", "nvidia-smi -q"}} {
+		board := h100(b)
+		board.Command = view.command
+		bare := &subject{page: bareEditor(b, board.Profile.Text), selectors: []string{".cm-activeLine"}}
+		ours := results(edit(b, blank(b), board))
+		race(b, samples(100), bare, ours)
+		ratioRow("Keystroke, "+view.name+", median", "ms", percentile(ours.times, 50), percentile(bare.times, 50), 2.5)
+		ratioRow("Keystroke, "+view.name+", 95th percentile", "ms", percentile(ours.times, 95), percentile(bare.times, 95), 3.5)
+		leave(b, bare.page)
+		leave(b, ours.page)
+	}
+}
+
+// BenchmarkTenfold types in a document ten times the size.
+func BenchmarkTenfold(b *testing.B) {
+	board := tenfold(b, h100(b))
+	small, large := results(edit(b, blank(b), h100(b))), results(edit(b, blank(b), board))
+	race(b, samples(20), small, large)
+	leave(b, small.page)
+
+	// Each burst of keys is followed by a pause, as between two lines.
+	const burst, stall = 20, 100.0
+	bare := &subject{page: bareEditor(b, board.Profile.Text)}
+	echo := &subject{page: large.page}
+	for round := range samples(5) {
+		for _, s := range []*subject{bare, echo} {
+			if round == 0 {
+				browser.Eval[chromedp.Void](s.page, `() => stopwatch.timeEchoes()`)
+			}
+			for turn := range burst {
+				next := time.After(keyGap)
+				press(b, s.page, turn)
+				<-next
+			}
+			s.times = append(s.times, laps(s.page)...)
+		}
+	}
+	slow := percentile(echo.times, 95)
+	ms := func(value float64) string { return fmt.Sprintf("%.1f ms", value) }
+	row("Tenfold document, typed character, 95th percentile", ms(slow), ms(percentile(bare.times, 95)), ms(slow), ms(stall), slow <= stall)
+	ratioRow("Tenfold document, results, median", "ms", percentile(large.times, 50), percentile(small.times, 50), 12)
+}
