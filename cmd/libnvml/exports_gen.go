@@ -12,6 +12,7 @@ import (
 
 //export nvmlInit_v2
 func nvmlInit_v2() (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlInit_v2()")
 	}
@@ -21,6 +22,7 @@ func nvmlInit_v2() (code int32) {
 
 //export nvmlInitWithFlags
 func nvmlInitWithFlags(flags uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlInitWithFlags(flags=%v)", flags)
 	}
@@ -30,6 +32,7 @@ func nvmlInitWithFlags(flags uint32) (code int32) {
 
 //export nvmlShutdown
 func nvmlShutdown() (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlShutdown()")
 	}
@@ -39,6 +42,7 @@ func nvmlShutdown() (code int32) {
 
 //export nvmlSystemGetDriverVersion
 func nvmlSystemGetDriverVersion(version uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetDriverVersion(version=%v, length=%v)", shownBuffer(version), length)
 	}
@@ -54,6 +58,7 @@ func nvmlSystemGetDriverVersion(version uintptr, length uint32) (code int32) {
 
 //export nvmlSystemGetNVMLVersion
 func nvmlSystemGetNVMLVersion(version uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetNVMLVersion(version=%v, length=%v)", shownBuffer(version), length)
 	}
@@ -69,6 +74,7 @@ func nvmlSystemGetNVMLVersion(version uintptr, length uint32) (code int32) {
 
 //export nvmlSystemGetCudaDriverVersion
 func nvmlSystemGetCudaDriverVersion(cudaDriverVersion uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetCudaDriverVersion(cudaDriverVersion=%v)", shownNumber[int32](cudaDriverVersion))
 	}
@@ -84,6 +90,7 @@ func nvmlSystemGetCudaDriverVersion(cudaDriverVersion uintptr) (code int32) {
 
 //export nvmlSystemGetCudaDriverVersion_v2
 func nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion=%v)", shownNumber[int32](cudaDriverVersion))
 	}
@@ -99,6 +106,7 @@ func nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion uintptr) (code int32) {
 
 //export nvmlSystemGetProcessName
 func nvmlSystemGetProcessName(pid uint32, name uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetProcessName(pid=%v, name=%v, length=%v)", pid, shownBuffer(name), length)
 	}
@@ -109,6 +117,7 @@ func nvmlSystemGetProcessName(pid uint32, name uintptr, length uint32) (code int
 
 //export nvmlSystemGetHicVersion
 func nvmlSystemGetHicVersion(hwbcCount uintptr, hwbcEntries uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetHicVersion(hwbcCount=%v, hwbcEntries=%v)", shownNumber[uint32](hwbcCount), shownAddress(hwbcEntries))
 	}
@@ -124,6 +133,7 @@ func nvmlSystemGetHicVersion(hwbcCount uintptr, hwbcEntries uintptr) (code int32
 
 //export nvmlSystemGetTopologyGpuSet
 func nvmlSystemGetTopologyGpuSet(cpuNumber uint32, count uintptr, deviceArray uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetTopologyGpuSet(cpuNumber=%v, count=%v, deviceArray=%v)", cpuNumber, shownNumber[uint32](count), shownAddress(deviceArray))
 	}
@@ -139,6 +149,7 @@ func nvmlSystemGetTopologyGpuSet(cpuNumber uint32, count uintptr, deviceArray ui
 
 //export nvmlSystemGetDriverBranch
 func nvmlSystemGetDriverBranch(branchInfo uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetDriverBranch(branchInfo=%v, length=%v)", shownAddress(branchInfo), length)
 	}
@@ -148,6 +159,7 @@ func nvmlSystemGetDriverBranch(branchInfo uintptr, length uint32) (code int32) {
 
 //export nvmlSystemGetCPER_v1
 func nvmlSystemGetCPER_v1(cper uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetCPER_v1(cper=%v)", shownAddress(cper))
 	}
@@ -158,6 +170,7 @@ func nvmlSystemGetCPER_v1(cper uintptr) (code int32) {
 
 //export nvmlUnitGetCount
 func nvmlUnitGetCount(unitCount uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetCount(unitCount=%v)", shownNumber[uint32](unitCount))
 	}
@@ -173,6 +186,7 @@ func nvmlUnitGetCount(unitCount uintptr) (code int32) {
 
 //export nvmlUnitGetHandleByIndex
 func nvmlUnitGetHandleByIndex(index uint32, unit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetHandleByIndex(index=%v, unit=%v)", index, shownAddress(unit))
 	}
@@ -183,6 +197,7 @@ func nvmlUnitGetHandleByIndex(index uint32, unit uintptr) (code int32) {
 
 //export nvmlUnitGetUnitInfo
 func nvmlUnitGetUnitInfo(unit uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetUnitInfo(unit=%v, info=%v)", shownAddress(unit), shownAddress(info))
 	}
@@ -193,6 +208,7 @@ func nvmlUnitGetUnitInfo(unit uintptr, info uintptr) (code int32) {
 
 //export nvmlUnitGetLedState
 func nvmlUnitGetLedState(unit uintptr, state uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetLedState(unit=%v, state=%v)", shownAddress(unit), shownAddress(state))
 	}
@@ -203,6 +219,7 @@ func nvmlUnitGetLedState(unit uintptr, state uintptr) (code int32) {
 
 //export nvmlUnitGetPsuInfo
 func nvmlUnitGetPsuInfo(unit uintptr, psu uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetPsuInfo(unit=%v, psu=%v)", shownAddress(unit), shownAddress(psu))
 	}
@@ -213,6 +230,7 @@ func nvmlUnitGetPsuInfo(unit uintptr, psu uintptr) (code int32) {
 
 //export nvmlUnitGetTemperature
 func nvmlUnitGetTemperature(unit uintptr, typeArg uint32, temp uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetTemperature(unit=%v, type=%v, temp=%v)", shownAddress(unit), typeArg, shownNumber[uint32](temp))
 	}
@@ -223,6 +241,7 @@ func nvmlUnitGetTemperature(unit uintptr, typeArg uint32, temp uintptr) (code in
 
 //export nvmlUnitGetFanSpeedInfo
 func nvmlUnitGetFanSpeedInfo(unit uintptr, fanSpeeds uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetFanSpeedInfo(unit=%v, fanSpeeds=%v)", shownAddress(unit), shownAddress(fanSpeeds))
 	}
@@ -233,6 +252,7 @@ func nvmlUnitGetFanSpeedInfo(unit uintptr, fanSpeeds uintptr) (code int32) {
 
 //export nvmlUnitGetDevices
 func nvmlUnitGetDevices(unit uintptr, deviceCount uintptr, devices uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitGetDevices(unit=%v, deviceCount=%v, devices=%v)", shownAddress(unit), shownNumber[uint32](deviceCount), shownAddress(devices))
 	}
@@ -243,6 +263,7 @@ func nvmlUnitGetDevices(unit uintptr, deviceCount uintptr, devices uintptr) (cod
 
 //export nvmlDeviceGetCount_v2
 func nvmlDeviceGetCount_v2(deviceCount uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCount_v2(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
@@ -259,6 +280,7 @@ func nvmlDeviceGetCount_v2(deviceCount uintptr) (code int32) {
 
 //export nvmlDeviceGetAttributes_v2
 func nvmlDeviceGetAttributes_v2(device uintptr, attributes uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAttributes_v2(device=%v, attributes=%v)", shownDevice(device), shownAddress(attributes))
 	}
@@ -275,6 +297,7 @@ func nvmlDeviceGetAttributes_v2(device uintptr, attributes uintptr) (code int32)
 
 //export nvmlDeviceGetHandleByIndex_v2
 func nvmlDeviceGetHandleByIndex_v2(index uint32, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByIndex_v2(index=%v, device=%v)", index, shownAddress(device))
 	}
@@ -291,6 +314,7 @@ func nvmlDeviceGetHandleByIndex_v2(index uint32, device uintptr) (code int32) {
 
 //export nvmlDeviceGetHandleBySerial
 func nvmlDeviceGetHandleBySerial(serial uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleBySerial(serial=%v, device=%v)", shownText(serial), shownAddress(device))
 	}
@@ -306,6 +330,7 @@ func nvmlDeviceGetHandleBySerial(serial uintptr, device uintptr) (code int32) {
 
 //export nvmlDeviceGetHandleByUUID
 func nvmlDeviceGetHandleByUUID(uuid uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByUUID(uuid=%v, device=%v)", shownText(uuid), shownAddress(device))
 	}
@@ -321,6 +346,7 @@ func nvmlDeviceGetHandleByUUID(uuid uintptr, device uintptr) (code int32) {
 
 //export nvmlDeviceGetHandleByUUIDV
 func nvmlDeviceGetHandleByUUIDV(uuid uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByUUIDV(uuid=%v, device=%v)", shownAddress(uuid), shownAddress(device))
 	}
@@ -337,6 +363,7 @@ func nvmlDeviceGetHandleByUUIDV(uuid uintptr, device uintptr) (code int32) {
 
 //export nvmlDeviceGetHandleByPciBusId_v2
 func nvmlDeviceGetHandleByPciBusId_v2(pciBusId uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByPciBusId_v2(pciBusId=%v, device=%v)", shownText(pciBusId), shownAddress(device))
 	}
@@ -352,6 +379,7 @@ func nvmlDeviceGetHandleByPciBusId_v2(pciBusId uintptr, device uintptr) (code in
 
 //export nvmlDeviceGetName
 func nvmlDeviceGetName(device uintptr, name uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetName(device=%v, name=%v, length=%v)", shownDevice(device), shownBuffer(name), length)
 	}
@@ -368,6 +396,7 @@ func nvmlDeviceGetName(device uintptr, name uintptr, length uint32) (code int32)
 
 //export nvmlDeviceGetBrand
 func nvmlDeviceGetBrand(device uintptr, typeArg uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBrand(device=%v, type=%v)", shownDevice(device), shownNumber[uint32](typeArg))
 	}
@@ -384,6 +413,7 @@ func nvmlDeviceGetBrand(device uintptr, typeArg uintptr) (code int32) {
 
 //export nvmlDeviceGetIndex
 func nvmlDeviceGetIndex(device uintptr, index uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetIndex(device=%v, index=%v)", shownDevice(device), shownNumber[uint32](index))
 	}
@@ -400,6 +430,7 @@ func nvmlDeviceGetIndex(device uintptr, index uintptr) (code int32) {
 
 //export nvmlDeviceGetSerial
 func nvmlDeviceGetSerial(device uintptr, serial uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSerial(device=%v, serial=%v, length=%v)", shownDevice(device), shownBuffer(serial), length)
 	}
@@ -416,6 +447,7 @@ func nvmlDeviceGetSerial(device uintptr, serial uintptr, length uint32) (code in
 
 //export nvmlDeviceGetModuleId
 func nvmlDeviceGetModuleId(device uintptr, moduleId uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetModuleId(device=%v, moduleId=%v)", shownDevice(device), shownNumber[uint32](moduleId))
 	}
@@ -432,6 +464,7 @@ func nvmlDeviceGetModuleId(device uintptr, moduleId uintptr) (code int32) {
 
 //export nvmlDeviceGetC2cModeInfoV
 func nvmlDeviceGetC2cModeInfoV(device uintptr, c2cModeInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetC2cModeInfoV(device=%v, c2cModeInfo=%v)", shownDevice(device), shownAddress(c2cModeInfo))
 	}
@@ -448,6 +481,7 @@ func nvmlDeviceGetC2cModeInfoV(device uintptr, c2cModeInfo uintptr) (code int32)
 
 //export nvmlDeviceGetMemoryAffinity
 func nvmlDeviceGetMemoryAffinity(device uintptr, nodeSetSize uint32, nodeSet uintptr, scope uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryAffinity(device=%v, nodeSetSize=%v, nodeSet=%v, scope=%v)", shownDevice(device), nodeSetSize, shownNumber[uint64](nodeSet), scope)
 	}
@@ -459,6 +493,7 @@ func nvmlDeviceGetMemoryAffinity(device uintptr, nodeSetSize uint32, nodeSet uin
 
 //export nvmlDeviceGetCpuAffinityWithinScope
 func nvmlDeviceGetCpuAffinityWithinScope(device uintptr, cpuSetSize uint32, cpuSet uintptr, scope uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCpuAffinityWithinScope(device=%v, cpuSetSize=%v, cpuSet=%v, scope=%v)", shownDevice(device), cpuSetSize, shownNumber[uint64](cpuSet), scope)
 	}
@@ -470,6 +505,7 @@ func nvmlDeviceGetCpuAffinityWithinScope(device uintptr, cpuSetSize uint32, cpuS
 
 //export nvmlDeviceGetCpuAffinity
 func nvmlDeviceGetCpuAffinity(device uintptr, cpuSetSize uint32, cpuSet uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCpuAffinity(device=%v, cpuSetSize=%v, cpuSet=%v)", shownDevice(device), cpuSetSize, shownNumber[uint64](cpuSet))
 	}
@@ -481,6 +517,7 @@ func nvmlDeviceGetCpuAffinity(device uintptr, cpuSetSize uint32, cpuSet uintptr)
 
 //export nvmlDeviceSetCpuAffinity
 func nvmlDeviceSetCpuAffinity(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetCpuAffinity(device=%v)", shownDevice(device))
 	}
@@ -492,6 +529,7 @@ func nvmlDeviceSetCpuAffinity(device uintptr) (code int32) {
 
 //export nvmlDeviceClearCpuAffinity
 func nvmlDeviceClearCpuAffinity(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearCpuAffinity(device=%v)", shownDevice(device))
 	}
@@ -503,6 +541,7 @@ func nvmlDeviceClearCpuAffinity(device uintptr) (code int32) {
 
 //export nvmlDeviceGetNumaNodeId
 func nvmlDeviceGetNumaNodeId(device uintptr, nodeArg uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNumaNodeId(device=%v, node=%v)", shownDevice(device), shownNumber[uint32](nodeArg))
 	}
@@ -519,6 +558,7 @@ func nvmlDeviceGetNumaNodeId(device uintptr, nodeArg uintptr) (code int32) {
 
 //export nvmlDeviceGetAddressingMode
 func nvmlDeviceGetAddressingMode(device uintptr, mode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAddressingMode(device=%v, mode=%v)", shownDevice(device), shownAddress(mode))
 	}
@@ -536,6 +576,7 @@ func nvmlDeviceGetAddressingMode(device uintptr, mode uintptr) (code int32) {
 
 //export nvmlDeviceGetRepairStatus
 func nvmlDeviceGetRepairStatus(device uintptr, repairStatus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRepairStatus(device=%v, repairStatus=%v)", shownDevice(device), shownAddress(repairStatus))
 	}
@@ -553,6 +594,7 @@ func nvmlDeviceGetRepairStatus(device uintptr, repairStatus uintptr) (code int32
 
 //export nvmlDeviceGetUnrepairableMemoryFlag_v1
 func nvmlDeviceGetUnrepairableMemoryFlag_v1(device uintptr, unrepairableMemoryStatus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetUnrepairableMemoryFlag_v1(device=%v, unrepairableMemoryStatus=%v)", shownDevice(device), shownAddress(unrepairableMemoryStatus))
 	}
@@ -569,6 +611,7 @@ func nvmlDeviceGetUnrepairableMemoryFlag_v1(device uintptr, unrepairableMemorySt
 
 //export nvmlDeviceGetTopologyCommonAncestor
 func nvmlDeviceGetTopologyCommonAncestor(device1 uintptr, device2 uintptr, pathInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTopologyCommonAncestor(device1=%v, device2=%v, pathInfo=%v)", shownDevice(device1), shownDevice(device2), shownNumber[uint32](pathInfo))
 	}
@@ -585,6 +628,7 @@ func nvmlDeviceGetTopologyCommonAncestor(device1 uintptr, device2 uintptr, pathI
 
 //export nvmlDeviceGetTopologyNearestGpus
 func nvmlDeviceGetTopologyNearestGpus(device uintptr, level uint32, count uintptr, deviceArray uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTopologyNearestGpus(device=%v, level=%v, count=%v, deviceArray=%v)", shownDevice(device), level, shownNumber[uint32](count), shownAddress(deviceArray))
 	}
@@ -601,6 +645,7 @@ func nvmlDeviceGetTopologyNearestGpus(device uintptr, level uint32, count uintpt
 
 //export nvmlDeviceGetP2PStatus
 func nvmlDeviceGetP2PStatus(device1 uintptr, device2 uintptr, p2pIndex uint32, p2pStatus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetP2PStatus(device1=%v, device2=%v, p2pIndex=%v, p2pStatus=%v)", shownDevice(device1), shownDevice(device2), p2pIndex, shownNumber[uint32](p2pStatus))
 	}
@@ -617,6 +662,7 @@ func nvmlDeviceGetP2PStatus(device1 uintptr, device2 uintptr, p2pIndex uint32, p
 
 //export nvmlDeviceGetUUID
 func nvmlDeviceGetUUID(device uintptr, uuid uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetUUID(device=%v, uuid=%v, length=%v)", shownDevice(device), shownBuffer(uuid), length)
 	}
@@ -633,6 +679,7 @@ func nvmlDeviceGetUUID(device uintptr, uuid uintptr, length uint32) (code int32)
 
 //export nvmlDeviceGetMinorNumber
 func nvmlDeviceGetMinorNumber(device uintptr, minorNumber uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMinorNumber(device=%v, minorNumber=%v)", shownDevice(device), shownNumber[uint32](minorNumber))
 	}
@@ -649,6 +696,7 @@ func nvmlDeviceGetMinorNumber(device uintptr, minorNumber uintptr) (code int32) 
 
 //export nvmlDeviceGetBoardPartNumber
 func nvmlDeviceGetBoardPartNumber(device uintptr, partNumber uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBoardPartNumber(device=%v, partNumber=%v, length=%v)", shownDevice(device), shownBuffer(partNumber), length)
 	}
@@ -665,6 +713,7 @@ func nvmlDeviceGetBoardPartNumber(device uintptr, partNumber uintptr, length uin
 
 //export nvmlDeviceGetInforomVersion
 func nvmlDeviceGetInforomVersion(device uintptr, object uint32, version uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetInforomVersion(device=%v, object=%v, version=%v, length=%v)", shownDevice(device), object, shownBuffer(version), length)
 	}
@@ -681,6 +730,7 @@ func nvmlDeviceGetInforomVersion(device uintptr, object uint32, version uintptr,
 
 //export nvmlDeviceGetInforomImageVersion
 func nvmlDeviceGetInforomImageVersion(device uintptr, version uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetInforomImageVersion(device=%v, version=%v, length=%v)", shownDevice(device), shownBuffer(version), length)
 	}
@@ -697,6 +747,7 @@ func nvmlDeviceGetInforomImageVersion(device uintptr, version uintptr, length ui
 
 //export nvmlDeviceGetInforomConfigurationChecksum
 func nvmlDeviceGetInforomConfigurationChecksum(device uintptr, checksum uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetInforomConfigurationChecksum(device=%v, checksum=%v)", shownDevice(device), shownNumber[uint32](checksum))
 	}
@@ -713,6 +764,7 @@ func nvmlDeviceGetInforomConfigurationChecksum(device uintptr, checksum uintptr)
 
 //export nvmlDeviceValidateInforom
 func nvmlDeviceValidateInforom(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceValidateInforom(device=%v)", shownDevice(device))
 	}
@@ -724,6 +776,7 @@ func nvmlDeviceValidateInforom(device uintptr) (code int32) {
 
 //export nvmlDeviceGetLastBBXFlushTime
 func nvmlDeviceGetLastBBXFlushTime(device uintptr, timestamp uintptr, durationUs uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetLastBBXFlushTime(device=%v, timestamp=%v, durationUs=%v)", shownDevice(device), shownNumber[uint64](timestamp), shownNumber[uint64](durationUs))
 	}
@@ -742,6 +795,7 @@ func nvmlDeviceGetLastBBXFlushTime(device uintptr, timestamp uintptr, durationUs
 
 //export nvmlDeviceGetBBXTimeData_v1
 func nvmlDeviceGetBBXTimeData_v1(device uintptr, timeData uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBBXTimeData_v1(device=%v, timeData=%v)", shownDevice(device), shownAddress(timeData))
 	}
@@ -758,6 +812,7 @@ func nvmlDeviceGetBBXTimeData_v1(device uintptr, timeData uintptr) (code int32) 
 
 //export nvmlDeviceGetDisplayMode
 func nvmlDeviceGetDisplayMode(device uintptr, display uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDisplayMode(device=%v, display=%v)", shownDevice(device), shownNumber[uint32](display))
 	}
@@ -774,6 +829,7 @@ func nvmlDeviceGetDisplayMode(device uintptr, display uintptr) (code int32) {
 
 //export nvmlDeviceGetDisplayActive
 func nvmlDeviceGetDisplayActive(device uintptr, isActive uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDisplayActive(device=%v, isActive=%v)", shownDevice(device), shownNumber[uint32](isActive))
 	}
@@ -790,6 +846,7 @@ func nvmlDeviceGetDisplayActive(device uintptr, isActive uintptr) (code int32) {
 
 //export nvmlDeviceGetPersistenceMode
 func nvmlDeviceGetPersistenceMode(device uintptr, mode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPersistenceMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
@@ -806,6 +863,7 @@ func nvmlDeviceGetPersistenceMode(device uintptr, mode uintptr) (code int32) {
 
 //export nvmlDeviceGetPciInfoExt
 func nvmlDeviceGetPciInfoExt(device uintptr, pci uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfoExt(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
@@ -823,6 +881,7 @@ func nvmlDeviceGetPciInfoExt(device uintptr, pci uintptr) (code int32) {
 
 //export nvmlDeviceGetPciInfo_v3
 func nvmlDeviceGetPciInfo_v3(device uintptr, pci uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo_v3(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
@@ -839,6 +898,7 @@ func nvmlDeviceGetPciInfo_v3(device uintptr, pci uintptr) (code int32) {
 
 //export nvmlDeviceGetMaxPcieLinkGeneration
 func nvmlDeviceGetMaxPcieLinkGeneration(device uintptr, maxLinkGen uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxPcieLinkGeneration(device=%v, maxLinkGen=%v)", shownDevice(device), shownNumber[uint32](maxLinkGen))
 	}
@@ -855,6 +915,7 @@ func nvmlDeviceGetMaxPcieLinkGeneration(device uintptr, maxLinkGen uintptr) (cod
 
 //export nvmlDeviceGetGpuMaxPcieLinkGeneration
 func nvmlDeviceGetGpuMaxPcieLinkGeneration(device uintptr, maxLinkGenDevice uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuMaxPcieLinkGeneration(device=%v, maxLinkGenDevice=%v)", shownDevice(device), shownNumber[uint32](maxLinkGenDevice))
 	}
@@ -871,6 +932,7 @@ func nvmlDeviceGetGpuMaxPcieLinkGeneration(device uintptr, maxLinkGenDevice uint
 
 //export nvmlDeviceGetMaxPcieLinkWidth
 func nvmlDeviceGetMaxPcieLinkWidth(device uintptr, maxLinkWidth uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxPcieLinkWidth(device=%v, maxLinkWidth=%v)", shownDevice(device), shownNumber[uint32](maxLinkWidth))
 	}
@@ -887,6 +949,7 @@ func nvmlDeviceGetMaxPcieLinkWidth(device uintptr, maxLinkWidth uintptr) (code i
 
 //export nvmlDeviceGetCurrPcieLinkGeneration
 func nvmlDeviceGetCurrPcieLinkGeneration(device uintptr, currLinkGen uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrPcieLinkGeneration(device=%v, currLinkGen=%v)", shownDevice(device), shownNumber[uint32](currLinkGen))
 	}
@@ -903,6 +966,7 @@ func nvmlDeviceGetCurrPcieLinkGeneration(device uintptr, currLinkGen uintptr) (c
 
 //export nvmlDeviceGetCurrPcieLinkWidth
 func nvmlDeviceGetCurrPcieLinkWidth(device uintptr, currLinkWidth uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrPcieLinkWidth(device=%v, currLinkWidth=%v)", shownDevice(device), shownNumber[uint32](currLinkWidth))
 	}
@@ -919,6 +983,7 @@ func nvmlDeviceGetCurrPcieLinkWidth(device uintptr, currLinkWidth uintptr) (code
 
 //export nvmlDeviceGetPcieThroughput
 func nvmlDeviceGetPcieThroughput(device uintptr, counter uint32, value uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieThroughput(device=%v, counter=%v, value=%v)", shownDevice(device), counter, shownNumber[uint32](value))
 	}
@@ -935,6 +1000,7 @@ func nvmlDeviceGetPcieThroughput(device uintptr, counter uint32, value uintptr) 
 
 //export nvmlDeviceGetPcieReplayCounter
 func nvmlDeviceGetPcieReplayCounter(device uintptr, value uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieReplayCounter(device=%v, value=%v)", shownDevice(device), shownNumber[uint32](value))
 	}
@@ -951,6 +1017,7 @@ func nvmlDeviceGetPcieReplayCounter(device uintptr, value uintptr) (code int32) 
 
 //export nvmlDeviceGetClockInfo
 func nvmlDeviceGetClockInfo(device uintptr, typeArg uint32, clock uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClockInfo(device=%v, type=%v, clock=%v)", shownDevice(device), typeArg, shownNumber[uint32](clock))
 	}
@@ -967,6 +1034,7 @@ func nvmlDeviceGetClockInfo(device uintptr, typeArg uint32, clock uintptr) (code
 
 //export nvmlDeviceGetMaxClockInfo
 func nvmlDeviceGetMaxClockInfo(device uintptr, typeArg uint32, clock uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxClockInfo(device=%v, type=%v, clock=%v)", shownDevice(device), typeArg, shownNumber[uint32](clock))
 	}
@@ -983,6 +1051,7 @@ func nvmlDeviceGetMaxClockInfo(device uintptr, typeArg uint32, clock uintptr) (c
 
 //export nvmlDeviceGetGpcClkVfOffset
 func nvmlDeviceGetGpcClkVfOffset(device uintptr, offset uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpcClkVfOffset(device=%v, offset=%v)", shownDevice(device), shownNumber[int32](offset))
 	}
@@ -999,6 +1068,7 @@ func nvmlDeviceGetGpcClkVfOffset(device uintptr, offset uintptr) (code int32) {
 
 //export nvmlDeviceGetApplicationsClock
 func nvmlDeviceGetApplicationsClock(device uintptr, clockType uint32, clockMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetApplicationsClock(device=%v, clockType=%v, clockMHz=%v)", shownDevice(device), clockType, shownNumber[uint32](clockMHz))
 	}
@@ -1015,6 +1085,7 @@ func nvmlDeviceGetApplicationsClock(device uintptr, clockType uint32, clockMHz u
 
 //export nvmlDeviceGetDefaultApplicationsClock
 func nvmlDeviceGetDefaultApplicationsClock(device uintptr, clockType uint32, clockMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDefaultApplicationsClock(device=%v, clockType=%v, clockMHz=%v)", shownDevice(device), clockType, shownNumber[uint32](clockMHz))
 	}
@@ -1031,6 +1102,7 @@ func nvmlDeviceGetDefaultApplicationsClock(device uintptr, clockType uint32, clo
 
 //export nvmlDeviceGetClock
 func nvmlDeviceGetClock(device uintptr, clockType uint32, clockId uint32, clockMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClock(device=%v, clockType=%v, clockId=%v, clockMHz=%v)", shownDevice(device), clockType, clockId, shownNumber[uint32](clockMHz))
 	}
@@ -1047,6 +1119,7 @@ func nvmlDeviceGetClock(device uintptr, clockType uint32, clockId uint32, clockM
 
 //export nvmlDeviceGetMaxCustomerBoostClock
 func nvmlDeviceGetMaxCustomerBoostClock(device uintptr, clockType uint32, clockMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxCustomerBoostClock(device=%v, clockType=%v, clockMHz=%v)", shownDevice(device), clockType, shownNumber[uint32](clockMHz))
 	}
@@ -1063,6 +1136,7 @@ func nvmlDeviceGetMaxCustomerBoostClock(device uintptr, clockType uint32, clockM
 
 //export nvmlDeviceGetSupportedMemoryClocks
 func nvmlDeviceGetSupportedMemoryClocks(device uintptr, count uintptr, clocksMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedMemoryClocks(device=%v, count=%v, clocksMHz=%v)", shownDevice(device), shownNumber[uint32](count), shownNumber[uint32](clocksMHz))
 	}
@@ -1079,6 +1153,7 @@ func nvmlDeviceGetSupportedMemoryClocks(device uintptr, count uintptr, clocksMHz
 
 //export nvmlDeviceGetSupportedGraphicsClocks
 func nvmlDeviceGetSupportedGraphicsClocks(device uintptr, memoryClockMHz uint32, count uintptr, clocksMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedGraphicsClocks(device=%v, memoryClockMHz=%v, count=%v, clocksMHz=%v)", shownDevice(device), memoryClockMHz, shownNumber[uint32](count), shownNumber[uint32](clocksMHz))
 	}
@@ -1095,6 +1170,7 @@ func nvmlDeviceGetSupportedGraphicsClocks(device uintptr, memoryClockMHz uint32,
 
 //export nvmlDeviceGetAutoBoostedClocksEnabled
 func nvmlDeviceGetAutoBoostedClocksEnabled(device uintptr, isEnabled uintptr, defaultIsEnabled uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAutoBoostedClocksEnabled(device=%v, isEnabled=%v, defaultIsEnabled=%v)", shownDevice(device), shownNumber[uint32](isEnabled), shownNumber[uint32](defaultIsEnabled))
 	}
@@ -1113,6 +1189,7 @@ func nvmlDeviceGetAutoBoostedClocksEnabled(device uintptr, isEnabled uintptr, de
 
 //export nvmlDeviceGetFanSpeed
 func nvmlDeviceGetFanSpeed(device uintptr, speed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanSpeed(device=%v, speed=%v)", shownDevice(device), shownNumber[uint32](speed))
 	}
@@ -1129,6 +1206,7 @@ func nvmlDeviceGetFanSpeed(device uintptr, speed uintptr) (code int32) {
 
 //export nvmlDeviceGetFanSpeed_v2
 func nvmlDeviceGetFanSpeed_v2(device uintptr, fan uint32, speed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanSpeed_v2(device=%v, fan=%v, speed=%v)", shownDevice(device), fan, shownNumber[uint32](speed))
 	}
@@ -1145,6 +1223,7 @@ func nvmlDeviceGetFanSpeed_v2(device uintptr, fan uint32, speed uintptr) (code i
 
 //export nvmlDeviceGetFanSpeedRPM
 func nvmlDeviceGetFanSpeedRPM(device uintptr, fanSpeed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanSpeedRPM(device=%v, fanSpeed=%v)", shownDevice(device), shownAddress(fanSpeed))
 	}
@@ -1156,6 +1235,7 @@ func nvmlDeviceGetFanSpeedRPM(device uintptr, fanSpeed uintptr) (code int32) {
 
 //export nvmlDeviceGetTargetFanSpeed
 func nvmlDeviceGetTargetFanSpeed(device uintptr, fan uint32, targetSpeed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTargetFanSpeed(device=%v, fan=%v, targetSpeed=%v)", shownDevice(device), fan, shownNumber[uint32](targetSpeed))
 	}
@@ -1172,6 +1252,7 @@ func nvmlDeviceGetTargetFanSpeed(device uintptr, fan uint32, targetSpeed uintptr
 
 //export nvmlDeviceGetMinMaxFanSpeed
 func nvmlDeviceGetMinMaxFanSpeed(device uintptr, minSpeed uintptr, maxSpeed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMinMaxFanSpeed(device=%v, minSpeed=%v, maxSpeed=%v)", shownDevice(device), shownNumber[uint32](minSpeed), shownNumber[uint32](maxSpeed))
 	}
@@ -1190,6 +1271,7 @@ func nvmlDeviceGetMinMaxFanSpeed(device uintptr, minSpeed uintptr, maxSpeed uint
 
 //export nvmlDeviceGetFanControlPolicy_v2
 func nvmlDeviceGetFanControlPolicy_v2(device uintptr, fan uint32, policy uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanControlPolicy_v2(device=%v, fan=%v, policy=%v)", shownDevice(device), fan, shownNumber[uint32](policy))
 	}
@@ -1206,6 +1288,7 @@ func nvmlDeviceGetFanControlPolicy_v2(device uintptr, fan uint32, policy uintptr
 
 //export nvmlDeviceGetNumFans
 func nvmlDeviceGetNumFans(device uintptr, numFans uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNumFans(device=%v, numFans=%v)", shownDevice(device), shownNumber[uint32](numFans))
 	}
@@ -1222,6 +1305,7 @@ func nvmlDeviceGetNumFans(device uintptr, numFans uintptr) (code int32) {
 
 //export nvmlDeviceGetTemperature
 func nvmlDeviceGetTemperature(device uintptr, sensorType uint32, temp uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTemperature(device=%v, sensorType=%v, temp=%v)", shownDevice(device), sensorType, shownNumber[uint32](temp))
 	}
@@ -1238,6 +1322,7 @@ func nvmlDeviceGetTemperature(device uintptr, sensorType uint32, temp uintptr) (
 
 //export nvmlDeviceGetCoolerInfo
 func nvmlDeviceGetCoolerInfo(device uintptr, coolerInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCoolerInfo(device=%v, coolerInfo=%v)", shownDevice(device), shownAddress(coolerInfo))
 	}
@@ -1249,6 +1334,7 @@ func nvmlDeviceGetCoolerInfo(device uintptr, coolerInfo uintptr) (code int32) {
 
 //export nvmlDeviceGetTemperatureV
 func nvmlDeviceGetTemperatureV(device uintptr, temperature uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTemperatureV(device=%v, temperature=%v)", shownDevice(device), shownAddress(temperature))
 	}
@@ -1259,6 +1345,7 @@ func nvmlDeviceGetTemperatureV(device uintptr, temperature uintptr) (code int32)
 
 //export nvmlDeviceGetTemperatureThreshold
 func nvmlDeviceGetTemperatureThreshold(device uintptr, thresholdType uint32, temp uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTemperatureThreshold(device=%v, thresholdType=%v, temp=%v)", shownDevice(device), thresholdType, shownNumber[uint32](temp))
 	}
@@ -1275,6 +1362,7 @@ func nvmlDeviceGetTemperatureThreshold(device uintptr, thresholdType uint32, tem
 
 //export nvmlDeviceGetMarginTemperature
 func nvmlDeviceGetMarginTemperature(device uintptr, marginTempInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMarginTemperature(device=%v, marginTempInfo=%v)", shownDevice(device), shownAddress(marginTempInfo))
 	}
@@ -1292,6 +1380,7 @@ func nvmlDeviceGetMarginTemperature(device uintptr, marginTempInfo uintptr) (cod
 
 //export nvmlDeviceGetThermalSettings
 func nvmlDeviceGetThermalSettings(device uintptr, sensorIndex uint32, pThermalSettings uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetThermalSettings(device=%v, sensorIndex=%v, pThermalSettings=%v)", shownDevice(device), sensorIndex, shownAddress(pThermalSettings))
 	}
@@ -1308,6 +1397,7 @@ func nvmlDeviceGetThermalSettings(device uintptr, sensorIndex uint32, pThermalSe
 
 //export nvmlDeviceGetPerformanceState
 func nvmlDeviceGetPerformanceState(device uintptr, pState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPerformanceState(device=%v, pState=%v)", shownDevice(device), shownNumber[uint32](pState))
 	}
@@ -1324,6 +1414,7 @@ func nvmlDeviceGetPerformanceState(device uintptr, pState uintptr) (code int32) 
 
 //export nvmlDeviceGetCurrentClocksEventReasons
 func nvmlDeviceGetCurrentClocksEventReasons(device uintptr, clocksEventReasons uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrentClocksEventReasons(device=%v, clocksEventReasons=%v)", shownDevice(device), shownNumber[uint64](clocksEventReasons))
 	}
@@ -1340,6 +1431,7 @@ func nvmlDeviceGetCurrentClocksEventReasons(device uintptr, clocksEventReasons u
 
 //export nvmlDeviceGetCurrentClocksThrottleReasons
 func nvmlDeviceGetCurrentClocksThrottleReasons(device uintptr, clocksThrottleReasons uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrentClocksThrottleReasons(device=%v, clocksThrottleReasons=%v)", shownDevice(device), shownNumber[uint64](clocksThrottleReasons))
 	}
@@ -1356,6 +1448,7 @@ func nvmlDeviceGetCurrentClocksThrottleReasons(device uintptr, clocksThrottleRea
 
 //export nvmlDeviceGetSupportedClocksEventReasons
 func nvmlDeviceGetSupportedClocksEventReasons(device uintptr, supportedClocksEventReasons uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedClocksEventReasons(device=%v, supportedClocksEventReasons=%v)", shownDevice(device), shownNumber[uint64](supportedClocksEventReasons))
 	}
@@ -1372,6 +1465,7 @@ func nvmlDeviceGetSupportedClocksEventReasons(device uintptr, supportedClocksEve
 
 //export nvmlDeviceGetSupportedClocksThrottleReasons
 func nvmlDeviceGetSupportedClocksThrottleReasons(device uintptr, supportedClocksThrottleReasons uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedClocksThrottleReasons(device=%v, supportedClocksThrottleReasons=%v)", shownDevice(device), shownNumber[uint64](supportedClocksThrottleReasons))
 	}
@@ -1388,6 +1482,7 @@ func nvmlDeviceGetSupportedClocksThrottleReasons(device uintptr, supportedClocks
 
 //export nvmlDeviceGetPowerState
 func nvmlDeviceGetPowerState(device uintptr, pState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerState(device=%v, pState=%v)", shownDevice(device), shownNumber[uint32](pState))
 	}
@@ -1404,6 +1499,7 @@ func nvmlDeviceGetPowerState(device uintptr, pState uintptr) (code int32) {
 
 //export nvmlDeviceGetDynamicPstatesInfo
 func nvmlDeviceGetDynamicPstatesInfo(device uintptr, pDynamicPstatesInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDynamicPstatesInfo(device=%v, pDynamicPstatesInfo=%v)", shownDevice(device), shownAddress(pDynamicPstatesInfo))
 	}
@@ -1420,6 +1516,7 @@ func nvmlDeviceGetDynamicPstatesInfo(device uintptr, pDynamicPstatesInfo uintptr
 
 //export nvmlDeviceGetMemClkVfOffset
 func nvmlDeviceGetMemClkVfOffset(device uintptr, offset uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemClkVfOffset(device=%v, offset=%v)", shownDevice(device), shownNumber[int32](offset))
 	}
@@ -1436,6 +1533,7 @@ func nvmlDeviceGetMemClkVfOffset(device uintptr, offset uintptr) (code int32) {
 
 //export nvmlDeviceGetMinMaxClockOfPState
 func nvmlDeviceGetMinMaxClockOfPState(device uintptr, typeArg uint32, pstate uint32, minClockMHz uintptr, maxClockMHz uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMinMaxClockOfPState(device=%v, type=%v, pstate=%v, minClockMHz=%v, maxClockMHz=%v)", shownDevice(device), typeArg, pstate, shownNumber[uint32](minClockMHz), shownNumber[uint32](maxClockMHz))
 	}
@@ -1454,6 +1552,7 @@ func nvmlDeviceGetMinMaxClockOfPState(device uintptr, typeArg uint32, pstate uin
 
 //export nvmlDeviceGetSupportedPerformanceStates
 func nvmlDeviceGetSupportedPerformanceStates(device uintptr, pstates uintptr, size uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedPerformanceStates(device=%v, pstates=%v, size=%v)", shownDevice(device), shownNumber[uint32](pstates), size)
 	}
@@ -1464,6 +1563,7 @@ func nvmlDeviceGetSupportedPerformanceStates(device uintptr, pstates uintptr, si
 
 //export nvmlDeviceGetGpcClkMinMaxVfOffset
 func nvmlDeviceGetGpcClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOffset uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpcClkMinMaxVfOffset(device=%v, minOffset=%v, maxOffset=%v)", shownDevice(device), shownNumber[int32](minOffset), shownNumber[int32](maxOffset))
 	}
@@ -1482,6 +1582,7 @@ func nvmlDeviceGetGpcClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOff
 
 //export nvmlDeviceGetMemClkMinMaxVfOffset
 func nvmlDeviceGetMemClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOffset uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemClkMinMaxVfOffset(device=%v, minOffset=%v, maxOffset=%v)", shownDevice(device), shownNumber[int32](minOffset), shownNumber[int32](maxOffset))
 	}
@@ -1500,6 +1601,7 @@ func nvmlDeviceGetMemClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOff
 
 //export nvmlDeviceGetClockOffsets
 func nvmlDeviceGetClockOffsets(device uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClockOffsets(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
@@ -1510,6 +1612,7 @@ func nvmlDeviceGetClockOffsets(device uintptr, info uintptr) (code int32) {
 
 //export nvmlDeviceSetClockOffsets
 func nvmlDeviceSetClockOffsets(device uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetClockOffsets(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
@@ -1521,6 +1624,7 @@ func nvmlDeviceSetClockOffsets(device uintptr, info uintptr) (code int32) {
 
 //export nvmlDeviceGetPerformanceModes
 func nvmlDeviceGetPerformanceModes(device uintptr, perfModes uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPerformanceModes(device=%v, perfModes=%v)", shownDevice(device), shownAddress(perfModes))
 	}
@@ -1538,6 +1642,7 @@ func nvmlDeviceGetPerformanceModes(device uintptr, perfModes uintptr) (code int3
 
 //export nvmlDeviceGetCurrentClockFreqs
 func nvmlDeviceGetCurrentClockFreqs(device uintptr, currentClockFreqs uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrentClockFreqs(device=%v, currentClockFreqs=%v)", shownDevice(device), shownAddress(currentClockFreqs))
 	}
@@ -1555,6 +1660,7 @@ func nvmlDeviceGetCurrentClockFreqs(device uintptr, currentClockFreqs uintptr) (
 
 //export nvmlDeviceGetPowerManagementMode
 func nvmlDeviceGetPowerManagementMode(device uintptr, mode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
@@ -1571,6 +1677,7 @@ func nvmlDeviceGetPowerManagementMode(device uintptr, mode uintptr) (code int32)
 
 //export nvmlDeviceGetPowerManagementLimit
 func nvmlDeviceGetPowerManagementLimit(device uintptr, limit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementLimit(device=%v, limit=%v)", shownDevice(device), shownNumber[uint32](limit))
 	}
@@ -1587,6 +1694,7 @@ func nvmlDeviceGetPowerManagementLimit(device uintptr, limit uintptr) (code int3
 
 //export nvmlDeviceGetPowerManagementLimitConstraints
 func nvmlDeviceGetPowerManagementLimitConstraints(device uintptr, minLimit uintptr, maxLimit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementLimitConstraints(device=%v, minLimit=%v, maxLimit=%v)", shownDevice(device), shownNumber[uint32](minLimit), shownNumber[uint32](maxLimit))
 	}
@@ -1605,6 +1713,7 @@ func nvmlDeviceGetPowerManagementLimitConstraints(device uintptr, minLimit uintp
 
 //export nvmlDeviceGetPowerManagementDefaultLimit
 func nvmlDeviceGetPowerManagementDefaultLimit(device uintptr, defaultLimit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementDefaultLimit(device=%v, defaultLimit=%v)", shownDevice(device), shownNumber[uint32](defaultLimit))
 	}
@@ -1621,6 +1730,7 @@ func nvmlDeviceGetPowerManagementDefaultLimit(device uintptr, defaultLimit uintp
 
 //export nvmlDeviceGetPowerUsage
 func nvmlDeviceGetPowerUsage(device uintptr, power uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerUsage(device=%v, power=%v)", shownDevice(device), shownNumber[uint32](power))
 	}
@@ -1637,6 +1747,7 @@ func nvmlDeviceGetPowerUsage(device uintptr, power uintptr) (code int32) {
 
 //export nvmlDeviceGetPowerMizerMode_v1
 func nvmlDeviceGetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerMizerMode_v1(device=%v, powerMizerMode=%v)", shownDevice(device), shownAddress(powerMizerMode))
 	}
@@ -1653,6 +1764,7 @@ func nvmlDeviceGetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (cod
 
 //export nvmlDeviceSetPowerMizerMode_v1
 func nvmlDeviceSetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPowerMizerMode_v1(device=%v, powerMizerMode=%v)", shownDevice(device), shownAddress(powerMizerMode))
 	}
@@ -1669,6 +1781,7 @@ func nvmlDeviceSetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (cod
 
 //export nvmlDeviceGetTotalEnergyConsumption
 func nvmlDeviceGetTotalEnergyConsumption(device uintptr, energy uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTotalEnergyConsumption(device=%v, energy=%v)", shownDevice(device), shownNumber[uint64](energy))
 	}
@@ -1685,6 +1798,7 @@ func nvmlDeviceGetTotalEnergyConsumption(device uintptr, energy uintptr) (code i
 
 //export nvmlDeviceGetEnforcedPowerLimit
 func nvmlDeviceGetEnforcedPowerLimit(device uintptr, limit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEnforcedPowerLimit(device=%v, limit=%v)", shownDevice(device), shownNumber[uint32](limit))
 	}
@@ -1701,6 +1815,7 @@ func nvmlDeviceGetEnforcedPowerLimit(device uintptr, limit uintptr) (code int32)
 
 //export nvmlDeviceSetAdaptiveTgpMode_v1
 func nvmlDeviceSetAdaptiveTgpMode_v1(device uintptr, mode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAdaptiveTgpMode_v1(device=%v, mode=%v)", shownDevice(device), mode)
 	}
@@ -1712,6 +1827,7 @@ func nvmlDeviceSetAdaptiveTgpMode_v1(device uintptr, mode uint32) (code int32) {
 
 //export nvmlDeviceGetAdaptiveTgpModeInfo_v1
 func nvmlDeviceGetAdaptiveTgpModeInfo_v1(device uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAdaptiveTgpModeInfo_v1(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
@@ -1723,6 +1839,7 @@ func nvmlDeviceGetAdaptiveTgpModeInfo_v1(device uintptr, info uintptr) (code int
 
 //export nvmlDeviceGetGpuOperationMode
 func nvmlDeviceGetGpuOperationMode(device uintptr, current uintptr, pending uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuOperationMode(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
@@ -1733,6 +1850,7 @@ func nvmlDeviceGetGpuOperationMode(device uintptr, current uintptr, pending uint
 
 //export nvmlDeviceGetMemoryInfo
 func nvmlDeviceGetMemoryInfo(device uintptr, memory uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryInfo(device=%v, memory=%v)", shownDevice(device), shownAddress(memory))
 	}
@@ -1749,6 +1867,7 @@ func nvmlDeviceGetMemoryInfo(device uintptr, memory uintptr) (code int32) {
 
 //export nvmlDeviceGetMemoryInfo_v2
 func nvmlDeviceGetMemoryInfo_v2(device uintptr, memory uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryInfo_v2(device=%v, memory=%v)", shownDevice(device), shownAddress(memory))
 	}
@@ -1766,6 +1885,7 @@ func nvmlDeviceGetMemoryInfo_v2(device uintptr, memory uintptr) (code int32) {
 
 //export nvmlDeviceSetMemoryLimits_v1
 func nvmlDeviceSetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMemoryLimits_v1(device=%v, limits=%v)", shownDevice(device), shownAddress(limits))
 	}
@@ -1777,6 +1897,7 @@ func nvmlDeviceSetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
 
 //export nvmlDeviceGetMemoryLimits_v1
 func nvmlDeviceGetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryLimits_v1(device=%v, limits=%v)", shownDevice(device), shownAddress(limits))
 	}
@@ -1788,6 +1909,7 @@ func nvmlDeviceGetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
 
 //export nvmlDeviceGetComputeMode
 func nvmlDeviceGetComputeMode(device uintptr, mode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
@@ -1804,6 +1926,7 @@ func nvmlDeviceGetComputeMode(device uintptr, mode uintptr) (code int32) {
 
 //export nvmlDeviceGetCudaComputeCapability
 func nvmlDeviceGetCudaComputeCapability(device uintptr, major uintptr, minor uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCudaComputeCapability(device=%v, major=%v, minor=%v)", shownDevice(device), shownNumber[int32](major), shownNumber[int32](minor))
 	}
@@ -1822,6 +1945,7 @@ func nvmlDeviceGetCudaComputeCapability(device uintptr, major uintptr, minor uin
 
 //export nvmlDeviceGetDramEncryptionMode
 func nvmlDeviceGetDramEncryptionMode(device uintptr, current uintptr, pending uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDramEncryptionMode(device=%v, current=%v, pending=%v)", shownDevice(device), shownAddress(current), shownAddress(pending))
 	}
@@ -1842,6 +1966,7 @@ func nvmlDeviceGetDramEncryptionMode(device uintptr, current uintptr, pending ui
 
 //export nvmlDeviceSetDramEncryptionMode
 func nvmlDeviceSetDramEncryptionMode(device uintptr, dramEncryption uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDramEncryptionMode(device=%v, dramEncryption=%v)", shownDevice(device), shownAddress(dramEncryption))
 	}
@@ -1854,6 +1979,7 @@ func nvmlDeviceSetDramEncryptionMode(device uintptr, dramEncryption uintptr) (co
 
 //export nvmlDeviceGetEccMode
 func nvmlDeviceGetEccMode(device uintptr, current uintptr, pending uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEccMode(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
@@ -1872,6 +1998,7 @@ func nvmlDeviceGetEccMode(device uintptr, current uintptr, pending uintptr) (cod
 
 //export nvmlDeviceGetDefaultEccMode
 func nvmlDeviceGetDefaultEccMode(device uintptr, defaultMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDefaultEccMode(device=%v, defaultMode=%v)", shownDevice(device), shownNumber[uint32](defaultMode))
 	}
@@ -1888,6 +2015,7 @@ func nvmlDeviceGetDefaultEccMode(device uintptr, defaultMode uintptr) (code int3
 
 //export nvmlDeviceGetBoardId
 func nvmlDeviceGetBoardId(device uintptr, boardId uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBoardId(device=%v, boardId=%v)", shownDevice(device), shownNumber[uint32](boardId))
 	}
@@ -1904,6 +2032,7 @@ func nvmlDeviceGetBoardId(device uintptr, boardId uintptr) (code int32) {
 
 //export nvmlDeviceGetMultiGpuBoard
 func nvmlDeviceGetMultiGpuBoard(device uintptr, multiGpuBool uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMultiGpuBoard(device=%v, multiGpuBool=%v)", shownDevice(device), shownNumber[uint32](multiGpuBool))
 	}
@@ -1920,6 +2049,7 @@ func nvmlDeviceGetMultiGpuBoard(device uintptr, multiGpuBool uintptr) (code int3
 
 //export nvmlDeviceGetTotalEccErrors
 func nvmlDeviceGetTotalEccErrors(device uintptr, errorType uint32, counterType uint32, eccCounts uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTotalEccErrors(device=%v, errorType=%v, counterType=%v, eccCounts=%v)", shownDevice(device), errorType, counterType, shownNumber[uint64](eccCounts))
 	}
@@ -1936,6 +2066,7 @@ func nvmlDeviceGetTotalEccErrors(device uintptr, errorType uint32, counterType u
 
 //export nvmlDeviceGetDetailedEccErrors
 func nvmlDeviceGetDetailedEccErrors(device uintptr, errorType uint32, counterType uint32, eccCounts uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDetailedEccErrors(device=%v, errorType=%v, counterType=%v, eccCounts=%v)", shownDevice(device), errorType, counterType, shownAddress(eccCounts))
 	}
@@ -1952,6 +2083,7 @@ func nvmlDeviceGetDetailedEccErrors(device uintptr, errorType uint32, counterTyp
 
 //export nvmlDeviceGetMemoryErrorCounter
 func nvmlDeviceGetMemoryErrorCounter(device uintptr, errorType uint32, counterType uint32, locationType uint32, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryErrorCounter(device=%v, errorType=%v, counterType=%v, locationType=%v, count=%v)", shownDevice(device), errorType, counterType, locationType, shownNumber[uint64](count))
 	}
@@ -1968,6 +2100,7 @@ func nvmlDeviceGetMemoryErrorCounter(device uintptr, errorType uint32, counterTy
 
 //export nvmlDeviceGetUtilizationRates
 func nvmlDeviceGetUtilizationRates(device uintptr, utilization uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetUtilizationRates(device=%v, utilization=%v)", shownDevice(device), shownAddress(utilization))
 	}
@@ -1984,6 +2117,7 @@ func nvmlDeviceGetUtilizationRates(device uintptr, utilization uintptr) (code in
 
 //export nvmlDeviceGetEncoderUtilization
 func nvmlDeviceGetEncoderUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
@@ -2002,6 +2136,7 @@ func nvmlDeviceGetEncoderUtilization(device uintptr, utilization uintptr, sampli
 
 //export nvmlDeviceGetEncoderCapacity
 func nvmlDeviceGetEncoderCapacity(device uintptr, encoderQueryType uint32, encoderCapacity uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderCapacity(device=%v, encoderQueryType=%v, encoderCapacity=%v)", shownDevice(device), encoderQueryType, shownNumber[uint32](encoderCapacity))
 	}
@@ -2018,6 +2153,7 @@ func nvmlDeviceGetEncoderCapacity(device uintptr, encoderQueryType uint32, encod
 
 //export nvmlDeviceGetEncoderStats
 func nvmlDeviceGetEncoderStats(device uintptr, sessionCount uintptr, averageFps uintptr, averageLatency uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderStats(device=%v, sessionCount=%v, averageFps=%v, averageLatency=%v)", shownDevice(device), shownNumber[uint32](sessionCount), shownNumber[uint32](averageFps), shownNumber[uint32](averageLatency))
 	}
@@ -2038,6 +2174,7 @@ func nvmlDeviceGetEncoderStats(device uintptr, sessionCount uintptr, averageFps 
 
 //export nvmlDeviceGetEncoderSessions
 func nvmlDeviceGetEncoderSessions(device uintptr, sessionCount uintptr, sessionInfos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderSessions(device=%v, sessionCount=%v, sessionInfos=%v)", shownDevice(device), shownNumber[uint32](sessionCount), shownAddress(sessionInfos))
 	}
@@ -2054,6 +2191,7 @@ func nvmlDeviceGetEncoderSessions(device uintptr, sessionCount uintptr, sessionI
 
 //export nvmlDeviceGetDecoderUtilization
 func nvmlDeviceGetDecoderUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDecoderUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
@@ -2072,6 +2210,7 @@ func nvmlDeviceGetDecoderUtilization(device uintptr, utilization uintptr, sampli
 
 //export nvmlDeviceGetJpgUtilization
 func nvmlDeviceGetJpgUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetJpgUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
@@ -2090,6 +2229,7 @@ func nvmlDeviceGetJpgUtilization(device uintptr, utilization uintptr, samplingPe
 
 //export nvmlDeviceGetOfaUtilization
 func nvmlDeviceGetOfaUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetOfaUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
@@ -2108,6 +2248,7 @@ func nvmlDeviceGetOfaUtilization(device uintptr, utilization uintptr, samplingPe
 
 //export nvmlDeviceGetFBCStats
 func nvmlDeviceGetFBCStats(device uintptr, fbcStats uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFBCStats(device=%v, fbcStats=%v)", shownDevice(device), shownAddress(fbcStats))
 	}
@@ -2124,6 +2265,7 @@ func nvmlDeviceGetFBCStats(device uintptr, fbcStats uintptr) (code int32) {
 
 //export nvmlDeviceGetFBCSessions
 func nvmlDeviceGetFBCSessions(device uintptr, sessionCount uintptr, sessionInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFBCSessions(device=%v, sessionCount=%v, sessionInfo=%v)", shownDevice(device), shownNumber[uint32](sessionCount), shownAddress(sessionInfo))
 	}
@@ -2140,6 +2282,7 @@ func nvmlDeviceGetFBCSessions(device uintptr, sessionCount uintptr, sessionInfo 
 
 //export nvmlDeviceGetDriverModel_v2
 func nvmlDeviceGetDriverModel_v2(device uintptr, current uintptr, pending uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDriverModel_v2(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
@@ -2150,6 +2293,7 @@ func nvmlDeviceGetDriverModel_v2(device uintptr, current uintptr, pending uintpt
 
 //export nvmlDeviceGetVbiosVersion
 func nvmlDeviceGetVbiosVersion(device uintptr, version uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVbiosVersion(device=%v, version=%v, length=%v)", shownDevice(device), shownBuffer(version), length)
 	}
@@ -2166,6 +2310,7 @@ func nvmlDeviceGetVbiosVersion(device uintptr, version uintptr, length uint32) (
 
 //export nvmlDeviceGetBridgeChipInfo
 func nvmlDeviceGetBridgeChipInfo(device uintptr, bridgeHierarchy uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBridgeChipInfo(device=%v, bridgeHierarchy=%v)", shownDevice(device), shownAddress(bridgeHierarchy))
 	}
@@ -2182,6 +2327,7 @@ func nvmlDeviceGetBridgeChipInfo(device uintptr, bridgeHierarchy uintptr) (code 
 
 //export nvmlDeviceGetComputeRunningProcesses_v3
 func nvmlDeviceGetComputeRunningProcesses_v3(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses_v3(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -2199,6 +2345,7 @@ func nvmlDeviceGetComputeRunningProcesses_v3(device uintptr, infoCount uintptr, 
 
 //export nvmlDeviceGetGraphicsRunningProcesses_v3
 func nvmlDeviceGetGraphicsRunningProcesses_v3(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses_v3(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -2216,6 +2363,7 @@ func nvmlDeviceGetGraphicsRunningProcesses_v3(device uintptr, infoCount uintptr,
 
 //export nvmlDeviceGetMPSComputeRunningProcesses_v3
 func nvmlDeviceGetMPSComputeRunningProcesses_v3(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses_v3(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -2233,6 +2381,7 @@ func nvmlDeviceGetMPSComputeRunningProcesses_v3(device uintptr, infoCount uintpt
 
 //export nvmlDeviceGetRunningProcessDetailList
 func nvmlDeviceGetRunningProcessDetailList(device uintptr, plist uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRunningProcessDetailList(device=%v, plist=%v)", shownDevice(device), shownAddress(plist))
 	}
@@ -2244,6 +2393,7 @@ func nvmlDeviceGetRunningProcessDetailList(device uintptr, plist uintptr) (code 
 
 //export nvmlDeviceOnSameBoard
 func nvmlDeviceOnSameBoard(device1 uintptr, device2 uintptr, onSameBoard uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceOnSameBoard(device1=%v, device2=%v, onSameBoard=%v)", shownDevice(device1), shownDevice(device2), shownNumber[int32](onSameBoard))
 	}
@@ -2260,6 +2410,7 @@ func nvmlDeviceOnSameBoard(device1 uintptr, device2 uintptr, onSameBoard uintptr
 
 //export nvmlDeviceGetAPIRestriction
 func nvmlDeviceGetAPIRestriction(device uintptr, apiType uint32, isRestricted uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAPIRestriction(device=%v, apiType=%v, isRestricted=%v)", shownDevice(device), apiType, shownNumber[uint32](isRestricted))
 	}
@@ -2271,6 +2422,7 @@ func nvmlDeviceGetAPIRestriction(device uintptr, apiType uint32, isRestricted ui
 
 //export nvmlDeviceGetSamples
 func nvmlDeviceGetSamples(device uintptr, typeArg uint32, lastSeenTimeStamp uint64, sampleValType uintptr, sampleCount uintptr, samples uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSamples(device=%v, type=%v, lastSeenTimeStamp=%v, sampleValType=%v, sampleCount=%v, samples=%v)", shownDevice(device), typeArg, lastSeenTimeStamp, shownNumber[uint32](sampleValType), shownNumber[uint32](sampleCount), shownAddress(samples))
 	}
@@ -2289,6 +2441,7 @@ func nvmlDeviceGetSamples(device uintptr, typeArg uint32, lastSeenTimeStamp uint
 
 //export nvmlDeviceGetBAR1MemoryInfo
 func nvmlDeviceGetBAR1MemoryInfo(device uintptr, bar1Memory uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBAR1MemoryInfo(device=%v, bar1Memory=%v)", shownDevice(device), shownAddress(bar1Memory))
 	}
@@ -2305,6 +2458,7 @@ func nvmlDeviceGetBAR1MemoryInfo(device uintptr, bar1Memory uintptr) (code int32
 
 //export nvmlDeviceGetViolationStatus
 func nvmlDeviceGetViolationStatus(device uintptr, perfPolicyType uint32, violTime uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetViolationStatus(device=%v, perfPolicyType=%v, violTime=%v)", shownDevice(device), perfPolicyType, shownAddress(violTime))
 	}
@@ -2321,6 +2475,7 @@ func nvmlDeviceGetViolationStatus(device uintptr, perfPolicyType uint32, violTim
 
 //export nvmlDeviceGetIrqNum
 func nvmlDeviceGetIrqNum(device uintptr, irqNum uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetIrqNum(device=%v, irqNum=%v)", shownDevice(device), shownNumber[uint32](irqNum))
 	}
@@ -2337,6 +2492,7 @@ func nvmlDeviceGetIrqNum(device uintptr, irqNum uintptr) (code int32) {
 
 //export nvmlDeviceGetNumGpuCores
 func nvmlDeviceGetNumGpuCores(device uintptr, numCores uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNumGpuCores(device=%v, numCores=%v)", shownDevice(device), shownNumber[uint32](numCores))
 	}
@@ -2353,6 +2509,7 @@ func nvmlDeviceGetNumGpuCores(device uintptr, numCores uintptr) (code int32) {
 
 //export nvmlDeviceGetPowerSource
 func nvmlDeviceGetPowerSource(device uintptr, powerSource uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerSource(device=%v, powerSource=%v)", shownDevice(device), shownNumber[uint32](powerSource))
 	}
@@ -2369,6 +2526,7 @@ func nvmlDeviceGetPowerSource(device uintptr, powerSource uintptr) (code int32) 
 
 //export nvmlDeviceGetMemoryBusWidth
 func nvmlDeviceGetMemoryBusWidth(device uintptr, busWidth uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryBusWidth(device=%v, busWidth=%v)", shownDevice(device), shownNumber[uint32](busWidth))
 	}
@@ -2385,6 +2543,7 @@ func nvmlDeviceGetMemoryBusWidth(device uintptr, busWidth uintptr) (code int32) 
 
 //export nvmlDeviceGetPcieLinkMaxSpeed
 func nvmlDeviceGetPcieLinkMaxSpeed(device uintptr, maxSpeed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieLinkMaxSpeed(device=%v, maxSpeed=%v)", shownDevice(device), shownNumber[uint32](maxSpeed))
 	}
@@ -2401,6 +2560,7 @@ func nvmlDeviceGetPcieLinkMaxSpeed(device uintptr, maxSpeed uintptr) (code int32
 
 //export nvmlDeviceGetPcieSpeed
 func nvmlDeviceGetPcieSpeed(device uintptr, pcieSpeed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieSpeed(device=%v, pcieSpeed=%v)", shownDevice(device), shownNumber[uint32](pcieSpeed))
 	}
@@ -2417,6 +2577,7 @@ func nvmlDeviceGetPcieSpeed(device uintptr, pcieSpeed uintptr) (code int32) {
 
 //export nvmlDeviceGetAdaptiveClockInfoStatus
 func nvmlDeviceGetAdaptiveClockInfoStatus(device uintptr, adaptiveClockStatus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAdaptiveClockInfoStatus(device=%v, adaptiveClockStatus=%v)", shownDevice(device), shownNumber[uint32](adaptiveClockStatus))
 	}
@@ -2433,6 +2594,7 @@ func nvmlDeviceGetAdaptiveClockInfoStatus(device uintptr, adaptiveClockStatus ui
 
 //export nvmlDeviceGetBusType
 func nvmlDeviceGetBusType(device uintptr, typeArg uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBusType(device=%v, type=%v)", shownDevice(device), shownNumber[uint32](typeArg))
 	}
@@ -2449,6 +2611,7 @@ func nvmlDeviceGetBusType(device uintptr, typeArg uintptr) (code int32) {
 
 //export nvmlDeviceGetGpuFabricInfo
 func nvmlDeviceGetGpuFabricInfo(device uintptr, gpuFabricInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfo(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
@@ -2465,6 +2628,7 @@ func nvmlDeviceGetGpuFabricInfo(device uintptr, gpuFabricInfo uintptr) (code int
 
 //export nvmlDeviceGetGpuFabricInfoV
 func nvmlDeviceGetGpuFabricInfoV(device uintptr, gpuFabricInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfoV(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
@@ -2475,6 +2639,7 @@ func nvmlDeviceGetGpuFabricInfoV(device uintptr, gpuFabricInfo uintptr) (code in
 
 //export nvmlDeviceGetGpuFabricInfo_v4
 func nvmlDeviceGetGpuFabricInfo_v4(device uintptr, gpuFabricInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfo_v4(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
@@ -2486,6 +2651,7 @@ func nvmlDeviceGetGpuFabricInfo_v4(device uintptr, gpuFabricInfo uintptr) (code 
 
 //export nvmlSystemGetConfComputeCapabilities
 func nvmlSystemGetConfComputeCapabilities(capabilities uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeCapabilities(capabilities=%v)", shownAddress(capabilities))
 	}
@@ -2496,6 +2662,7 @@ func nvmlSystemGetConfComputeCapabilities(capabilities uintptr) (code int32) {
 
 //export nvmlSystemGetConfComputeState
 func nvmlSystemGetConfComputeState(state uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeState(state=%v)", shownAddress(state))
 	}
@@ -2506,6 +2673,7 @@ func nvmlSystemGetConfComputeState(state uintptr) (code int32) {
 
 //export nvmlDeviceGetConfComputeMemSizeInfo
 func nvmlDeviceGetConfComputeMemSizeInfo(device uintptr, memInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeMemSizeInfo(device=%v, memInfo=%v)", shownDevice(device), shownAddress(memInfo))
 	}
@@ -2522,6 +2690,7 @@ func nvmlDeviceGetConfComputeMemSizeInfo(device uintptr, memInfo uintptr) (code 
 
 //export nvmlSystemGetConfComputeGpusReadyState
 func nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork=%v)", shownNumber[uint32](isAcceptingWork))
 	}
@@ -2532,6 +2701,7 @@ func nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork uintptr) (code int32
 
 //export nvmlDeviceGetConfComputeProtectedMemoryUsage
 func nvmlDeviceGetConfComputeProtectedMemoryUsage(device uintptr, memory uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeProtectedMemoryUsage(device=%v, memory=%v)", shownDevice(device), shownAddress(memory))
 	}
@@ -2548,6 +2718,7 @@ func nvmlDeviceGetConfComputeProtectedMemoryUsage(device uintptr, memory uintptr
 
 //export nvmlDeviceGetConfComputeGpuCertificate
 func nvmlDeviceGetConfComputeGpuCertificate(device uintptr, gpuCert uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeGpuCertificate(device=%v, gpuCert=%v)", shownDevice(device), shownAddress(gpuCert))
 	}
@@ -2559,6 +2730,7 @@ func nvmlDeviceGetConfComputeGpuCertificate(device uintptr, gpuCert uintptr) (co
 
 //export nvmlDeviceGetConfComputeGpuAttestationReport
 func nvmlDeviceGetConfComputeGpuAttestationReport(device uintptr, gpuAtstReport uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeGpuAttestationReport(device=%v, gpuAtstReport=%v)", shownDevice(device), shownAddress(gpuAtstReport))
 	}
@@ -2570,6 +2742,7 @@ func nvmlDeviceGetConfComputeGpuAttestationReport(device uintptr, gpuAtstReport 
 
 //export nvmlSystemGetConfComputeKeyRotationThresholdInfo
 func nvmlSystemGetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo=%v)", shownAddress(pKeyRotationThrInfo))
 	}
@@ -2580,6 +2753,7 @@ func nvmlSystemGetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo uintpt
 
 //export nvmlDeviceSetConfComputeUnprotectedMemSize
 func nvmlDeviceSetConfComputeUnprotectedMemSize(device uintptr, sizeKiB uint64) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetConfComputeUnprotectedMemSize(device=%v, sizeKiB=%v)", shownDevice(device), sizeKiB)
 	}
@@ -2591,6 +2765,7 @@ func nvmlDeviceSetConfComputeUnprotectedMemSize(device uintptr, sizeKiB uint64) 
 
 //export nvmlSystemSetConfComputeGpusReadyState
 func nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork=%v)", isAcceptingWork)
 	}
@@ -2601,6 +2776,7 @@ func nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork uint32) (code int32)
 
 //export nvmlSystemSetConfComputeKeyRotationThresholdInfo
 func nvmlSystemSetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemSetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo=%v)", shownAddress(pKeyRotationThrInfo))
 	}
@@ -2611,6 +2787,7 @@ func nvmlSystemSetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo uintpt
 
 //export nvmlSystemGetConfComputeSettings
 func nvmlSystemGetConfComputeSettings(settings uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeSettings(settings=%v)", shownAddress(settings))
 	}
@@ -2621,6 +2798,7 @@ func nvmlSystemGetConfComputeSettings(settings uintptr) (code int32) {
 
 //export nvmlDeviceGetGspFirmwareVersion
 func nvmlDeviceGetGspFirmwareVersion(device uintptr, version uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGspFirmwareVersion(device=%v, version=%v)", shownDevice(device), shownBuffer(version))
 	}
@@ -2631,6 +2809,7 @@ func nvmlDeviceGetGspFirmwareVersion(device uintptr, version uintptr) (code int3
 
 //export nvmlDeviceGetGspFirmwareMode
 func nvmlDeviceGetGspFirmwareMode(device uintptr, isEnabled uintptr, defaultMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGspFirmwareMode(device=%v, isEnabled=%v, defaultMode=%v)", shownDevice(device), shownNumber[uint32](isEnabled), shownNumber[uint32](defaultMode))
 	}
@@ -2649,6 +2828,7 @@ func nvmlDeviceGetGspFirmwareMode(device uintptr, isEnabled uintptr, defaultMode
 
 //export nvmlDeviceGetSramEccErrorStatus
 func nvmlDeviceGetSramEccErrorStatus(device uintptr, status uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSramEccErrorStatus(device=%v, status=%v)", shownDevice(device), shownAddress(status))
 	}
@@ -2666,6 +2846,7 @@ func nvmlDeviceGetSramEccErrorStatus(device uintptr, status uintptr) (code int32
 
 //export nvmlDeviceSetPowerManagementLimit_v2
 func nvmlDeviceSetPowerManagementLimit_v2(device uintptr, powerValue uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPowerManagementLimit_v2(device=%v, powerValue=%v)", shownDevice(device), shownAddress(powerValue))
 	}
@@ -2682,6 +2863,7 @@ func nvmlDeviceSetPowerManagementLimit_v2(device uintptr, powerValue uintptr) (c
 
 //export nvmlDeviceGetAccountingMode
 func nvmlDeviceGetAccountingMode(device uintptr, mode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
@@ -2698,6 +2880,7 @@ func nvmlDeviceGetAccountingMode(device uintptr, mode uintptr) (code int32) {
 
 //export nvmlDeviceGetAccountingStats
 func nvmlDeviceGetAccountingStats(device uintptr, pid uint32, stats uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingStats(device=%v, pid=%v, stats=%v)", shownDevice(device), pid, shownAddress(stats))
 	}
@@ -2714,6 +2897,7 @@ func nvmlDeviceGetAccountingStats(device uintptr, pid uint32, stats uintptr) (co
 
 //export nvmlDeviceGetAccountingPids
 func nvmlDeviceGetAccountingPids(device uintptr, count uintptr, pids uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingPids(device=%v, count=%v, pids=%v)", shownDevice(device), shownNumber[uint32](count), shownNumber[uint32](pids))
 	}
@@ -2730,6 +2914,7 @@ func nvmlDeviceGetAccountingPids(device uintptr, count uintptr, pids uintptr) (c
 
 //export nvmlDeviceGetAccountingBufferSize
 func nvmlDeviceGetAccountingBufferSize(device uintptr, bufferSize uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingBufferSize(device=%v, bufferSize=%v)", shownDevice(device), shownNumber[uint32](bufferSize))
 	}
@@ -2746,6 +2931,7 @@ func nvmlDeviceGetAccountingBufferSize(device uintptr, bufferSize uintptr) (code
 
 //export nvmlDeviceGetAccountingStats_v2
 func nvmlDeviceGetAccountingStats_v2(device uintptr, stats uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingStats_v2(device=%v, stats=%v)", shownDevice(device), shownAddress(stats))
 	}
@@ -2757,6 +2943,7 @@ func nvmlDeviceGetAccountingStats_v2(device uintptr, stats uintptr) (code int32)
 
 //export nvmlDeviceGetRetiredPages
 func nvmlDeviceGetRetiredPages(device uintptr, cause uint32, pageCount uintptr, addresses uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRetiredPages(device=%v, cause=%v, pageCount=%v, addresses=%v)", shownDevice(device), cause, shownNumber[uint32](pageCount), shownNumber[uint64](addresses))
 	}
@@ -2773,6 +2960,7 @@ func nvmlDeviceGetRetiredPages(device uintptr, cause uint32, pageCount uintptr, 
 
 //export nvmlDeviceGetRetiredPages_v2
 func nvmlDeviceGetRetiredPages_v2(device uintptr, cause uint32, pageCount uintptr, addresses uintptr, timestamps uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRetiredPages_v2(device=%v, cause=%v, pageCount=%v, addresses=%v, timestamps=%v)", shownDevice(device), cause, shownNumber[uint32](pageCount), shownNumber[uint64](addresses), shownNumber[uint64](timestamps))
 	}
@@ -2783,6 +2971,7 @@ func nvmlDeviceGetRetiredPages_v2(device uintptr, cause uint32, pageCount uintpt
 
 //export nvmlDeviceGetRetiredPagesPendingStatus
 func nvmlDeviceGetRetiredPagesPendingStatus(device uintptr, isPending uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRetiredPagesPendingStatus(device=%v, isPending=%v)", shownDevice(device), shownNumber[uint32](isPending))
 	}
@@ -2799,6 +2988,7 @@ func nvmlDeviceGetRetiredPagesPendingStatus(device uintptr, isPending uintptr) (
 
 //export nvmlDeviceGetRemappedRows
 func nvmlDeviceGetRemappedRows(device uintptr, corrRows uintptr, uncRows uintptr, isPending uintptr, failureOccurred uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRemappedRows(device=%v, corrRows=%v, uncRows=%v, isPending=%v, failureOccurred=%v)", shownDevice(device), shownNumber[uint32](corrRows), shownNumber[uint32](uncRows), shownNumber[uint32](isPending), shownNumber[uint32](failureOccurred))
 	}
@@ -2821,6 +3011,7 @@ func nvmlDeviceGetRemappedRows(device uintptr, corrRows uintptr, uncRows uintptr
 
 //export nvmlDeviceGetRowRemapperHistogram
 func nvmlDeviceGetRowRemapperHistogram(device uintptr, values uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRowRemapperHistogram(device=%v, values=%v)", shownDevice(device), shownAddress(values))
 	}
@@ -2837,6 +3028,7 @@ func nvmlDeviceGetRowRemapperHistogram(device uintptr, values uintptr) (code int
 
 //export nvmlDeviceGetArchitecture
 func nvmlDeviceGetArchitecture(device uintptr, arch uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetArchitecture(device=%v, arch=%v)", shownDevice(device), shownNumber[uint32](arch))
 	}
@@ -2853,6 +3045,7 @@ func nvmlDeviceGetArchitecture(device uintptr, arch uintptr) (code int32) {
 
 //export nvmlDeviceGetClkMonStatus
 func nvmlDeviceGetClkMonStatus(device uintptr, status uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClkMonStatus(device=%v, status=%v)", shownDevice(device), shownAddress(status))
 	}
@@ -2869,6 +3062,7 @@ func nvmlDeviceGetClkMonStatus(device uintptr, status uintptr) (code int32) {
 
 //export nvmlDeviceGetProcessUtilization
 func nvmlDeviceGetProcessUtilization(device uintptr, utilization uintptr, processSamplesCount uintptr, lastSeenTimeStamp uint64) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetProcessUtilization(device=%v, utilization=%v, processSamplesCount=%v, lastSeenTimeStamp=%v)", shownDevice(device), shownAddress(utilization), shownNumber[uint32](processSamplesCount), lastSeenTimeStamp)
 	}
@@ -2878,13 +3072,14 @@ func nvmlDeviceGetProcessUtilization(device uintptr, utilization uintptr, proces
 	processSamplesCountOut := ref[uint32](processSamplesCount)
 	r0, ret := self.GetProcessUtilization(lastSeenTimeStamp)
 	if ret == nvml.SUCCESS {
-		ret = putList(utilization, processSamplesCountOut, r0)
+		ret = putUtilization(utilization, processSamplesCountOut, r0)
 	}
 	return int32(ret)
 }
 
 //export nvmlDeviceGetProcessesUtilizationInfo
 func nvmlDeviceGetProcessesUtilizationInfo(device uintptr, procesesUtilInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetProcessesUtilizationInfo(device=%v, procesesUtilInfo=%v)", shownDevice(device), shownAddress(procesesUtilInfo))
 	}
@@ -2896,6 +3091,7 @@ func nvmlDeviceGetProcessesUtilizationInfo(device uintptr, procesesUtilInfo uint
 
 //export nvmlDeviceGetPlatformInfo
 func nvmlDeviceGetPlatformInfo(device uintptr, platformInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPlatformInfo(device=%v, platformInfo=%v)", shownDevice(device), shownAddress(platformInfo))
 	}
@@ -2907,6 +3103,7 @@ func nvmlDeviceGetPlatformInfo(device uintptr, platformInfo uintptr) (code int32
 
 //export nvmlDeviceGetPdi
 func nvmlDeviceGetPdi(device uintptr, pdi uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPdi(device=%v, pdi=%v)", shownDevice(device), shownAddress(pdi))
 	}
@@ -2924,6 +3121,7 @@ func nvmlDeviceGetPdi(device uintptr, pdi uintptr) (code int32) {
 
 //export nvmlDeviceSetHostname_v1
 func nvmlDeviceSetHostname_v1(device uintptr, hostname uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetHostname_v1(device=%v, hostname=%v)", shownDevice(device), shownAddress(hostname))
 	}
@@ -2934,6 +3132,7 @@ func nvmlDeviceSetHostname_v1(device uintptr, hostname uintptr) (code int32) {
 
 //export nvmlDeviceGetHostname_v1
 func nvmlDeviceGetHostname_v1(device uintptr, hostname uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHostname_v1(device=%v, hostname=%v)", shownDevice(device), shownAddress(hostname))
 	}
@@ -2944,6 +3143,7 @@ func nvmlDeviceGetHostname_v1(device uintptr, hostname uintptr) (code int32) {
 
 //export nvmlDevicePerfMetricsGetSamples_v1
 func nvmlDevicePerfMetricsGetSamples_v1(device uintptr, samples uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDevicePerfMetricsGetSamples_v1(device=%v, samples=%v)", shownDevice(device), shownAddress(samples))
 	}
@@ -2955,6 +3155,7 @@ func nvmlDevicePerfMetricsGetSamples_v1(device uintptr, samples uintptr) (code i
 
 //export nvmlUnitSetLedState
 func nvmlUnitSetLedState(unit uintptr, color uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlUnitSetLedState(unit=%v, color=%v)", shownAddress(unit), color)
 	}
@@ -2965,6 +3166,7 @@ func nvmlUnitSetLedState(unit uintptr, color uint32) (code int32) {
 
 //export nvmlDeviceSetPersistenceMode
 func nvmlDeviceSetPersistenceMode(device uintptr, mode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPersistenceMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
@@ -2976,6 +3178,7 @@ func nvmlDeviceSetPersistenceMode(device uintptr, mode uint32) (code int32) {
 
 //export nvmlDeviceSetComputeMode
 func nvmlDeviceSetComputeMode(device uintptr, mode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetComputeMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
@@ -2987,6 +3190,7 @@ func nvmlDeviceSetComputeMode(device uintptr, mode uint32) (code int32) {
 
 //export nvmlDeviceSetEccMode
 func nvmlDeviceSetEccMode(device uintptr, ecc uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetEccMode(device=%v, ecc=%v)", shownDevice(device), ecc)
 	}
@@ -2998,6 +3202,7 @@ func nvmlDeviceSetEccMode(device uintptr, ecc uint32) (code int32) {
 
 //export nvmlDeviceClearEccErrorCounts
 func nvmlDeviceClearEccErrorCounts(device uintptr, counterType uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearEccErrorCounts(device=%v, counterType=%v)", shownDevice(device), counterType)
 	}
@@ -3009,6 +3214,7 @@ func nvmlDeviceClearEccErrorCounts(device uintptr, counterType uint32) (code int
 
 //export nvmlDeviceSetDriverModel
 func nvmlDeviceSetDriverModel(device uintptr, driverModel uint32, flags uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDriverModel(device=%v, driverModel=%v, flags=%v)", shownDevice(device), driverModel, flags)
 	}
@@ -3020,6 +3226,7 @@ func nvmlDeviceSetDriverModel(device uintptr, driverModel uint32, flags uint32) 
 
 //export nvmlDeviceSetGpuLockedClocks
 func nvmlDeviceSetGpuLockedClocks(device uintptr, minGpuClockMHz uint32, maxGpuClockMHz uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetGpuLockedClocks(device=%v, minGpuClockMHz=%v, maxGpuClockMHz=%v)", shownDevice(device), minGpuClockMHz, maxGpuClockMHz)
 	}
@@ -3031,6 +3238,7 @@ func nvmlDeviceSetGpuLockedClocks(device uintptr, minGpuClockMHz uint32, maxGpuC
 
 //export nvmlDeviceResetGpuLockedClocks
 func nvmlDeviceResetGpuLockedClocks(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetGpuLockedClocks(device=%v)", shownDevice(device))
 	}
@@ -3042,6 +3250,7 @@ func nvmlDeviceResetGpuLockedClocks(device uintptr) (code int32) {
 
 //export nvmlDeviceSetMemoryLockedClocks
 func nvmlDeviceSetMemoryLockedClocks(device uintptr, minMemClockMHz uint32, maxMemClockMHz uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMemoryLockedClocks(device=%v, minMemClockMHz=%v, maxMemClockMHz=%v)", shownDevice(device), minMemClockMHz, maxMemClockMHz)
 	}
@@ -3053,6 +3262,7 @@ func nvmlDeviceSetMemoryLockedClocks(device uintptr, minMemClockMHz uint32, maxM
 
 //export nvmlDeviceResetMemoryLockedClocks
 func nvmlDeviceResetMemoryLockedClocks(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetMemoryLockedClocks(device=%v)", shownDevice(device))
 	}
@@ -3064,6 +3274,7 @@ func nvmlDeviceResetMemoryLockedClocks(device uintptr) (code int32) {
 
 //export nvmlDeviceSetApplicationsClocks
 func nvmlDeviceSetApplicationsClocks(device uintptr, memClockMHz uint32, graphicsClockMHz uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetApplicationsClocks(device=%v, memClockMHz=%v, graphicsClockMHz=%v)", shownDevice(device), memClockMHz, graphicsClockMHz)
 	}
@@ -3075,6 +3286,7 @@ func nvmlDeviceSetApplicationsClocks(device uintptr, memClockMHz uint32, graphic
 
 //export nvmlDeviceResetApplicationsClocks
 func nvmlDeviceResetApplicationsClocks(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetApplicationsClocks(device=%v)", shownDevice(device))
 	}
@@ -3086,6 +3298,7 @@ func nvmlDeviceResetApplicationsClocks(device uintptr) (code int32) {
 
 //export nvmlDeviceSetAutoBoostedClocksEnabled
 func nvmlDeviceSetAutoBoostedClocksEnabled(device uintptr, enabled uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAutoBoostedClocksEnabled(device=%v, enabled=%v)", shownDevice(device), enabled)
 	}
@@ -3097,6 +3310,7 @@ func nvmlDeviceSetAutoBoostedClocksEnabled(device uintptr, enabled uint32) (code
 
 //export nvmlDeviceSetDefaultAutoBoostedClocksEnabled
 func nvmlDeviceSetDefaultAutoBoostedClocksEnabled(device uintptr, enabled uint32, flags uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDefaultAutoBoostedClocksEnabled(device=%v, enabled=%v, flags=%v)", shownDevice(device), enabled, flags)
 	}
@@ -3108,6 +3322,7 @@ func nvmlDeviceSetDefaultAutoBoostedClocksEnabled(device uintptr, enabled uint32
 
 //export nvmlDeviceSetDefaultFanSpeed_v2
 func nvmlDeviceSetDefaultFanSpeed_v2(device uintptr, fan uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDefaultFanSpeed_v2(device=%v, fan=%v)", shownDevice(device), fan)
 	}
@@ -3119,6 +3334,7 @@ func nvmlDeviceSetDefaultFanSpeed_v2(device uintptr, fan uint32) (code int32) {
 
 //export nvmlDeviceSetFanControlPolicy
 func nvmlDeviceSetFanControlPolicy(device uintptr, fan uint32, policy uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetFanControlPolicy(device=%v, fan=%v, policy=%v)", shownDevice(device), fan, policy)
 	}
@@ -3130,6 +3346,7 @@ func nvmlDeviceSetFanControlPolicy(device uintptr, fan uint32, policy uint32) (c
 
 //export nvmlDeviceSetTemperatureThreshold
 func nvmlDeviceSetTemperatureThreshold(device uintptr, thresholdType uint32, temp uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetTemperatureThreshold(device=%v, thresholdType=%v, temp=%v)", shownDevice(device), thresholdType, shownNumber[int32](temp))
 	}
@@ -3141,6 +3358,7 @@ func nvmlDeviceSetTemperatureThreshold(device uintptr, thresholdType uint32, tem
 
 //export nvmlDeviceSetPowerManagementLimit
 func nvmlDeviceSetPowerManagementLimit(device uintptr, limit uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPowerManagementLimit(device=%v, limit=%v)", shownDevice(device), limit)
 	}
@@ -3152,6 +3370,7 @@ func nvmlDeviceSetPowerManagementLimit(device uintptr, limit uint32) (code int32
 
 //export nvmlDeviceSetGpuOperationMode
 func nvmlDeviceSetGpuOperationMode(device uintptr, mode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetGpuOperationMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
@@ -3163,6 +3382,7 @@ func nvmlDeviceSetGpuOperationMode(device uintptr, mode uint32) (code int32) {
 
 //export nvmlDeviceSetAPIRestriction
 func nvmlDeviceSetAPIRestriction(device uintptr, apiType uint32, isRestricted uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAPIRestriction(device=%v, apiType=%v, isRestricted=%v)", shownDevice(device), apiType, isRestricted)
 	}
@@ -3174,6 +3394,7 @@ func nvmlDeviceSetAPIRestriction(device uintptr, apiType uint32, isRestricted ui
 
 //export nvmlDeviceSetFanSpeed_v2
 func nvmlDeviceSetFanSpeed_v2(device uintptr, fan uint32, speed uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetFanSpeed_v2(device=%v, fan=%v, speed=%v)", shownDevice(device), fan, speed)
 	}
@@ -3185,6 +3406,7 @@ func nvmlDeviceSetFanSpeed_v2(device uintptr, fan uint32, speed uint32) (code in
 
 //export nvmlDeviceSetGpcClkVfOffset
 func nvmlDeviceSetGpcClkVfOffset(device uintptr, offset int32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetGpcClkVfOffset(device=%v, offset=%v)", shownDevice(device), offset)
 	}
@@ -3196,6 +3418,7 @@ func nvmlDeviceSetGpcClkVfOffset(device uintptr, offset int32) (code int32) {
 
 //export nvmlDeviceSetMemClkVfOffset
 func nvmlDeviceSetMemClkVfOffset(device uintptr, offset int32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMemClkVfOffset(device=%v, offset=%v)", shownDevice(device), offset)
 	}
@@ -3207,6 +3430,7 @@ func nvmlDeviceSetMemClkVfOffset(device uintptr, offset int32) (code int32) {
 
 //export nvmlDeviceSetAccountingMode
 func nvmlDeviceSetAccountingMode(device uintptr, mode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAccountingMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
@@ -3218,6 +3442,7 @@ func nvmlDeviceSetAccountingMode(device uintptr, mode uint32) (code int32) {
 
 //export nvmlDeviceClearAccountingPids
 func nvmlDeviceClearAccountingPids(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearAccountingPids(device=%v)", shownDevice(device))
 	}
@@ -3229,6 +3454,7 @@ func nvmlDeviceClearAccountingPids(device uintptr) (code int32) {
 
 //export nvmlDeviceGetNvLinkState
 func nvmlDeviceGetNvLinkState(device uintptr, link uint32, isActive uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkState(device=%v, link=%v, isActive=%v)", shownDevice(device), link, shownNumber[uint32](isActive))
 	}
@@ -3245,6 +3471,7 @@ func nvmlDeviceGetNvLinkState(device uintptr, link uint32, isActive uintptr) (co
 
 //export nvmlDeviceGetNvLinkVersion
 func nvmlDeviceGetNvLinkVersion(device uintptr, link uint32, version uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkVersion(device=%v, link=%v, version=%v)", shownDevice(device), link, shownNumber[uint32](version))
 	}
@@ -3261,6 +3488,7 @@ func nvmlDeviceGetNvLinkVersion(device uintptr, link uint32, version uintptr) (c
 
 //export nvmlDeviceGetNvLinkCapability
 func nvmlDeviceGetNvLinkCapability(device uintptr, link uint32, capability uint32, capResult uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkCapability(device=%v, link=%v, capability=%v, capResult=%v)", shownDevice(device), link, capability, shownNumber[uint32](capResult))
 	}
@@ -3277,6 +3505,7 @@ func nvmlDeviceGetNvLinkCapability(device uintptr, link uint32, capability uint3
 
 //export nvmlDeviceGetNvLinkRemotePciInfo_v2
 func nvmlDeviceGetNvLinkRemotePciInfo_v2(device uintptr, link uint32, pci uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkRemotePciInfo_v2(device=%v, link=%v, pci=%v)", shownDevice(device), link, shownAddress(pci))
 	}
@@ -3294,6 +3523,7 @@ func nvmlDeviceGetNvLinkRemotePciInfo_v2(device uintptr, link uint32, pci uintpt
 
 //export nvmlDeviceGetNvLinkErrorCounter
 func nvmlDeviceGetNvLinkErrorCounter(device uintptr, link uint32, counter uint32, counterValue uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkErrorCounter(device=%v, link=%v, counter=%v, counterValue=%v)", shownDevice(device), link, counter, shownNumber[uint64](counterValue))
 	}
@@ -3310,6 +3540,7 @@ func nvmlDeviceGetNvLinkErrorCounter(device uintptr, link uint32, counter uint32
 
 //export nvmlDeviceResetNvLinkErrorCounters
 func nvmlDeviceResetNvLinkErrorCounters(device uintptr, link uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetNvLinkErrorCounters(device=%v, link=%v)", shownDevice(device), link)
 	}
@@ -3321,6 +3552,7 @@ func nvmlDeviceResetNvLinkErrorCounters(device uintptr, link uint32) (code int32
 
 //export nvmlDeviceSetNvLinkUtilizationControl
 func nvmlDeviceSetNvLinkUtilizationControl(device uintptr, link uint32, counter uint32, control uintptr, reset uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvLinkUtilizationControl(device=%v, link=%v, counter=%v, control=%v, reset=%v)", shownDevice(device), link, counter, shownAddress(control), reset)
 	}
@@ -3332,6 +3564,7 @@ func nvmlDeviceSetNvLinkUtilizationControl(device uintptr, link uint32, counter 
 
 //export nvmlDeviceGetNvLinkUtilizationControl
 func nvmlDeviceGetNvLinkUtilizationControl(device uintptr, link uint32, counter uint32, control uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkUtilizationControl(device=%v, link=%v, counter=%v, control=%v)", shownDevice(device), link, counter, shownAddress(control))
 	}
@@ -3343,6 +3576,7 @@ func nvmlDeviceGetNvLinkUtilizationControl(device uintptr, link uint32, counter 
 
 //export nvmlDeviceGetNvLinkUtilizationCounter
 func nvmlDeviceGetNvLinkUtilizationCounter(device uintptr, link uint32, counter uint32, rxcounter uintptr, txcounter uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkUtilizationCounter(device=%v, link=%v, counter=%v, rxcounter=%v, txcounter=%v)", shownDevice(device), link, counter, shownNumber[uint64](rxcounter), shownNumber[uint64](txcounter))
 	}
@@ -3361,6 +3595,7 @@ func nvmlDeviceGetNvLinkUtilizationCounter(device uintptr, link uint32, counter 
 
 //export nvmlDeviceFreezeNvLinkUtilizationCounter
 func nvmlDeviceFreezeNvLinkUtilizationCounter(device uintptr, link uint32, counter uint32, freeze uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceFreezeNvLinkUtilizationCounter(device=%v, link=%v, counter=%v, freeze=%v)", shownDevice(device), link, counter, freeze)
 	}
@@ -3372,6 +3607,7 @@ func nvmlDeviceFreezeNvLinkUtilizationCounter(device uintptr, link uint32, count
 
 //export nvmlDeviceResetNvLinkUtilizationCounter
 func nvmlDeviceResetNvLinkUtilizationCounter(device uintptr, link uint32, counter uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetNvLinkUtilizationCounter(device=%v, link=%v, counter=%v)", shownDevice(device), link, counter)
 	}
@@ -3383,6 +3619,7 @@ func nvmlDeviceResetNvLinkUtilizationCounter(device uintptr, link uint32, counte
 
 //export nvmlDeviceGetNvLinkRemoteDeviceType
 func nvmlDeviceGetNvLinkRemoteDeviceType(device uintptr, link uint32, pNvLinkDeviceType uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkRemoteDeviceType(device=%v, link=%v, pNvLinkDeviceType=%v)", shownDevice(device), link, shownNumber[uint32](pNvLinkDeviceType))
 	}
@@ -3399,6 +3636,7 @@ func nvmlDeviceGetNvLinkRemoteDeviceType(device uintptr, link uint32, pNvLinkDev
 
 //export nvmlDeviceSetNvLinkDeviceLowPowerThreshold
 func nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
@@ -3415,6 +3653,7 @@ func nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device uintptr, info uintptr) (c
 
 //export nvmlSystemSetNvlinkBwMode
 func nvmlSystemSetNvlinkBwMode(nvlinkBwMode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemSetNvlinkBwMode(nvlinkBwMode=%v)", nvlinkBwMode)
 	}
@@ -3425,6 +3664,7 @@ func nvmlSystemSetNvlinkBwMode(nvlinkBwMode uint32) (code int32) {
 
 //export nvmlSystemGetNvlinkBwMode
 func nvmlSystemGetNvlinkBwMode(nvlinkBwMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemGetNvlinkBwMode(nvlinkBwMode=%v)", shownNumber[uint32](nvlinkBwMode))
 	}
@@ -3440,6 +3680,7 @@ func nvmlSystemGetNvlinkBwMode(nvlinkBwMode uintptr) (code int32) {
 
 //export nvmlDeviceGetNvlinkSupportedBwModes
 func nvmlDeviceGetNvlinkSupportedBwModes(device uintptr, supportedBwMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvlinkSupportedBwModes(device=%v, supportedBwMode=%v)", shownDevice(device), shownAddress(supportedBwMode))
 	}
@@ -3457,6 +3698,7 @@ func nvmlDeviceGetNvlinkSupportedBwModes(device uintptr, supportedBwMode uintptr
 
 //export nvmlDeviceGetNvlinkBwMode
 func nvmlDeviceGetNvlinkBwMode(device uintptr, getBwMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvlinkBwMode(device=%v, getBwMode=%v)", shownDevice(device), shownAddress(getBwMode))
 	}
@@ -3474,6 +3716,7 @@ func nvmlDeviceGetNvlinkBwMode(device uintptr, getBwMode uintptr) (code int32) {
 
 //export nvmlDeviceSetNvlinkBwMode
 func nvmlDeviceSetNvlinkBwMode(device uintptr, setBwMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvlinkBwMode(device=%v, setBwMode=%v)", shownDevice(device), shownAddress(setBwMode))
 	}
@@ -3490,6 +3733,7 @@ func nvmlDeviceSetNvlinkBwMode(device uintptr, setBwMode uintptr) (code int32) {
 
 //export nvmlDeviceSetNvlinkBwModeAsync_v1
 func nvmlDeviceSetNvlinkBwModeAsync_v1(device uintptr, setBwModeAsync uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvlinkBwModeAsync_v1(device=%v, setBwModeAsync=%v)", shownDevice(device), shownAddress(setBwModeAsync))
 	}
@@ -3501,6 +3745,7 @@ func nvmlDeviceSetNvlinkBwModeAsync_v1(device uintptr, setBwModeAsync uintptr) (
 
 //export nvmlDeviceGetNvLinkInfo
 func nvmlDeviceGetNvLinkInfo(device uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkInfo(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
@@ -3512,6 +3757,7 @@ func nvmlDeviceGetNvLinkInfo(device uintptr, info uintptr) (code int32) {
 
 //export nvmlDeviceGetNvLinkTelemetrySamples_v1
 func nvmlDeviceGetNvLinkTelemetrySamples_v1(device uintptr, samples uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkTelemetrySamples_v1(device=%v, samples=%v)", shownDevice(device), shownAddress(samples))
 	}
@@ -3523,6 +3769,7 @@ func nvmlDeviceGetNvLinkTelemetrySamples_v1(device uintptr, samples uintptr) (co
 
 //export nvmlEventSetCreate
 func nvmlEventSetCreate(set uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetCreate(set=%v)", shownAddress(set))
 	}
@@ -3538,6 +3785,7 @@ func nvmlEventSetCreate(set uintptr) (code int32) {
 
 //export nvmlDeviceRegisterEvents
 func nvmlDeviceRegisterEvents(device uintptr, eventTypes uint64, set uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceRegisterEvents(device=%v, eventTypes=%v, set=%v)", shownDevice(device), eventTypes, shownAddress(set))
 	}
@@ -3549,6 +3797,7 @@ func nvmlDeviceRegisterEvents(device uintptr, eventTypes uint64, set uintptr) (c
 
 //export nvmlDeviceGetSupportedEventTypes
 func nvmlDeviceGetSupportedEventTypes(device uintptr, eventTypes uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedEventTypes(device=%v, eventTypes=%v)", shownDevice(device), shownNumber[uint64](eventTypes))
 	}
@@ -3565,6 +3814,7 @@ func nvmlDeviceGetSupportedEventTypes(device uintptr, eventTypes uintptr) (code 
 
 //export nvmlEventSetWait_v2
 func nvmlEventSetWait_v2(set uintptr, data uintptr, timeoutms uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait_v2(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
 	}
@@ -3575,6 +3825,7 @@ func nvmlEventSetWait_v2(set uintptr, data uintptr, timeoutms uint32) (code int3
 
 //export nvmlEventSetRegisterGpuOperationalEvents_v1
 func nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet uintptr, config uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet=%v, config=%v)", shownAddress(eventSet), shownAddress(config))
 	}
@@ -3586,6 +3837,7 @@ func nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet uintptr, config uintpt
 
 //export nvmlEventSetWait_v3
 func nvmlEventSetWait_v3(set uintptr, params uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait_v3(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
@@ -3597,6 +3849,7 @@ func nvmlEventSetWait_v3(set uintptr, params uintptr) (code int32) {
 
 //export nvmlEventSetGetContextCount_v1
 func nvmlEventSetGetContextCount_v1(set uintptr, params uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetContextCount_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
@@ -3608,6 +3861,7 @@ func nvmlEventSetGetContextCount_v1(set uintptr, params uintptr) (code int32) {
 
 //export nvmlEventSetGetContextInfo_v1
 func nvmlEventSetGetContextInfo_v1(set uintptr, params uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetContextInfo_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
@@ -3619,6 +3873,7 @@ func nvmlEventSetGetContextInfo_v1(set uintptr, params uintptr) (code int32) {
 
 //export nvmlEventSetGetContextData_v1
 func nvmlEventSetGetContextData_v1(set uintptr, params uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetContextData_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
@@ -3630,6 +3885,7 @@ func nvmlEventSetGetContextData_v1(set uintptr, params uintptr) (code int32) {
 
 //export nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1
 func nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set uintptr, params uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
@@ -3641,6 +3897,7 @@ func nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set uintptr, params u
 
 //export nvmlEventSetFree
 func nvmlEventSetFree(set uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetFree(set=%v)", shownAddress(set))
 	}
@@ -3656,6 +3913,7 @@ func nvmlEventSetFree(set uintptr) (code int32) {
 
 //export nvmlSystemEventSetCreate
 func nvmlSystemEventSetCreate(request uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemEventSetCreate(request=%v)", shownAddress(request))
 	}
@@ -3666,6 +3924,7 @@ func nvmlSystemEventSetCreate(request uintptr) (code int32) {
 
 //export nvmlSystemEventSetFree
 func nvmlSystemEventSetFree(request uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemEventSetFree(request=%v)", shownAddress(request))
 	}
@@ -3676,6 +3935,7 @@ func nvmlSystemEventSetFree(request uintptr) (code int32) {
 
 //export nvmlSystemRegisterEvents
 func nvmlSystemRegisterEvents(request uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemRegisterEvents(request=%v)", shownAddress(request))
 	}
@@ -3686,6 +3946,7 @@ func nvmlSystemRegisterEvents(request uintptr) (code int32) {
 
 //export nvmlSystemEventSetWait
 func nvmlSystemEventSetWait(request uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSystemEventSetWait(request=%v)", shownAddress(request))
 	}
@@ -3696,6 +3957,7 @@ func nvmlSystemEventSetWait(request uintptr) (code int32) {
 
 //export nvmlDeviceModifyDrainState
 func nvmlDeviceModifyDrainState(pciInfo uintptr, newState uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceModifyDrainState(pciInfo=%v, newState=%v)", shownAddress(pciInfo), newState)
 	}
@@ -3711,6 +3973,7 @@ func nvmlDeviceModifyDrainState(pciInfo uintptr, newState uint32) (code int32) {
 
 //export nvmlDeviceQueryDrainState
 func nvmlDeviceQueryDrainState(pciInfo uintptr, currentState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceQueryDrainState(pciInfo=%v, currentState=%v)", shownAddress(pciInfo), shownNumber[uint32](currentState))
 	}
@@ -3728,6 +3991,7 @@ func nvmlDeviceQueryDrainState(pciInfo uintptr, currentState uintptr) (code int3
 
 //export nvmlDeviceRemoveGpu_v2
 func nvmlDeviceRemoveGpu_v2(pciInfo uintptr, gpuState uint32, linkState uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceRemoveGpu_v2(pciInfo=%v, gpuState=%v, linkState=%v)", shownAddress(pciInfo), gpuState, linkState)
 	}
@@ -3743,6 +4007,7 @@ func nvmlDeviceRemoveGpu_v2(pciInfo uintptr, gpuState uint32, linkState uint32) 
 
 //export nvmlDeviceDiscoverGpus
 func nvmlDeviceDiscoverGpus(pciInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceDiscoverGpus(pciInfo=%v)", shownAddress(pciInfo))
 	}
@@ -3758,6 +4023,7 @@ func nvmlDeviceDiscoverGpus(pciInfo uintptr) (code int32) {
 
 //export nvmlDeviceGetFieldValues
 func nvmlDeviceGetFieldValues(device uintptr, valuesCount int32, values uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFieldValues(device=%v, valuesCount=%v, values=%v)", shownDevice(device), valuesCount, shownFields{values, valuesCount})
 	}
@@ -3768,6 +4034,7 @@ func nvmlDeviceGetFieldValues(device uintptr, valuesCount int32, values uintptr)
 
 //export nvmlDeviceClearFieldValues
 func nvmlDeviceClearFieldValues(device uintptr, valuesCount int32, values uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearFieldValues(device=%v, valuesCount=%v, values=%v)", shownDevice(device), valuesCount, shownFields{values, valuesCount})
 	}
@@ -3779,6 +4046,7 @@ func nvmlDeviceClearFieldValues(device uintptr, valuesCount int32, values uintpt
 
 //export nvmlDeviceGetVirtualizationMode
 func nvmlDeviceGetVirtualizationMode(device uintptr, pVirtualMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVirtualizationMode(device=%v, pVirtualMode=%v)", shownDevice(device), shownNumber[uint32](pVirtualMode))
 	}
@@ -3795,6 +4063,7 @@ func nvmlDeviceGetVirtualizationMode(device uintptr, pVirtualMode uintptr) (code
 
 //export nvmlDeviceGetHostVgpuMode
 func nvmlDeviceGetHostVgpuMode(device uintptr, pHostVgpuMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHostVgpuMode(device=%v, pHostVgpuMode=%v)", shownDevice(device), shownNumber[uint32](pHostVgpuMode))
 	}
@@ -3811,6 +4080,7 @@ func nvmlDeviceGetHostVgpuMode(device uintptr, pHostVgpuMode uintptr) (code int3
 
 //export nvmlDeviceSetVirtualizationMode
 func nvmlDeviceSetVirtualizationMode(device uintptr, virtualMode uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVirtualizationMode(device=%v, virtualMode=%v)", shownDevice(device), virtualMode)
 	}
@@ -3822,6 +4092,7 @@ func nvmlDeviceSetVirtualizationMode(device uintptr, virtualMode uint32) (code i
 
 //export nvmlDeviceGetVgpuHeterogeneousMode
 func nvmlDeviceGetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuHeterogeneousMode(device=%v, pHeterogeneousMode=%v)", shownDevice(device), shownAddress(pHeterogeneousMode))
 	}
@@ -3833,6 +4104,7 @@ func nvmlDeviceGetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintp
 
 //export nvmlDeviceSetVgpuHeterogeneousMode
 func nvmlDeviceSetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuHeterogeneousMode(device=%v, pHeterogeneousMode=%v)", shownDevice(device), shownAddress(pHeterogeneousMode))
 	}
@@ -3844,6 +4116,7 @@ func nvmlDeviceSetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintp
 
 //export nvmlVgpuInstanceGetPlacementId
 func nvmlVgpuInstanceGetPlacementId(vgpuInstance uint32, pPlacement uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetPlacementId(vgpuInstance=%v, pPlacement=%v)", vgpuInstance, shownAddress(pPlacement))
 	}
@@ -3854,6 +4127,7 @@ func nvmlVgpuInstanceGetPlacementId(vgpuInstance uint32, pPlacement uintptr) (co
 
 //export nvmlDeviceGetVgpuTypeSupportedPlacements
 func nvmlDeviceGetVgpuTypeSupportedPlacements(device uintptr, vgpuTypeId uint32, pPlacementList uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuTypeSupportedPlacements(device=%v, vgpuTypeId=%v, pPlacementList=%v)", shownDevice(device), vgpuTypeId, shownAddress(pPlacementList))
 	}
@@ -3865,6 +4139,7 @@ func nvmlDeviceGetVgpuTypeSupportedPlacements(device uintptr, vgpuTypeId uint32,
 
 //export nvmlDeviceGetVgpuTypeCreatablePlacements
 func nvmlDeviceGetVgpuTypeCreatablePlacements(device uintptr, vgpuTypeId uint32, pPlacementList uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuTypeCreatablePlacements(device=%v, vgpuTypeId=%v, pPlacementList=%v)", shownDevice(device), vgpuTypeId, shownAddress(pPlacementList))
 	}
@@ -3876,6 +4151,7 @@ func nvmlDeviceGetVgpuTypeCreatablePlacements(device uintptr, vgpuTypeId uint32,
 
 //export nvmlVgpuTypeGetGspHeapSize
 func nvmlVgpuTypeGetGspHeapSize(vgpuTypeId uint32, gspHeapSize uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetGspHeapSize(vgpuTypeId=%v, gspHeapSize=%v)", vgpuTypeId, shownNumber[uint64](gspHeapSize))
 	}
@@ -3886,6 +4162,7 @@ func nvmlVgpuTypeGetGspHeapSize(vgpuTypeId uint32, gspHeapSize uintptr) (code in
 
 //export nvmlVgpuTypeGetFbReservation
 func nvmlVgpuTypeGetFbReservation(vgpuTypeId uint32, fbReservation uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetFbReservation(vgpuTypeId=%v, fbReservation=%v)", vgpuTypeId, shownNumber[uint64](fbReservation))
 	}
@@ -3896,6 +4173,7 @@ func nvmlVgpuTypeGetFbReservation(vgpuTypeId uint32, fbReservation uintptr) (cod
 
 //export nvmlVgpuInstanceGetRuntimeStateSize
 func nvmlVgpuInstanceGetRuntimeStateSize(vgpuInstance uint32, pState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetRuntimeStateSize(vgpuInstance=%v, pState=%v)", vgpuInstance, shownAddress(pState))
 	}
@@ -3906,6 +4184,7 @@ func nvmlVgpuInstanceGetRuntimeStateSize(vgpuInstance uint32, pState uintptr) (c
 
 //export nvmlDeviceSetVgpuCapabilities
 func nvmlDeviceSetVgpuCapabilities(device uintptr, capability uint32, state uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuCapabilities(device=%v, capability=%v, state=%v)", shownDevice(device), capability, state)
 	}
@@ -3917,6 +4196,7 @@ func nvmlDeviceSetVgpuCapabilities(device uintptr, capability uint32, state uint
 
 //export nvmlDeviceVgpuForceGspUnload
 func nvmlDeviceVgpuForceGspUnload(device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceVgpuForceGspUnload(device=%v)", shownDevice(device))
 	}
@@ -3929,6 +4209,7 @@ func nvmlDeviceVgpuForceGspUnload(device uintptr) (code int32) {
 
 //export nvmlDeviceGetGridLicensableFeatures_v4
 func nvmlDeviceGetGridLicensableFeatures_v4(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v4(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
@@ -3945,6 +4226,7 @@ func nvmlDeviceGetGridLicensableFeatures_v4(device uintptr, pGridLicensableFeatu
 
 //export nvmlGetVgpuDriverCapabilities
 func nvmlGetVgpuDriverCapabilities(capability uint32, capResult uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetVgpuDriverCapabilities(capability=%v, capResult=%v)", capability, shownNumber[uint32](capResult))
 	}
@@ -3955,6 +4237,7 @@ func nvmlGetVgpuDriverCapabilities(capability uint32, capResult uintptr) (code i
 
 //export nvmlDeviceGetVgpuCapabilities
 func nvmlDeviceGetVgpuCapabilities(device uintptr, capability uint32, capResult uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuCapabilities(device=%v, capability=%v, capResult=%v)", shownDevice(device), capability, shownNumber[uint32](capResult))
 	}
@@ -3966,6 +4249,7 @@ func nvmlDeviceGetVgpuCapabilities(device uintptr, capability uint32, capResult 
 
 //export nvmlDeviceGetSupportedVgpus
 func nvmlDeviceGetSupportedVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedVgpus(device=%v, vgpuCount=%v, vgpuTypeIds=%v)", shownDevice(device), shownNumber[uint32](vgpuCount), shownNumber[uint32](vgpuTypeIds))
 	}
@@ -3982,6 +4266,7 @@ func nvmlDeviceGetSupportedVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds 
 
 //export nvmlDeviceGetCreatableVgpus
 func nvmlDeviceGetCreatableVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCreatableVgpus(device=%v, vgpuCount=%v, vgpuTypeIds=%v)", shownDevice(device), shownNumber[uint32](vgpuCount), shownNumber[uint32](vgpuTypeIds))
 	}
@@ -3998,6 +4283,7 @@ func nvmlDeviceGetCreatableVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds 
 
 //export nvmlVgpuTypeGetClass
 func nvmlVgpuTypeGetClass(vgpuTypeId uint32, vgpuTypeClass uintptr, size uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetClass(vgpuTypeId=%v, vgpuTypeClass=%v, size=%v)", vgpuTypeId, shownBuffer(vgpuTypeClass), shownNumber[uint32](size))
 	}
@@ -4014,6 +4300,7 @@ func nvmlVgpuTypeGetClass(vgpuTypeId uint32, vgpuTypeClass uintptr, size uintptr
 
 //export nvmlVgpuTypeGetName
 func nvmlVgpuTypeGetName(vgpuTypeId uint32, vgpuTypeName uintptr, size uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetName(vgpuTypeId=%v, vgpuTypeName=%v, size=%v)", vgpuTypeId, shownBuffer(vgpuTypeName), shownNumber[uint32](size))
 	}
@@ -4030,6 +4317,7 @@ func nvmlVgpuTypeGetName(vgpuTypeId uint32, vgpuTypeName uintptr, size uintptr) 
 
 //export nvmlVgpuTypeGetGpuInstanceProfileId
 func nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId uint32, gpuInstanceProfileId uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId=%v, gpuInstanceProfileId=%v)", vgpuTypeId, shownNumber[uint32](gpuInstanceProfileId))
 	}
@@ -4046,6 +4334,7 @@ func nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId uint32, gpuInstanceProfileId
 
 //export nvmlVgpuTypeGetDeviceID
 func nvmlVgpuTypeGetDeviceID(vgpuTypeId uint32, deviceID uintptr, subsystemID uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetDeviceID(vgpuTypeId=%v, deviceID=%v, subsystemID=%v)", vgpuTypeId, shownNumber[uint64](deviceID), shownNumber[uint64](subsystemID))
 	}
@@ -4064,6 +4353,7 @@ func nvmlVgpuTypeGetDeviceID(vgpuTypeId uint32, deviceID uintptr, subsystemID ui
 
 //export nvmlVgpuTypeGetFramebufferSize
 func nvmlVgpuTypeGetFramebufferSize(vgpuTypeId uint32, fbSize uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetFramebufferSize(vgpuTypeId=%v, fbSize=%v)", vgpuTypeId, shownNumber[uint64](fbSize))
 	}
@@ -4080,6 +4370,7 @@ func nvmlVgpuTypeGetFramebufferSize(vgpuTypeId uint32, fbSize uintptr) (code int
 
 //export nvmlVgpuTypeGetNumDisplayHeads
 func nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId uint32, numDisplayHeads uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId=%v, numDisplayHeads=%v)", vgpuTypeId, shownNumber[uint32](numDisplayHeads))
 	}
@@ -4096,6 +4387,7 @@ func nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId uint32, numDisplayHeads uintptr) 
 
 //export nvmlVgpuTypeGetResolution
 func nvmlVgpuTypeGetResolution(vgpuTypeId uint32, displayIndex uint32, xdim uintptr, ydim uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetResolution(vgpuTypeId=%v, displayIndex=%v, xdim=%v, ydim=%v)", vgpuTypeId, displayIndex, shownNumber[uint32](xdim), shownNumber[uint32](ydim))
 	}
@@ -4114,6 +4406,7 @@ func nvmlVgpuTypeGetResolution(vgpuTypeId uint32, displayIndex uint32, xdim uint
 
 //export nvmlVgpuTypeGetLicense
 func nvmlVgpuTypeGetLicense(vgpuTypeId uint32, vgpuTypeLicenseString uintptr, size uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetLicense(vgpuTypeId=%v, vgpuTypeLicenseString=%v, size=%v)", vgpuTypeId, shownBuffer(vgpuTypeLicenseString), size)
 	}
@@ -4130,6 +4423,7 @@ func nvmlVgpuTypeGetLicense(vgpuTypeId uint32, vgpuTypeLicenseString uintptr, si
 
 //export nvmlVgpuTypeGetFrameRateLimit
 func nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId uint32, frameRateLimit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId=%v, frameRateLimit=%v)", vgpuTypeId, shownNumber[uint32](frameRateLimit))
 	}
@@ -4146,6 +4440,7 @@ func nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId uint32, frameRateLimit uintptr) (c
 
 //export nvmlVgpuTypeGetMaxInstances
 func nvmlVgpuTypeGetMaxInstances(device uintptr, vgpuTypeId uint32, vgpuInstanceCount uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetMaxInstances(device=%v, vgpuTypeId=%v, vgpuInstanceCount=%v)", shownDevice(device), vgpuTypeId, shownNumber[uint32](vgpuInstanceCount))
 	}
@@ -4162,6 +4457,7 @@ func nvmlVgpuTypeGetMaxInstances(device uintptr, vgpuTypeId uint32, vgpuInstance
 
 //export nvmlVgpuTypeGetMaxInstancesPerVm
 func nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId uint32, vgpuInstanceCountPerVm uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId=%v, vgpuInstanceCountPerVm=%v)", vgpuTypeId, shownNumber[uint32](vgpuInstanceCountPerVm))
 	}
@@ -4178,6 +4474,7 @@ func nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId uint32, vgpuInstanceCountPerVm 
 
 //export nvmlVgpuTypeGetBAR1Info
 func nvmlVgpuTypeGetBAR1Info(vgpuTypeId uint32, bar1Info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetBAR1Info(vgpuTypeId=%v, bar1Info=%v)", vgpuTypeId, shownAddress(bar1Info))
 	}
@@ -4188,6 +4485,7 @@ func nvmlVgpuTypeGetBAR1Info(vgpuTypeId uint32, bar1Info uintptr) (code int32) {
 
 //export nvmlDeviceGetActiveVgpus
 func nvmlDeviceGetActiveVgpus(device uintptr, vgpuCount uintptr, vgpuInstances uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetActiveVgpus(device=%v, vgpuCount=%v, vgpuInstances=%v)", shownDevice(device), shownNumber[uint32](vgpuCount), shownNumber[uint32](vgpuInstances))
 	}
@@ -4204,6 +4502,7 @@ func nvmlDeviceGetActiveVgpus(device uintptr, vgpuCount uintptr, vgpuInstances u
 
 //export nvmlVgpuInstanceGetVmID
 func nvmlVgpuInstanceGetVmID(vgpuInstance uint32, vmId uintptr, size uint32, vmIdType uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetVmID(vgpuInstance=%v, vmId=%v, size=%v, vmIdType=%v)", vgpuInstance, shownBuffer(vmId), size, shownNumber[uint32](vmIdType))
 	}
@@ -4222,6 +4521,7 @@ func nvmlVgpuInstanceGetVmID(vgpuInstance uint32, vmId uintptr, size uint32, vmI
 
 //export nvmlVgpuInstanceGetUUID
 func nvmlVgpuInstanceGetUUID(vgpuInstance uint32, uuid uintptr, size uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetUUID(vgpuInstance=%v, uuid=%v, size=%v)", vgpuInstance, shownBuffer(uuid), size)
 	}
@@ -4238,6 +4538,7 @@ func nvmlVgpuInstanceGetUUID(vgpuInstance uint32, uuid uintptr, size uint32) (co
 
 //export nvmlVgpuInstanceGetVmDriverVersion
 func nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance uint32, version uintptr, length uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance=%v, version=%v, length=%v)", vgpuInstance, shownBuffer(version), length)
 	}
@@ -4254,6 +4555,7 @@ func nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance uint32, version uintptr, le
 
 //export nvmlVgpuInstanceGetFbUsage
 func nvmlVgpuInstanceGetFbUsage(vgpuInstance uint32, fbUsage uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFbUsage(vgpuInstance=%v, fbUsage=%v)", vgpuInstance, shownNumber[uint64](fbUsage))
 	}
@@ -4270,6 +4572,7 @@ func nvmlVgpuInstanceGetFbUsage(vgpuInstance uint32, fbUsage uintptr) (code int3
 
 //export nvmlVgpuInstanceGetLicenseStatus
 func nvmlVgpuInstanceGetLicenseStatus(vgpuInstance uint32, licensed uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetLicenseStatus(vgpuInstance=%v, licensed=%v)", vgpuInstance, shownNumber[uint32](licensed))
 	}
@@ -4286,6 +4589,7 @@ func nvmlVgpuInstanceGetLicenseStatus(vgpuInstance uint32, licensed uintptr) (co
 
 //export nvmlVgpuInstanceGetType
 func nvmlVgpuInstanceGetType(vgpuInstance uint32, vgpuTypeId uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetType(vgpuInstance=%v, vgpuTypeId=%v)", vgpuInstance, shownNumber[uint32](vgpuTypeId))
 	}
@@ -4302,6 +4606,7 @@ func nvmlVgpuInstanceGetType(vgpuInstance uint32, vgpuTypeId uintptr) (code int3
 
 //export nvmlVgpuInstanceGetFrameRateLimit
 func nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance uint32, frameRateLimit uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance=%v, frameRateLimit=%v)", vgpuInstance, shownNumber[uint32](frameRateLimit))
 	}
@@ -4318,6 +4623,7 @@ func nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance uint32, frameRateLimit uintp
 
 //export nvmlVgpuInstanceGetEccMode
 func nvmlVgpuInstanceGetEccMode(vgpuInstance uint32, eccMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEccMode(vgpuInstance=%v, eccMode=%v)", vgpuInstance, shownNumber[uint32](eccMode))
 	}
@@ -4334,6 +4640,7 @@ func nvmlVgpuInstanceGetEccMode(vgpuInstance uint32, eccMode uintptr) (code int3
 
 //export nvmlVgpuInstanceGetEncoderCapacity
 func nvmlVgpuInstanceGetEncoderCapacity(vgpuInstance uint32, encoderCapacity uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEncoderCapacity(vgpuInstance=%v, encoderCapacity=%v)", vgpuInstance, shownNumber[uint32](encoderCapacity))
 	}
@@ -4344,6 +4651,7 @@ func nvmlVgpuInstanceGetEncoderCapacity(vgpuInstance uint32, encoderCapacity uin
 
 //export nvmlVgpuInstanceSetEncoderCapacity
 func nvmlVgpuInstanceSetEncoderCapacity(vgpuInstance uint32, encoderCapacity uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceSetEncoderCapacity(vgpuInstance=%v, encoderCapacity=%v)", vgpuInstance, encoderCapacity)
 	}
@@ -4354,6 +4662,7 @@ func nvmlVgpuInstanceSetEncoderCapacity(vgpuInstance uint32, encoderCapacity uin
 
 //export nvmlVgpuInstanceGetEncoderStats
 func nvmlVgpuInstanceGetEncoderStats(vgpuInstance uint32, sessionCount uintptr, averageFps uintptr, averageLatency uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEncoderStats(vgpuInstance=%v, sessionCount=%v, averageFps=%v, averageLatency=%v)", vgpuInstance, shownNumber[uint32](sessionCount), shownNumber[uint32](averageFps), shownNumber[uint32](averageLatency))
 	}
@@ -4364,6 +4673,7 @@ func nvmlVgpuInstanceGetEncoderStats(vgpuInstance uint32, sessionCount uintptr, 
 
 //export nvmlVgpuInstanceGetEncoderSessions
 func nvmlVgpuInstanceGetEncoderSessions(vgpuInstance uint32, sessionCount uintptr, sessionInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEncoderSessions(vgpuInstance=%v, sessionCount=%v, sessionInfo=%v)", vgpuInstance, shownNumber[uint32](sessionCount), shownAddress(sessionInfo))
 	}
@@ -4374,6 +4684,7 @@ func nvmlVgpuInstanceGetEncoderSessions(vgpuInstance uint32, sessionCount uintpt
 
 //export nvmlVgpuInstanceGetFBCStats
 func nvmlVgpuInstanceGetFBCStats(vgpuInstance uint32, fbcStats uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFBCStats(vgpuInstance=%v, fbcStats=%v)", vgpuInstance, shownAddress(fbcStats))
 	}
@@ -4384,6 +4695,7 @@ func nvmlVgpuInstanceGetFBCStats(vgpuInstance uint32, fbcStats uintptr) (code in
 
 //export nvmlVgpuInstanceGetFBCSessions
 func nvmlVgpuInstanceGetFBCSessions(vgpuInstance uint32, sessionCount uintptr, sessionInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFBCSessions(vgpuInstance=%v, sessionCount=%v, sessionInfo=%v)", vgpuInstance, shownNumber[uint32](sessionCount), shownAddress(sessionInfo))
 	}
@@ -4394,6 +4706,7 @@ func nvmlVgpuInstanceGetFBCSessions(vgpuInstance uint32, sessionCount uintptr, s
 
 //export nvmlVgpuInstanceGetGpuInstanceId
 func nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance uint32, gpuInstanceId uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance=%v, gpuInstanceId=%v)", vgpuInstance, shownNumber[uint32](gpuInstanceId))
 	}
@@ -4410,6 +4723,7 @@ func nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance uint32, gpuInstanceId uintptr
 
 //export nvmlVgpuInstanceGetGpuPciId
 func nvmlVgpuInstanceGetGpuPciId(vgpuInstance uint32, vgpuPciId uintptr, length uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetGpuPciId(vgpuInstance=%v, vgpuPciId=%v, length=%v)", vgpuInstance, shownBuffer(vgpuPciId), shownNumber[uint32](length))
 	}
@@ -4426,6 +4740,7 @@ func nvmlVgpuInstanceGetGpuPciId(vgpuInstance uint32, vgpuPciId uintptr, length 
 
 //export nvmlVgpuTypeGetCapabilities
 func nvmlVgpuTypeGetCapabilities(vgpuTypeId uint32, capability uint32, capResult uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetCapabilities(vgpuTypeId=%v, capability=%v, capResult=%v)", vgpuTypeId, capability, shownNumber[uint32](capResult))
 	}
@@ -4442,6 +4757,7 @@ func nvmlVgpuTypeGetCapabilities(vgpuTypeId uint32, capability uint32, capResult
 
 //export nvmlVgpuInstanceGetMdevUUID
 func nvmlVgpuInstanceGetMdevUUID(vgpuInstance uint32, mdevUuid uintptr, size uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetMdevUUID(vgpuInstance=%v, mdevUuid=%v, size=%v)", vgpuInstance, shownBuffer(mdevUuid), size)
 	}
@@ -4458,6 +4774,7 @@ func nvmlVgpuInstanceGetMdevUUID(vgpuInstance uint32, mdevUuid uintptr, size uin
 
 //export nvmlGpuInstanceGetCreatableVgpus
 func nvmlGpuInstanceGetCreatableVgpus(gpuInstance uintptr, pVgpus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetCreatableVgpus(gpuInstance=%v, pVgpus=%v)", shownAddress(gpuInstance), shownAddress(pVgpus))
 	}
@@ -4469,6 +4786,7 @@ func nvmlGpuInstanceGetCreatableVgpus(gpuInstance uintptr, pVgpus uintptr) (code
 
 //export nvmlVgpuTypeGetMaxInstancesPerGpuInstance
 func nvmlVgpuTypeGetMaxInstancesPerGpuInstance(pMaxInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetMaxInstancesPerGpuInstance(pMaxInstance=%v)", shownAddress(pMaxInstance))
 	}
@@ -4479,6 +4797,7 @@ func nvmlVgpuTypeGetMaxInstancesPerGpuInstance(pMaxInstance uintptr) (code int32
 
 //export nvmlGpuInstanceGetActiveVgpus
 func nvmlGpuInstanceGetActiveVgpus(gpuInstance uintptr, pVgpuInstanceInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetActiveVgpus(gpuInstance=%v, pVgpuInstanceInfo=%v)", shownAddress(gpuInstance), shownAddress(pVgpuInstanceInfo))
 	}
@@ -4490,6 +4809,7 @@ func nvmlGpuInstanceGetActiveVgpus(gpuInstance uintptr, pVgpuInstanceInfo uintpt
 
 //export nvmlGpuInstanceSetVgpuSchedulerState
 func nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance uintptr, pScheduler uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance=%v, pScheduler=%v)", shownAddress(gpuInstance), shownAddress(pScheduler))
 	}
@@ -4501,6 +4821,7 @@ func nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance uintptr, pScheduler uintpt
 
 //export nvmlGpuInstanceGetVgpuSchedulerState
 func nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance uintptr, pSchedulerStateInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance=%v, pSchedulerStateInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerStateInfo))
 	}
@@ -4512,6 +4833,7 @@ func nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance uintptr, pSchedulerStateIn
 
 //export nvmlGpuInstanceGetVgpuSchedulerLog
 func nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance uintptr, pSchedulerLogInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance=%v, pSchedulerLogInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerLogInfo))
 	}
@@ -4523,6 +4845,7 @@ func nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance uintptr, pSchedulerLogInfo u
 
 //export nvmlGpuInstanceGetVgpuTypeCreatablePlacements
 func nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance uintptr, pCreatablePlacementInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance=%v, pCreatablePlacementInfo=%v)", shownAddress(gpuInstance), shownAddress(pCreatablePlacementInfo))
 	}
@@ -4534,6 +4857,7 @@ func nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance uintptr, pCreatab
 
 //export nvmlGpuInstanceGetVgpuHeterogeneousMode
 func nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneousMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance=%v, pHeterogeneousMode=%v)", shownAddress(gpuInstance), shownAddress(pHeterogeneousMode))
 	}
@@ -4545,6 +4869,7 @@ func nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneous
 
 //export nvmlGpuInstanceSetVgpuHeterogeneousMode
 func nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneousMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance=%v, pHeterogeneousMode=%v)", shownAddress(gpuInstance), shownAddress(pHeterogeneousMode))
 	}
@@ -4556,6 +4881,7 @@ func nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneous
 
 //export nvmlDeviceGetVgpuSchedulerState_v2
 func nvmlDeviceGetVgpuSchedulerState_v2(device uintptr, pSchedulerStateInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerState_v2(device=%v, pSchedulerStateInfo=%v)", shownDevice(device), shownAddress(pSchedulerStateInfo))
 	}
@@ -4568,6 +4894,7 @@ func nvmlDeviceGetVgpuSchedulerState_v2(device uintptr, pSchedulerStateInfo uint
 
 //export nvmlGpuInstanceGetVgpuSchedulerState_v2
 func nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStateInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance=%v, pSchedulerStateInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerStateInfo))
 	}
@@ -4580,6 +4907,7 @@ func nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStat
 
 //export nvmlDeviceGetVgpuSchedulerLog_v2
 func nvmlDeviceGetVgpuSchedulerLog_v2(device uintptr, pSchedulerLogInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerLog_v2(device=%v, pSchedulerLogInfo=%v)", shownDevice(device), shownAddress(pSchedulerLogInfo))
 	}
@@ -4592,6 +4920,7 @@ func nvmlDeviceGetVgpuSchedulerLog_v2(device uintptr, pSchedulerLogInfo uintptr)
 
 //export nvmlGpuInstanceGetVgpuSchedulerLog_v2
 func nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance uintptr, pSchedulerLogInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance=%v, pSchedulerLogInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerLogInfo))
 	}
@@ -4604,6 +4933,7 @@ func nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance uintptr, pSchedulerLogInf
 
 //export nvmlDeviceSetVgpuSchedulerState_v2
 func nvmlDeviceSetVgpuSchedulerState_v2(device uintptr, pSchedulerState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuSchedulerState_v2(device=%v, pSchedulerState=%v)", shownDevice(device), shownAddress(pSchedulerState))
 	}
@@ -4616,6 +4946,7 @@ func nvmlDeviceSetVgpuSchedulerState_v2(device uintptr, pSchedulerState uintptr)
 
 //export nvmlGpuInstanceSetVgpuSchedulerState_v2
 func nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance=%v, pSchedulerState=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerState))
 	}
@@ -4628,6 +4959,7 @@ func nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStat
 
 //export nvmlVgpuInstanceGetMetadata
 func nvmlVgpuInstanceGetMetadata(vgpuInstance uint32, vgpuMetadata uintptr, bufferSize uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetMetadata(vgpuInstance=%v, vgpuMetadata=%v, bufferSize=%v)", vgpuInstance, shownAddress(vgpuMetadata), shownNumber[uint32](bufferSize))
 	}
@@ -4638,6 +4970,7 @@ func nvmlVgpuInstanceGetMetadata(vgpuInstance uint32, vgpuMetadata uintptr, buff
 
 //export nvmlDeviceGetVgpuMetadata
 func nvmlDeviceGetVgpuMetadata(device uintptr, pgpuMetadata uintptr, bufferSize uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuMetadata(device=%v, pgpuMetadata=%v, bufferSize=%v)", shownDevice(device), shownAddress(pgpuMetadata), shownNumber[uint32](bufferSize))
 	}
@@ -4649,6 +4982,7 @@ func nvmlDeviceGetVgpuMetadata(device uintptr, pgpuMetadata uintptr, bufferSize 
 
 //export nvmlGetVgpuCompatibility
 func nvmlGetVgpuCompatibility(vgpuMetadata uintptr, pgpuMetadata uintptr, compatibilityInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetVgpuCompatibility(vgpuMetadata=%v, pgpuMetadata=%v, compatibilityInfo=%v)", shownAddress(vgpuMetadata), shownAddress(pgpuMetadata), shownAddress(compatibilityInfo))
 	}
@@ -4659,6 +4993,7 @@ func nvmlGetVgpuCompatibility(vgpuMetadata uintptr, pgpuMetadata uintptr, compat
 
 //export nvmlDeviceGetPgpuMetadataString
 func nvmlDeviceGetPgpuMetadataString(device uintptr, pgpuMetadata uintptr, bufferSize uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPgpuMetadataString(device=%v, pgpuMetadata=%v, bufferSize=%v)", shownDevice(device), shownBuffer(pgpuMetadata), shownNumber[uint32](bufferSize))
 	}
@@ -4670,6 +5005,7 @@ func nvmlDeviceGetPgpuMetadataString(device uintptr, pgpuMetadata uintptr, buffe
 
 //export nvmlDeviceGetVgpuSchedulerLog
 func nvmlDeviceGetVgpuSchedulerLog(device uintptr, pSchedulerLog uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerLog(device=%v, pSchedulerLog=%v)", shownDevice(device), shownAddress(pSchedulerLog))
 	}
@@ -4681,6 +5017,7 @@ func nvmlDeviceGetVgpuSchedulerLog(device uintptr, pSchedulerLog uintptr) (code 
 
 //export nvmlDeviceGetVgpuSchedulerState
 func nvmlDeviceGetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerState(device=%v, pSchedulerState=%v)", shownDevice(device), shownAddress(pSchedulerState))
 	}
@@ -4692,6 +5029,7 @@ func nvmlDeviceGetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (c
 
 //export nvmlDeviceSetVgpuSchedulerState
 func nvmlDeviceSetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuSchedulerState(device=%v, pSchedulerState=%v)", shownDevice(device), shownAddress(pSchedulerState))
 	}
@@ -4703,6 +5041,7 @@ func nvmlDeviceSetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (c
 
 //export nvmlDeviceGetVgpuSchedulerCapabilities
 func nvmlDeviceGetVgpuSchedulerCapabilities(device uintptr, pCapabilities uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerCapabilities(device=%v, pCapabilities=%v)", shownDevice(device), shownAddress(pCapabilities))
 	}
@@ -4714,6 +5053,7 @@ func nvmlDeviceGetVgpuSchedulerCapabilities(device uintptr, pCapabilities uintpt
 
 //export nvmlGetVgpuVersion
 func nvmlGetVgpuVersion(supported uintptr, current uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetVgpuVersion(supported=%v, current=%v)", shownAddress(supported), shownAddress(current))
 	}
@@ -4724,6 +5064,7 @@ func nvmlGetVgpuVersion(supported uintptr, current uintptr) (code int32) {
 
 //export nvmlSetVgpuVersion
 func nvmlSetVgpuVersion(vgpuVersion uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlSetVgpuVersion(vgpuVersion=%v)", shownAddress(vgpuVersion))
 	}
@@ -4734,6 +5075,7 @@ func nvmlSetVgpuVersion(vgpuVersion uintptr) (code int32) {
 
 //export nvmlDeviceGetVgpuUtilization
 func nvmlDeviceGetVgpuUtilization(device uintptr, lastSeenTimeStamp uint64, sampleValType uintptr, vgpuInstanceSamplesCount uintptr, utilizationSamples uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuUtilization(device=%v, lastSeenTimeStamp=%v, sampleValType=%v, vgpuInstanceSamplesCount=%v, utilizationSamples=%v)", shownDevice(device), lastSeenTimeStamp, shownNumber[uint32](sampleValType), shownNumber[uint32](vgpuInstanceSamplesCount), shownAddress(utilizationSamples))
 	}
@@ -4745,6 +5087,7 @@ func nvmlDeviceGetVgpuUtilization(device uintptr, lastSeenTimeStamp uint64, samp
 
 //export nvmlDeviceGetVgpuInstancesUtilizationInfo
 func nvmlDeviceGetVgpuInstancesUtilizationInfo(device uintptr, vgpuUtilInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuInstancesUtilizationInfo(device=%v, vgpuUtilInfo=%v)", shownDevice(device), shownAddress(vgpuUtilInfo))
 	}
@@ -4756,6 +5099,7 @@ func nvmlDeviceGetVgpuInstancesUtilizationInfo(device uintptr, vgpuUtilInfo uint
 
 //export nvmlDeviceGetVgpuProcessUtilization
 func nvmlDeviceGetVgpuProcessUtilization(device uintptr, lastSeenTimeStamp uint64, vgpuProcessSamplesCount uintptr, utilizationSamples uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuProcessUtilization(device=%v, lastSeenTimeStamp=%v, vgpuProcessSamplesCount=%v, utilizationSamples=%v)", shownDevice(device), lastSeenTimeStamp, shownNumber[uint32](vgpuProcessSamplesCount), shownAddress(utilizationSamples))
 	}
@@ -4767,6 +5111,7 @@ func nvmlDeviceGetVgpuProcessUtilization(device uintptr, lastSeenTimeStamp uint6
 
 //export nvmlDeviceGetVgpuProcessesUtilizationInfo
 func nvmlDeviceGetVgpuProcessesUtilizationInfo(device uintptr, vgpuProcUtilInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuProcessesUtilizationInfo(device=%v, vgpuProcUtilInfo=%v)", shownDevice(device), shownAddress(vgpuProcUtilInfo))
 	}
@@ -4778,6 +5123,7 @@ func nvmlDeviceGetVgpuProcessesUtilizationInfo(device uintptr, vgpuProcUtilInfo 
 
 //export nvmlVgpuInstanceGetAccountingMode
 func nvmlVgpuInstanceGetAccountingMode(vgpuInstance uint32, mode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetAccountingMode(vgpuInstance=%v, mode=%v)", vgpuInstance, shownNumber[uint32](mode))
 	}
@@ -4788,6 +5134,7 @@ func nvmlVgpuInstanceGetAccountingMode(vgpuInstance uint32, mode uintptr) (code 
 
 //export nvmlVgpuInstanceGetAccountingPids
 func nvmlVgpuInstanceGetAccountingPids(vgpuInstance uint32, count uintptr, pids uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetAccountingPids(vgpuInstance=%v, count=%v, pids=%v)", vgpuInstance, shownNumber[uint32](count), shownNumber[uint32](pids))
 	}
@@ -4798,6 +5145,7 @@ func nvmlVgpuInstanceGetAccountingPids(vgpuInstance uint32, count uintptr, pids 
 
 //export nvmlVgpuInstanceGetAccountingStats
 func nvmlVgpuInstanceGetAccountingStats(vgpuInstance uint32, pid uint32, stats uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetAccountingStats(vgpuInstance=%v, pid=%v, stats=%v)", vgpuInstance, pid, shownAddress(stats))
 	}
@@ -4808,6 +5156,7 @@ func nvmlVgpuInstanceGetAccountingStats(vgpuInstance uint32, pid uint32, stats u
 
 //export nvmlVgpuInstanceClearAccountingPids
 func nvmlVgpuInstanceClearAccountingPids(vgpuInstance uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceClearAccountingPids(vgpuInstance=%v)", vgpuInstance)
 	}
@@ -4818,6 +5167,7 @@ func nvmlVgpuInstanceClearAccountingPids(vgpuInstance uint32) (code int32) {
 
 //export nvmlVgpuInstanceGetLicenseInfo_v2
 func nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance=%v, licenseInfo=%v)", vgpuInstance, shownAddress(licenseInfo))
 	}
@@ -4834,6 +5184,7 @@ func nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance uint32, licenseInfo uintptr)
 
 //export nvmlGetExcludedDeviceCount
 func nvmlGetExcludedDeviceCount(deviceCount uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetExcludedDeviceCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
@@ -4849,6 +5200,7 @@ func nvmlGetExcludedDeviceCount(deviceCount uintptr) (code int32) {
 
 //export nvmlGetExcludedDeviceInfoByIndex
 func nvmlGetExcludedDeviceInfoByIndex(index uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetExcludedDeviceInfoByIndex(index=%v, info=%v)", index, shownAddress(info))
 	}
@@ -4864,6 +5216,7 @@ func nvmlGetExcludedDeviceInfoByIndex(index uint32, info uintptr) (code int32) {
 
 //export nvmlDeviceReadWritePRM_v1
 func nvmlDeviceReadWritePRM_v1(device uintptr, buffer uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceReadWritePRM_v1(device=%v, buffer=%v)", shownDevice(device), shownAddress(buffer))
 	}
@@ -4880,6 +5233,7 @@ func nvmlDeviceReadWritePRM_v1(device uintptr, buffer uintptr) (code int32) {
 
 //export nvmlDeviceReadPRMCounters_v1
 func nvmlDeviceReadPRMCounters_v1(device uintptr, counterList uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceReadPRMCounters_v1(device=%v, counterList=%v)", shownDevice(device), shownAddress(counterList))
 	}
@@ -4891,6 +5245,7 @@ func nvmlDeviceReadPRMCounters_v1(device uintptr, counterList uintptr) (code int
 
 //export nvmlDeviceSetMigMode
 func nvmlDeviceSetMigMode(device uintptr, mode uint32, activationStatus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMigMode(device=%v, mode=%v, activationStatus=%v)", shownDevice(device), mode, shownNumber[uint32](activationStatus))
 	}
@@ -4907,6 +5262,7 @@ func nvmlDeviceSetMigMode(device uintptr, mode uint32, activationStatus uintptr)
 
 //export nvmlDeviceGetMigMode
 func nvmlDeviceGetMigMode(device uintptr, currentMode uintptr, pendingMode uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMigMode(device=%v, currentMode=%v, pendingMode=%v)", shownDevice(device), shownNumber[uint32](currentMode), shownNumber[uint32](pendingMode))
 	}
@@ -4925,6 +5281,7 @@ func nvmlDeviceGetMigMode(device uintptr, currentMode uintptr, pendingMode uintp
 
 //export nvmlDeviceGetGpuInstanceProfileInfo
 func nvmlDeviceGetGpuInstanceProfileInfo(device uintptr, profile uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceProfileInfo(device=%v, profile=%v, info=%v)", shownDevice(device), profile, shownAddress(info))
 	}
@@ -4941,6 +5298,7 @@ func nvmlDeviceGetGpuInstanceProfileInfo(device uintptr, profile uint32, info ui
 
 //export nvmlDeviceGetGpuInstanceProfileInfoV
 func nvmlDeviceGetGpuInstanceProfileInfoV(device uintptr, profile uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceProfileInfoV(device=%v, profile=%v, info=%v)", shownDevice(device), profile, shownAddress(info))
 	}
@@ -4951,6 +5309,7 @@ func nvmlDeviceGetGpuInstanceProfileInfoV(device uintptr, profile uint32, info u
 
 //export nvmlDeviceGetGpuInstanceProfileInfoByIdV
 func nvmlDeviceGetGpuInstanceProfileInfoByIdV(device uintptr, profileId uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceProfileInfoByIdV(device=%v, profileId=%v, info=%v)", shownDevice(device), profileId, shownAddress(info))
 	}
@@ -4961,6 +5320,7 @@ func nvmlDeviceGetGpuInstanceProfileInfoByIdV(device uintptr, profileId uint32, 
 
 //export nvmlDeviceGetGpuInstancePossiblePlacements_v2
 func nvmlDeviceGetGpuInstancePossiblePlacements_v2(device uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstancePossiblePlacements_v2(device=%v, profileId=%v, placements=%v, count=%v)", shownDevice(device), profileId, shownAddress(placements), shownNumber[uint32](count))
 	}
@@ -4977,6 +5337,7 @@ func nvmlDeviceGetGpuInstancePossiblePlacements_v2(device uintptr, profileId uin
 
 //export nvmlDeviceGetGpuInstanceRemainingCapacity
 func nvmlDeviceGetGpuInstanceRemainingCapacity(device uintptr, profileId uint32, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceRemainingCapacity(device=%v, profileId=%v, count=%v)", shownDevice(device), profileId, shownNumber[uint32](count))
 	}
@@ -4993,6 +5354,7 @@ func nvmlDeviceGetGpuInstanceRemainingCapacity(device uintptr, profileId uint32,
 
 //export nvmlDeviceCreateGpuInstance
 func nvmlDeviceCreateGpuInstance(device uintptr, profileId uint32, gpuInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceCreateGpuInstance(device=%v, profileId=%v, gpuInstance=%v)", shownDevice(device), profileId, shownAddress(gpuInstance))
 	}
@@ -5009,6 +5371,7 @@ func nvmlDeviceCreateGpuInstance(device uintptr, profileId uint32, gpuInstance u
 
 //export nvmlDeviceCreateGpuInstanceWithPlacement
 func nvmlDeviceCreateGpuInstanceWithPlacement(device uintptr, profileId uint32, placement uintptr, gpuInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceCreateGpuInstanceWithPlacement(device=%v, profileId=%v, placement=%v, gpuInstance=%v)", shownDevice(device), profileId, shownAddress(placement), shownAddress(gpuInstance))
 	}
@@ -5026,6 +5389,7 @@ func nvmlDeviceCreateGpuInstanceWithPlacement(device uintptr, profileId uint32, 
 
 //export nvmlGpuInstanceDestroy
 func nvmlGpuInstanceDestroy(gpuInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceDestroy(gpuInstance=%v)", shownAddress(gpuInstance))
 	}
@@ -5041,6 +5405,7 @@ func nvmlGpuInstanceDestroy(gpuInstance uintptr) (code int32) {
 
 //export nvmlDeviceGetGpuInstances
 func nvmlDeviceGetGpuInstances(device uintptr, profileId uint32, gpuInstances uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstances(device=%v, profileId=%v, gpuInstances=%v, count=%v)", shownDevice(device), profileId, shownAddress(gpuInstances), shownNumber[uint32](count))
 	}
@@ -5057,6 +5422,7 @@ func nvmlDeviceGetGpuInstances(device uintptr, profileId uint32, gpuInstances ui
 
 //export nvmlDeviceGetGpuInstanceById
 func nvmlDeviceGetGpuInstanceById(device uintptr, id uint32, gpuInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceById(device=%v, id=%v, gpuInstance=%v)", shownDevice(device), id, shownAddress(gpuInstance))
 	}
@@ -5073,6 +5439,7 @@ func nvmlDeviceGetGpuInstanceById(device uintptr, id uint32, gpuInstance uintptr
 
 //export nvmlGpuInstanceGetInfo
 func nvmlGpuInstanceGetInfo(gpuInstance uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetInfo(gpuInstance=%v, info=%v)", shownAddress(gpuInstance), shownAddress(info))
 	}
@@ -5083,6 +5450,7 @@ func nvmlGpuInstanceGetInfo(gpuInstance uintptr, info uintptr) (code int32) {
 
 //export nvmlGpuInstanceGetComputeInstanceProfileInfo
 func nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance uintptr, profile uint32, engProfile uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance=%v, profile=%v, engProfile=%v, info=%v)", shownAddress(gpuInstance), profile, engProfile, shownAddress(info))
 	}
@@ -5099,6 +5467,7 @@ func nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance uintptr, profile u
 
 //export nvmlGpuInstanceGetComputeInstanceProfileInfoV
 func nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance uintptr, profile uint32, engProfile uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance=%v, profile=%v, engProfile=%v, info=%v)", shownAddress(gpuInstance), profile, engProfile, shownAddress(info))
 	}
@@ -5109,6 +5478,7 @@ func nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance uintptr, profile 
 
 //export nvmlGpuInstanceGetComputeInstanceRemainingCapacity
 func nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance uintptr, profileId uint32, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance=%v, profileId=%v, count=%v)", shownAddress(gpuInstance), profileId, shownNumber[uint32](count))
 	}
@@ -5125,6 +5495,7 @@ func nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance uintptr, pro
 
 //export nvmlGpuInstanceGetComputeInstancePossiblePlacements
 func nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance=%v, profileId=%v, placements=%v, count=%v)", shownAddress(gpuInstance), profileId, shownAddress(placements), shownNumber[uint32](count))
 	}
@@ -5141,6 +5512,7 @@ func nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance uintptr, pr
 
 //export nvmlGpuInstanceCreateComputeInstance
 func nvmlGpuInstanceCreateComputeInstance(gpuInstance uintptr, profileId uint32, computeInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceCreateComputeInstance(gpuInstance=%v, profileId=%v, computeInstance=%v)", shownAddress(gpuInstance), profileId, shownAddress(computeInstance))
 	}
@@ -5157,6 +5529,7 @@ func nvmlGpuInstanceCreateComputeInstance(gpuInstance uintptr, profileId uint32,
 
 //export nvmlGpuInstanceCreateComputeInstanceWithPlacement
 func nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance uintptr, profileId uint32, placement uintptr, computeInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance=%v, profileId=%v, placement=%v, computeInstance=%v)", shownAddress(gpuInstance), profileId, shownAddress(placement), shownAddress(computeInstance))
 	}
@@ -5174,6 +5547,7 @@ func nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance uintptr, prof
 
 //export nvmlComputeInstanceDestroy
 func nvmlComputeInstanceDestroy(computeInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlComputeInstanceDestroy(computeInstance=%v)", shownAddress(computeInstance))
 	}
@@ -5189,6 +5563,7 @@ func nvmlComputeInstanceDestroy(computeInstance uintptr) (code int32) {
 
 //export nvmlGpuInstanceGetComputeInstances
 func nvmlGpuInstanceGetComputeInstances(gpuInstance uintptr, profileId uint32, computeInstances uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstances(gpuInstance=%v, profileId=%v, computeInstances=%v, count=%v)", shownAddress(gpuInstance), profileId, shownAddress(computeInstances), shownNumber[uint32](count))
 	}
@@ -5205,6 +5580,7 @@ func nvmlGpuInstanceGetComputeInstances(gpuInstance uintptr, profileId uint32, c
 
 //export nvmlGpuInstanceGetComputeInstanceById
 func nvmlGpuInstanceGetComputeInstanceById(gpuInstance uintptr, id uint32, computeInstance uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceById(gpuInstance=%v, id=%v, computeInstance=%v)", shownAddress(gpuInstance), id, shownAddress(computeInstance))
 	}
@@ -5221,6 +5597,7 @@ func nvmlGpuInstanceGetComputeInstanceById(gpuInstance uintptr, id uint32, compu
 
 //export nvmlComputeInstanceGetInfo_v2
 func nvmlComputeInstanceGetInfo_v2(computeInstance uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlComputeInstanceGetInfo_v2(computeInstance=%v, info=%v)", shownAddress(computeInstance), shownAddress(info))
 	}
@@ -5231,6 +5608,7 @@ func nvmlComputeInstanceGetInfo_v2(computeInstance uintptr, info uintptr) (code 
 
 //export nvmlDeviceIsMigDeviceHandle
 func nvmlDeviceIsMigDeviceHandle(device uintptr, isMigDevice uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceIsMigDeviceHandle(device=%v, isMigDevice=%v)", shownDevice(device), shownNumber[uint32](isMigDevice))
 	}
@@ -5247,6 +5625,7 @@ func nvmlDeviceIsMigDeviceHandle(device uintptr, isMigDevice uintptr) (code int3
 
 //export nvmlDeviceGetGpuInstanceId
 func nvmlDeviceGetGpuInstanceId(device uintptr, id uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceId(device=%v, id=%v)", shownDevice(device), shownNumber[uint32](id))
 	}
@@ -5263,6 +5642,7 @@ func nvmlDeviceGetGpuInstanceId(device uintptr, id uintptr) (code int32) {
 
 //export nvmlDeviceGetComputeInstanceId
 func nvmlDeviceGetComputeInstanceId(device uintptr, id uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeInstanceId(device=%v, id=%v)", shownDevice(device), shownNumber[uint32](id))
 	}
@@ -5279,6 +5659,7 @@ func nvmlDeviceGetComputeInstanceId(device uintptr, id uintptr) (code int32) {
 
 //export nvmlDeviceGetMaxMigDeviceCount
 func nvmlDeviceGetMaxMigDeviceCount(device uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxMigDeviceCount(device=%v, count=%v)", shownDevice(device), shownNumber[uint32](count))
 	}
@@ -5295,6 +5676,7 @@ func nvmlDeviceGetMaxMigDeviceCount(device uintptr, count uintptr) (code int32) 
 
 //export nvmlDeviceGetMigDeviceHandleByIndex
 func nvmlDeviceGetMigDeviceHandleByIndex(device uintptr, index uint32, migDevice uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMigDeviceHandleByIndex(device=%v, index=%v, migDevice=%v)", shownDevice(device), index, shownAddress(migDevice))
 	}
@@ -5311,6 +5693,7 @@ func nvmlDeviceGetMigDeviceHandleByIndex(device uintptr, index uint32, migDevice
 
 //export nvmlDeviceGetDeviceHandleFromMigDeviceHandle
 func nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice=%v, device=%v)", shownDevice(migDevice), shownAddress(device))
 	}
@@ -5327,6 +5710,7 @@ func nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice uintptr, device uint
 
 //export nvmlGpmMetricsGet
 func nvmlGpmMetricsGet(metricsGet uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmMetricsGet(metricsGet=%v)", shownAddress(metricsGet))
 	}
@@ -5338,6 +5722,7 @@ func nvmlGpmMetricsGet(metricsGet uintptr) (code int32) {
 
 //export nvmlGpmSampleFree
 func nvmlGpmSampleFree(gpmSample uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmSampleFree(gpmSample=%v)", shownAddress(gpmSample))
 	}
@@ -5353,6 +5738,7 @@ func nvmlGpmSampleFree(gpmSample uintptr) (code int32) {
 
 //export nvmlGpmSampleAlloc
 func nvmlGpmSampleAlloc(gpmSample uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmSampleAlloc(gpmSample=%v)", shownAddress(gpmSample))
 	}
@@ -5368,6 +5754,7 @@ func nvmlGpmSampleAlloc(gpmSample uintptr) (code int32) {
 
 //export nvmlGpmSampleGet
 func nvmlGpmSampleGet(device uintptr, gpmSample uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmSampleGet(device=%v, gpmSample=%v)", shownDevice(device), shownAddress(gpmSample))
 	}
@@ -5379,6 +5766,7 @@ func nvmlGpmSampleGet(device uintptr, gpmSample uintptr) (code int32) {
 
 //export nvmlGpmMigSampleGet
 func nvmlGpmMigSampleGet(device uintptr, gpuInstanceId uint32, gpmSample uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmMigSampleGet(device=%v, gpuInstanceId=%v, gpmSample=%v)", shownDevice(device), gpuInstanceId, shownAddress(gpmSample))
 	}
@@ -5390,6 +5778,7 @@ func nvmlGpmMigSampleGet(device uintptr, gpuInstanceId uint32, gpmSample uintptr
 
 //export nvmlGpmQueryDeviceSupport
 func nvmlGpmQueryDeviceSupport(device uintptr, gpmSupport uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmQueryDeviceSupport(device=%v, gpmSupport=%v)", shownDevice(device), shownAddress(gpmSupport))
 	}
@@ -5401,6 +5790,7 @@ func nvmlGpmQueryDeviceSupport(device uintptr, gpmSupport uintptr) (code int32) 
 
 //export nvmlGpmQueryIfStreamingEnabled
 func nvmlGpmQueryIfStreamingEnabled(device uintptr, state uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmQueryIfStreamingEnabled(device=%v, state=%v)", shownDevice(device), shownNumber[uint32](state))
 	}
@@ -5417,6 +5807,7 @@ func nvmlGpmQueryIfStreamingEnabled(device uintptr, state uintptr) (code int32) 
 
 //export nvmlGpmSetStreamingEnabled
 func nvmlGpmSetStreamingEnabled(device uintptr, state uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGpmSetStreamingEnabled(device=%v, state=%v)", shownDevice(device), state)
 	}
@@ -5428,6 +5819,7 @@ func nvmlGpmSetStreamingEnabled(device uintptr, state uint32) (code int32) {
 
 //export nvmlDeviceGetCapabilities
 func nvmlDeviceGetCapabilities(device uintptr, caps uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCapabilities(device=%v, caps=%v)", shownDevice(device), shownAddress(caps))
 	}
@@ -5445,6 +5837,7 @@ func nvmlDeviceGetCapabilities(device uintptr, caps uintptr) (code int32) {
 
 //export nvmlDeviceWorkloadPowerProfileGetProfilesInfo
 func nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device uintptr, profilesInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device=%v, profilesInfo=%v)", shownDevice(device), shownAddress(profilesInfo))
 	}
@@ -5456,6 +5849,7 @@ func nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device uintptr, profilesInfo 
 
 //export nvmlDeviceWorkloadPowerProfileGetCurrentProfiles
 func nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(device uintptr, currentProfiles uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(device=%v, currentProfiles=%v)", shownDevice(device), shownAddress(currentProfiles))
 	}
@@ -5473,6 +5867,7 @@ func nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(device uintptr, currentPro
 
 //export nvmlDeviceWorkloadPowerProfileSetRequestedProfiles
 func nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device uintptr, requestedProfiles uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device=%v, requestedProfiles=%v)", shownDevice(device), shownAddress(requestedProfiles))
 	}
@@ -5489,6 +5884,7 @@ func nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device uintptr, requeste
 
 //export nvmlDeviceWorkloadPowerProfileClearRequestedProfiles
 func nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device uintptr, requestedProfiles uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device=%v, requestedProfiles=%v)", shownDevice(device), shownAddress(requestedProfiles))
 	}
@@ -5505,6 +5901,7 @@ func nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device uintptr, reques
 
 //export nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1
 func nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device uintptr, updateProfiles uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device=%v, updateProfiles=%v)", shownDevice(device), shownAddress(updateProfiles))
 	}
@@ -5516,6 +5913,7 @@ func nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device uintptr, updateProfi
 
 //export nvmlDevicePowerSmoothingActivatePresetProfile
 func nvmlDevicePowerSmoothingActivatePresetProfile(device uintptr, profile uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDevicePowerSmoothingActivatePresetProfile(device=%v, profile=%v)", shownDevice(device), shownAddress(profile))
 	}
@@ -5532,6 +5930,7 @@ func nvmlDevicePowerSmoothingActivatePresetProfile(device uintptr, profile uintp
 
 //export nvmlDevicePowerSmoothingUpdatePresetProfileParam
 func nvmlDevicePowerSmoothingUpdatePresetProfileParam(device uintptr, profile uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDevicePowerSmoothingUpdatePresetProfileParam(device=%v, profile=%v)", shownDevice(device), shownAddress(profile))
 	}
@@ -5548,6 +5947,7 @@ func nvmlDevicePowerSmoothingUpdatePresetProfileParam(device uintptr, profile ui
 
 //export nvmlDevicePowerSmoothingSetState
 func nvmlDevicePowerSmoothingSetState(device uintptr, state uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDevicePowerSmoothingSetState(device=%v, state=%v)", shownDevice(device), shownAddress(state))
 	}
@@ -5564,6 +5964,7 @@ func nvmlDevicePowerSmoothingSetState(device uintptr, state uintptr) (code int32
 
 //export nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts
 func nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device uintptr, errorCounts uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device=%v, errorCounts=%v)", shownDevice(device), shownAddress(errorCounts))
 	}
@@ -5574,6 +5975,7 @@ func nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device uintptr, errorCount
 
 //export nvmlDeviceGetRemappedRows_v2
 func nvmlDeviceGetRemappedRows_v2(device uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRemappedRows_v2(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
@@ -5590,6 +5992,7 @@ func nvmlDeviceGetRemappedRows_v2(device uintptr, info uintptr) (code int32) {
 
 //export nvmlDeviceSetRusdSettings_v1
 func nvmlDeviceSetRusdSettings_v1(device uintptr, settings uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetRusdSettings_v1(device=%v, settings=%v)", shownDevice(device), shownAddress(settings))
 	}
@@ -5601,6 +6004,7 @@ func nvmlDeviceSetRusdSettings_v1(device uintptr, settings uintptr) (code int32)
 
 //export nvmlDeviceGetBankRemapperStatus_v1
 func nvmlDeviceGetBankRemapperStatus_v1(device uintptr, pBankRemapperStatus uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBankRemapperStatus_v1(device=%v, pBankRemapperStatus=%v)", shownDevice(device), shownAddress(pBankRemapperStatus))
 	}
@@ -5612,6 +6016,7 @@ func nvmlDeviceGetBankRemapperStatus_v1(device uintptr, pBankRemapperStatus uint
 
 //export nvmlInit
 func nvmlInit() (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlInit()")
 	}
@@ -5621,6 +6026,7 @@ func nvmlInit() (code int32) {
 
 //export nvmlDeviceGetCount
 func nvmlDeviceGetCount(deviceCount uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
@@ -5636,6 +6042,7 @@ func nvmlDeviceGetCount(deviceCount uintptr) (code int32) {
 
 //export nvmlDeviceGetHandleByIndex
 func nvmlDeviceGetHandleByIndex(index uint32, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByIndex(index=%v, device=%v)", index, shownAddress(device))
 	}
@@ -5651,6 +6058,7 @@ func nvmlDeviceGetHandleByIndex(index uint32, device uintptr) (code int32) {
 
 //export nvmlDeviceGetHandleByPciBusId
 func nvmlDeviceGetHandleByPciBusId(pciBusId uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByPciBusId(pciBusId=%v, device=%v)", shownText(pciBusId), shownAddress(device))
 	}
@@ -5666,6 +6074,7 @@ func nvmlDeviceGetHandleByPciBusId(pciBusId uintptr, device uintptr) (code int32
 
 //export nvmlDeviceGetPciInfo
 func nvmlDeviceGetPciInfo(device uintptr, pci uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
@@ -5676,6 +6085,7 @@ func nvmlDeviceGetPciInfo(device uintptr, pci uintptr) (code int32) {
 
 //export nvmlDeviceGetPciInfo_v2
 func nvmlDeviceGetPciInfo_v2(device uintptr, pci uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo_v2(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
@@ -5686,6 +6096,7 @@ func nvmlDeviceGetPciInfo_v2(device uintptr, pci uintptr) (code int32) {
 
 //export nvmlDeviceGetNvLinkRemotePciInfo
 func nvmlDeviceGetNvLinkRemotePciInfo(device uintptr, link uint32, pci uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkRemotePciInfo(device=%v, link=%v, pci=%v)", shownDevice(device), link, shownAddress(pci))
 	}
@@ -5696,6 +6107,7 @@ func nvmlDeviceGetNvLinkRemotePciInfo(device uintptr, link uint32, pci uintptr) 
 
 //export nvmlDeviceGetGridLicensableFeatures
 func nvmlDeviceGetGridLicensableFeatures(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
@@ -5706,6 +6118,7 @@ func nvmlDeviceGetGridLicensableFeatures(device uintptr, pGridLicensableFeatures
 
 //export nvmlDeviceGetGridLicensableFeatures_v2
 func nvmlDeviceGetGridLicensableFeatures_v2(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v2(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
@@ -5716,6 +6129,7 @@ func nvmlDeviceGetGridLicensableFeatures_v2(device uintptr, pGridLicensableFeatu
 
 //export nvmlDeviceGetGridLicensableFeatures_v3
 func nvmlDeviceGetGridLicensableFeatures_v3(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v3(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
@@ -5726,6 +6140,7 @@ func nvmlDeviceGetGridLicensableFeatures_v3(device uintptr, pGridLicensableFeatu
 
 //export nvmlDeviceRemoveGpu
 func nvmlDeviceRemoveGpu(pciInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceRemoveGpu(pciInfo=%v)", shownAddress(pciInfo))
 	}
@@ -5736,6 +6151,7 @@ func nvmlDeviceRemoveGpu(pciInfo uintptr) (code int32) {
 
 //export nvmlEventSetWait
 func nvmlEventSetWait(set uintptr, data uintptr, timeoutms uint32) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
 	}
@@ -5746,6 +6162,7 @@ func nvmlEventSetWait(set uintptr, data uintptr, timeoutms uint32) (code int32) 
 
 //export nvmlDeviceGetAttributes
 func nvmlDeviceGetAttributes(device uintptr, attributes uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAttributes(device=%v, attributes=%v)", shownDevice(device), shownAddress(attributes))
 	}
@@ -5756,6 +6173,7 @@ func nvmlDeviceGetAttributes(device uintptr, attributes uintptr) (code int32) {
 
 //export nvmlComputeInstanceGetInfo
 func nvmlComputeInstanceGetInfo(computeInstance uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlComputeInstanceGetInfo(computeInstance=%v, info=%v)", shownAddress(computeInstance), shownAddress(info))
 	}
@@ -5766,6 +6184,7 @@ func nvmlComputeInstanceGetInfo(computeInstance uintptr, info uintptr) (code int
 
 //export nvmlDeviceGetComputeRunningProcesses
 func nvmlDeviceGetComputeRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -5776,6 +6195,7 @@ func nvmlDeviceGetComputeRunningProcesses(device uintptr, infoCount uintptr, inf
 
 //export nvmlDeviceGetComputeRunningProcesses_v2
 func nvmlDeviceGetComputeRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses_v2(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -5792,6 +6212,7 @@ func nvmlDeviceGetComputeRunningProcesses_v2(device uintptr, infoCount uintptr, 
 
 //export nvmlDeviceGetGraphicsRunningProcesses
 func nvmlDeviceGetGraphicsRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -5802,6 +6223,7 @@ func nvmlDeviceGetGraphicsRunningProcesses(device uintptr, infoCount uintptr, in
 
 //export nvmlDeviceGetGraphicsRunningProcesses_v2
 func nvmlDeviceGetGraphicsRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses_v2(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -5818,6 +6240,7 @@ func nvmlDeviceGetGraphicsRunningProcesses_v2(device uintptr, infoCount uintptr,
 
 //export nvmlDeviceGetMPSComputeRunningProcesses
 func nvmlDeviceGetMPSComputeRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -5828,6 +6251,7 @@ func nvmlDeviceGetMPSComputeRunningProcesses(device uintptr, infoCount uintptr, 
 
 //export nvmlDeviceGetMPSComputeRunningProcesses_v2
 func nvmlDeviceGetMPSComputeRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses_v2(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
@@ -5844,6 +6268,7 @@ func nvmlDeviceGetMPSComputeRunningProcesses_v2(device uintptr, infoCount uintpt
 
 //export nvmlDeviceGetGpuInstancePossiblePlacements
 func nvmlDeviceGetGpuInstancePossiblePlacements(device uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstancePossiblePlacements(device=%v, profileId=%v, placements=%v, count=%v)", shownDevice(device), profileId, shownAddress(placements), shownNumber[uint32](count))
 	}
@@ -5860,6 +6285,7 @@ func nvmlDeviceGetGpuInstancePossiblePlacements(device uintptr, profileId uint32
 
 //export nvmlVgpuInstanceGetLicenseInfo
 func nvmlVgpuInstanceGetLicenseInfo(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetLicenseInfo(vgpuInstance=%v, licenseInfo=%v)", vgpuInstance, shownAddress(licenseInfo))
 	}
@@ -5870,6 +6296,7 @@ func nvmlVgpuInstanceGetLicenseInfo(vgpuInstance uint32, licenseInfo uintptr) (c
 
 //export nvmlDeviceGetDriverModel
 func nvmlDeviceGetDriverModel(device uintptr, current uintptr, pending uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDriverModel(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
@@ -5880,6 +6307,7 @@ func nvmlDeviceGetDriverModel(device uintptr, current uintptr, pending uintptr) 
 
 //export nvmlGetBlacklistDeviceCount
 func nvmlGetBlacklistDeviceCount(deviceCount uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetBlacklistDeviceCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
@@ -5895,6 +6323,7 @@ func nvmlGetBlacklistDeviceCount(deviceCount uintptr) (code int32) {
 
 //export nvmlGetBlacklistDeviceInfoByIndex
 func nvmlGetBlacklistDeviceInfoByIndex(index uint32, info uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlGetBlacklistDeviceInfoByIndex(index=%v, info=%v)", index, shownAddress(info))
 	}

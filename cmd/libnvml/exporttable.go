@@ -43,6 +43,7 @@ type namedProcess struct {
 
 //export nvmlInternalGetExportTable
 func nvmlInternalGetExportTable(table, guid uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlInternalGetExportTable(table=%v, guid=%v)", shownAddress(table), shownAddress(guid))
 	}
@@ -58,6 +59,7 @@ func nvmlInternalGetExportTable(table, guid uintptr) (code int32) {
 
 //export boardsmithTableCall
 func boardsmithTableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
+	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "exportTable[%v](%v, %v, %v, %v, %v)",
 			slot, shownDevice(a), shownAddress(b), shownAddress(c), shownAddress(d), shownAddress(e))

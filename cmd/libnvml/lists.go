@@ -85,7 +85,7 @@ func deviceGetProcessesUtilizationInfo(device *engine.Device, p address) nvml.Re
 	if ret != nvml.SUCCESS {
 		return ret
 	}
-	return putList(addressOf(&list.ProcUtilArray), &list.ProcessSamplesCount, samples)
+	return putUtilization(addressOf(&list.ProcUtilArray), &list.ProcessSamplesCount, samples)
 }
 
 func deviceGetSramUniqueUncorrectedEccErrorCounts(device *engine.Device, p address) nvml.Return {

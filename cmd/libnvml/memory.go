@@ -135,11 +135,15 @@ func putSizedText(p address, size *uint32, s string) nvml.Return {
 }
 
 // putList is how most calls return a list: count arrives as the capacity and
-// leaves as the length, and a null or short array gets INSUFFICIENT_SIZE.
+// leaves as the length, and a short array gets INSUFFICIENT_SIZE. Only an array
+// with no capacity may be null.
 func putList[T any](p address, count *uint32, items []T) nvml.Return {
 	capacity := int(*count)
+	if p == 0 && capacity > 0 {
+		return nvml.ERROR_INVALID_ARGUMENT
+	}
 	*count = uint32(len(items))
-	if len(items) > 0 && (p == 0 || capacity < len(items)) {
+	if capacity < len(items) {
 		return nvml.ERROR_INSUFFICIENT_SIZE
 	}
 	copy(array[T](p, len(items)), items)
@@ -156,10 +160,22 @@ func putListOrCount[T any](p address, count *uint32, items []T) nvml.Return {
 	return putList(p, count, items)
 }
 
+// putUtilization is putList for the calls where a null array is the size query,
+// whatever count holds.
+func putUtilization[T any](p address, count *uint32, items []T) nvml.Return {
+	if p == 0 {
+		*count = 0
+	}
+	return putList(p, count, items)
+}
+
 // putLatest returns as many of the newest samples as fit. A null array asks
 // for their number.
 func putLatest[T any](p address, count *uint32, items []T) nvml.Return {
 	if p != 0 {
+		if *count == 0 {
+			return nvml.ERROR_INVALID_ARGUMENT
+		}
 		items = items[max(len(items)-int(*count), 0):]
 	}
 	return putAllOrCount(p, count, items)

@@ -13,6 +13,7 @@ import (
 
 //export nvmlErrorString
 func nvmlErrorString(result int32) uintptr {
+	leaveRoomForSignals()
 	return constant(current.Load().ErrorString(nvml.Return(result)))
 }
 

@@ -53,7 +53,10 @@ func newestNode(t *testing.T, overrides string) *nativetest.Machine {
 func TestCContract(t *testing.T) {
 	t.Parallel()
 	program := compile(t, "testdata/contract.c", nativetest.Library(t), "-pthread")
-	for _, part := range []string{"lifecycle", "strings", "lists", "versions", "older", "handles", "gpm", "events", "system_events", "threads"} {
+	for _, part := range []string{
+		"lifecycle", "strings", "lists", "versions", "older", "handles", "gpm", "events", "system_events", "threads",
+		"signal_handler", "signal_wait",
+	} {
 		t.Run(part, func(t *testing.T) {
 			machine := newestNode(t, "")
 			machine.Setenv("MOCK_NVML_OVERRIDES_TTL", "10ms")

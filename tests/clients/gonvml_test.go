@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,7 +24,9 @@ import (
 )
 
 // goClients are programs over nvml.Interface.
-var goClients = map[string]func(io.Writer, nvml.Interface) error{"plugin": walkAsDevicePlugin, "getters": callEveryGetter}
+var goClients = map[string]func(io.Writer, nvml.Interface) error{
+	"plugin": walkAsDevicePlugin, "getters": callEveryGetter, "busy": collectWhileBusy,
+}
 
 const pinnedTime = "2026-03-04T05:06:07Z"
 
@@ -118,6 +122,33 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func TestGoHostStillPreemptsItsGoroutines(t *testing.T) {
+	t.Parallel()
+	wantEqual(t, "output", overLibrary(t, "busy", ""), "collected\n")
+}
+
+// collectWhileBusy has both runtimes collect garbage beside a loop that only a
+// signal can interrupt. It hangs if the library has taken that signal over.
+func collectWhileBusy(out io.Writer, lib nvml.Interface) error {
+	var busy atomic.Bool
+	defer busy.Store(false)
+	go func() {
+		for busy.Store(true); busy.Load(); {
+			continue
+		}
+	}()
+	for !busy.Load() {
+		runtime.Gosched()
+	}
+	gpu := must(lib.DeviceGetHandleByIndex(0))
+	for range 50_000 {
+		must(gpu.GetComputeRunningProcesses())
+	}
+	runtime.GC()
+	_, err := fmt.Fprintln(out, "collected")
+	return err
 }
 
 // The exports and the adapter are generated apart, so each checks the other.

@@ -2,10 +2,12 @@
 // "contract PART" runs one part, and prints each check that fails.
 
 #include <pthread.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -113,9 +115,26 @@ static void lists(void) {
     EQUAL(processes[1].pid, 4102);
     EQUAL(processes[1].usedGpuMemory, 1000 << 20);
     UNTOUCHED(processes, 2 * sizeof *processes);
+    FAILS(nvmlDeviceGetComputeRunningProcesses_v3(gpu, &count, NULL), INVALID_ARGUMENT);
+    FAILS(nvmlDeviceGetComputeRunningProcesses_v3(peer, &count, NULL), INVALID_ARGUMENT);
     count = 0;
     OK(nvmlDeviceGetComputeRunningProcesses_v3(peer, &count, NULL));
     EQUAL(count, 0);
+
+    // Here a null array is the size query, and the count may be anything.
+    nvmlProcessesUtilizationInfo_t busy = {.version = nvmlProcessesUtilizationInfo_v1, .processSamplesCount = 99};
+    FAILS(nvmlDeviceGetProcessesUtilizationInfo(gpu, &busy), INSUFFICIENT_SIZE);
+    count = 99;
+    FAILS(nvmlDeviceGetProcessUtilization(gpu, NULL, &count, 0), INSUFFICIENT_SIZE);
+    EQUAL(count, busy.processSamplesCount);
+
+    nvmlValueType_t type;
+    nvmlSample_t sample;
+    count = 0;
+    FAILS(nvmlDeviceGetSamples(gpu, NVML_TOTAL_POWER_SAMPLES, 0, &type, &count, &sample), INVALID_ARGUMENT);
+    count = 1;
+    OK(nvmlDeviceGetSamples(gpu, NVML_TOTAL_POWER_SAMPLES, 0, &type, &count, &sample));
+    EQUAL(sample.sampleValue.uiVal, 123000);
 
     nvmlProcessDetail_v1_t detail;
     nvmlProcessDetailList_t details = {.version = nvmlProcessDetailList_v1, .mode = NVML_PROCESS_MODE_MPS};
@@ -135,6 +154,7 @@ static void lists(void) {
     count = 0;
     OK(nvmlSystemGetTopologyGpuSet(65, &count, NULL));
     EQUAL(count, 1);
+    FAILS(nvmlSystemGetTopologyGpuSet(65, &count, NULL), INVALID_ARGUMENT);
     OK(nvmlSystemGetTopologyGpuSet(65, &count, &near));
     EQUAL(near.handle, peer.handle);
     OK(nvmlDeviceGetGpuInstancePossiblePlacements_v2(mig_gpu, 19, NULL, &count));
@@ -363,10 +383,45 @@ static void threads(void) {
     OK(nvmlInit_v2());
 }
 
+static volatile sig_atomic_t alarms;
+
+static void on_alarm(int number) {
+    volatile char frame[32 * 1024];
+    for (size_t i = 0; i < sizeof frame; i += 8) frame[i] = number;
+    alarms++;
+}
+
+// signal() asks for no stack of its own, so the handler runs on the library's.
+static void signal_handler(void) {
+    struct itimerval often = {{0, 200}, {0, 200}}, off = {0};
+    signal(SIGALRM, on_alarm);
+    setitimer(ITIMER_REAL, &often, NULL);
+    while (alarms < 2000) {
+        nvmlProcessInfo_t processes[2];
+        unsigned count = 2;
+        OK(nvmlDeviceGetComputeRunningProcesses_v3(gpu, &count, processes));
+    }
+    setitimer(ITIMER_REAL, &off, NULL);
+}
+
+// A daemon blocks a signal to wait for it. Another thread that took it would end the process.
+static void signal_wait(void) {
+    sigset_t term, before;
+    int taken;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    OK(pthread_sigmask(SIG_BLOCK, &term, &before));
+    EQUAL(sigismember(&before, SIGTERM), 0);
+    kill(getpid(), SIGTERM);
+    OK(sigwait(&term, &taken));
+    EQUAL(taken, SIGTERM);
+}
+
 int main(int argc, char **argv) {
     const struct { const char *name; void (*run)(void); } parts[] = {
         {"lifecycle", lifecycle}, {"strings", strings}, {"lists", lists}, {"versions", versions}, {"older", older},
         {"handles", handles}, {"gpm", gpm}, {"events", events}, {"system_events", system_events}, {"threads", threads},
+        {"signal_handler", signal_handler}, {"signal_wait", signal_wait},
     };
     // The environment is read at nvmlInit, not at loading, and a failure is not for ever.
     char *profile = strdup(getenv("MOCK_NVML_CONFIG"));

@@ -198,6 +198,7 @@ func writeExport(out *bytes.Buffer, name string, params []param, body string) {
 	}
 	fmt.Fprintf(out, `//export %[1]s
 func %[1]s(%[2]s) (code int32) {
+leaveRoomForSignals()
 if tracing {
 defer trace(&code, "%[1]s(%[3]s)"%[4]s)
 }

@@ -13,12 +13,11 @@ import (
 // putList's. The header says so only in its comments.
 var listWriters = map[string]string{
 	"nvmlDeviceGetSamples":                                "putLatest",
+	"nvmlDeviceGetProcessUtilization":                     "putUtilization",
 	"nvmlDeviceGetTopologyNearestGpus":                    "putListOrCount",
 	"nvmlSystemGetTopologyGpuSet":                         "putListOrCount",
 	"nvmlDeviceGetEncoderSessions":                        "putListOrCount",
 	"nvmlDeviceGetFBCSessions":                            "putListOrCount",
-	"nvmlVgpuInstanceGetEncoderSessions":                  "putListOrCount",
-	"nvmlVgpuInstanceGetFBCSessions":                      "putListOrCount",
 	"nvmlDeviceGetGpuInstances":                           "putAll",
 	"nvmlGpuInstanceGetComputeInstances":                  "putAll",
 	"nvmlDeviceGetGpuInstancePossiblePlacements":          "putAllOrCount",

@@ -1,0 +1,23 @@
+//go:build linux && cgo
+
+package main
+
+// leaveRoomForSignals opens every export. A handler that the host installed without
+// SA_ONSTACK runs on whichever stack is current, and a goroutine's has 4 KiB.
+// Blocking signals for the call would cost several times the call itself.
+//
+// Inlined, it adds 64 KiB to the export's frame that are never touched. Stacks
+// double, so nearly as much again lies free below; and one that is half full is
+// not shrunk, however long the call waits.
+func leaveRoomForSignals() {
+	if never {
+		var ballast [64 << 10]byte
+		keep(&ballast[0])
+	}
+}
+
+// never is false, which the compiler cannot know of a variable.
+var never bool
+
+//go:noinline
+func keep(*byte) {}
