@@ -167,6 +167,7 @@ func TestBadFilesGetTheirCause(t *testing.T) {
 		{"<nvidia_smi_log>" + strings.Repeat("<a>", 100), "nested"},
 		{"<nvidia_smi_log>" + strings.Repeat("<gpu/>", 300), "limit, 256"},
 		{"<nvidia_smi_log><gpu>" + strings.Repeat("<a/>", maxValues+1), "more readings"},
+		{"<nvidia_smi_log" + strings.Repeat(" a=b", maxElementBytes), "longer than the limit"},
 		{upTo(migListings, "3     4     0"), "mig -lgip is cut off"},
 		{upTo(migListings, ",6,9}"), "mig -lgipp is cut off"},
 		{strings.Replace(migListings, "10.62", "lots", 1), "not one of nvidia-smi mig -lgip"},

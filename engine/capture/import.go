@@ -81,9 +81,7 @@ func (c *Capture) Import(options Options) (Result, error) {
 	if err != nil || c.query == nil {
 		return result, err
 	}
-	if err := im.noteDifferences(board); err != nil {
-		return Result{}, err
-	}
+	im.noteDifferences(board)
 	result, _, err = im.validated()
 	return result, err
 }

@@ -117,6 +117,12 @@ func TestWhatAProfileCannotHoldIsReported(t *testing.T) {
 	importOf(t, Options{}, output(t, builtIn(t, "vgpu-host"), QueryXML)).reports(t, "vGPU host")
 }
 
+func TestNamesStayText(t *testing.T) {
+	im := importOf(t, Options{}, strings.Replace(oldDriver, "Tesla V100-PCIE-16GB", "A&lt;b&gt; \"c\": #d", 1))
+	equal(t, im.gpus()[0].Name, `A<b> "c": #d`)
+	equal(t, served(t, im.Board).Reading(0, "product_name"), `A<b> "c": #d`)
+}
+
 func TestMIGListings(t *testing.T) {
 	im := importOf(t, Options{}, migListings)
 	mig := im.gpus()[0].MIG

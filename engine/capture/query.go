@@ -14,8 +14,9 @@ import (
 
 // Bounds on -q output, far above what a real machine prints.
 const (
-	maxValues    = 200_000
-	maxPathBytes = 256
+	maxValues       = 200_000
+	maxPathBytes    = 256
+	maxElementBytes = 256 << 10
 )
 
 // values holds readings under their element paths in the newest XML, such as
@@ -90,7 +91,12 @@ func (v values) items(list string) []values {
 }
 
 func (g *gpu) lost() bool {
-	return slices.Contains(slices.Collect(maps.Values(g.values)), gpuIsLost)
+	for _, text := range g.values {
+		if text == gpuIsLost {
+			return true
+		}
+	}
+	return false
 }
 
 func (q *query) addGPU() (*gpu, error) {

@@ -48,7 +48,13 @@ func (c *Capture) readXML(in *scanner) error {
 	if text = xmlRoot + text; whole {
 		text += xmlEnd
 	}
-	text = escapeNames(text)
+	text = escapeInside("product_name", escapeInside("process_name", text))
+	for element := range strings.SplitSeq(text, "<") {
+		// The decoder holds all of a tag's attributes at once, at many times their size.
+		if len(element) > maxElementBytes {
+			return fmt.Errorf("the XML has an element longer than the limit, %d KiB", maxElementBytes>>10)
+		}
+	}
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.Strict = false // nvidia-smi leaves the & in a command line unescaped
 	r := xmlReader{q: &query{xml: true, node: values{}}}
@@ -66,9 +72,9 @@ func (c *Capture) readXML(in *scanner) error {
 	return c.setQuery(r.q, QueryXML)
 }
 
-// escapeNames mends process names, which nvidia-smi prints as they are, even with a < in them.
-func escapeNames(text string) string {
-	const start, end = "<process_name>", "</process_name>"
+// escapeInside mends an element of free text, which nvidia-smi prints as it is, even with a < in it.
+func escapeInside(element, text string) string {
+	start, end := "<"+element+">", "</"+element+">"
 	var mended strings.Builder
 	for part := range strings.SplitAfterSeq(text, start) {
 		if name, after, ok := strings.Cut(part, end); ok && mended.Len() > 0 {

@@ -42,20 +42,24 @@ var listIndex = regexp.MustCompile(`\[\d+\]`)
 
 // noteDifferences serves the board and reports each reading that does not come
 // back, so that the report is complete even for elements that no driver prints yet.
-func (im *importer) noteDifferences(board *profile.Board) error {
+func (im *importer) noteDifferences(board *profile.Board) {
 	command := QueryText
 	if im.query.xml {
 		command = QueryXML
 	}
 	served, err := render(board, profile.Source{}, command)
 	if err != nil {
-		return fmt.Errorf("the imported profile cannot be served: %w", err)
+		im.note(NotHeld, "", "perhaps more, since the profile's own output could not be read back (%v).", err)
+		return
 	}
 	missing, extra := map[string]bool{}, map[string]bool{}
 	for index, g := range im.gpus[:min(len(im.gpus), served.GPUs())] {
+		if g.lost() {
+			continue
+		}
 		for path, text := range g.values {
 			switch got := served.query.gpus[index].inOlderLayouts(path); {
-			case got == text || g.lost() || im.replaces(path):
+			case got == text || im.replaces(path):
 			case text != notAvailable:
 				missing[listIndex.ReplaceAllString(path, "")] = true
 			case got != "":
@@ -69,7 +73,6 @@ func (im *importer) noteDifferences(board *profile.Board) error {
 	if len(extra) > 0 {
 		im.note(NotHeld, "", "these readings are N/A in the capture, but get a value: %s.", group(extra))
 	}
-	return nil
 }
 
 // inOlderLayouts returns a reading, even one that newer drivers print in two parts.

@@ -198,7 +198,7 @@ func (w *writer) comment(at string) (comment string) {
 
 // wrap breaks a sentence into lines, indenting all but the first.
 func wrap(text string) string {
-	const width = 96
+	const width = 76
 	var wrapped strings.Builder
 	column := 0
 	for word := range strings.SplitSeq(text, " ") {

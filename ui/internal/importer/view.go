@@ -64,7 +64,7 @@ func (c *Card) report(h panel.Host) []app.UI {
 		body = append(body, app.Label().Class("import-keep").Body(
 			app.Input().Type("checkbox").Checked(c.job.keep).DataSet("testid", "import-keep").
 				Attr(h.On("change", func(e panel.Event) { c.keepIdentifiers(h, e.Checked) })),
-			app.Span().Text("Keep UUIDs, serial numbers and process names. They then travel in links and exports.")))
+			app.Span().Text("Keep UUIDs, serials and process names, which then travel in links.")))
 	}
 	return body
 }
