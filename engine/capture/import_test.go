@@ -2,6 +2,8 @@ package capture
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -187,4 +189,34 @@ func TestSwitchedGPUs(t *testing.T) {
 	model := wiring.Resolve(im.Board.Profile)
 	equal(t, []int{model.GPUs[0].SwitchLinks(), model.LinksBetween(0, 1), model.LinksBetween(2, 0), model.RootOf(2).NUMA}, []int{12, 12, 11, 1})
 	im.reports(t, "end at a switch", "speed of the links")
+}
+
+// Random bytes seldom get past the readers, so this changes numbers alone.
+func TestAnyFiguresGiveAValidBoard(t *testing.T) {
+	number := regexp.MustCompile(`\b\d+`)
+	partitioned := output(t, builtIn(t, "mixed-mig"), "-q -x -i 2")
+	samples := []string{migListings, oldDriver + bridged, partitioned, partitioned + migListings, strings.Split(migListings, "root@node")[1]}
+	figures := []string{"0", "1", "2", "3", "4", "7", "8", "9", "15", "19", "99", "999", "9999", "4294967296"}
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		text := number.ReplaceAllStringFunc(samples[seed%uint64(len(samples))], func(n string) string {
+			if random.IntN(16) == 0 {
+				return figures[random.IntN(len(figures))]
+			}
+			return n
+		})
+		c, err := Read(source("capture", text))
+		if err != nil {
+			continue
+		}
+		options := Options{}
+		if seed%2 == 0 {
+			options.KnownTable = profiles.TableFor
+		}
+		result, err := c.Import(options)
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		verified(t, result)
+	}
 }
