@@ -30,7 +30,7 @@ device_defaults:
     active: "enabled"
   persistence_mode: "enabled"
   compute_mode: "default"
-# One entry for each GPU. A block such as power, written here, replaces the whole default block.
+# One entry per GPU. A block here replaces the default one whole.
 devices:
   - index: 0
     uuid: "GPU-000010de-0000-4000-8000-000000000000"

@@ -1,5 +1,5 @@
 # NVIDIA GB300: one tray of an NVLink rack, with four GPUs on two superchips.
-# Source: nvidia-smi -q -x on a real machine. UUIDs and serials are made up.
+# Source: a real nvidia-smi. UUIDs and serials are made up.
 version: "1.0"
 system:
   driver_version: "580.173.02"
@@ -79,7 +79,7 @@ device_defaults:
   persistence_mode: "enabled"
   compute_mode: "default"
   addressing_mode: "ats"
-  # Set both modes to "enabled" to partition the GPU. The sizes on offer are in the MIG table.
+  # Set both modes to "enabled" to partition the GPU.
   mig:
     mode_current: "disabled"
     mode_pending: "disabled"
@@ -102,7 +102,7 @@ device_defaults:
     tray_index: 15
     host_id: 1
     peer_type: "switch_connected"
-# One entry for each GPU. A block such as power, written here, replaces the whole default block.
+# One entry per GPU. A block here replaces the default one whole.
 devices:
   - index: 0
     uuid: "GPU-31c210de-0000-4000-8000-000000000000"
@@ -131,7 +131,7 @@ nvlink:
   bandwidth_per_link_mbps: 53125
   c2c_enabled: true
   multi_node: true
-  # Inferred: the switches and their addresses. Each GPU's links go to them in turn.
+  # Inferred: the switches and their addresses.
   switches:
     - {bdf: "0000:F0:00.0"}
     - {bdf: "0000:F1:00.0"}
