@@ -98,7 +98,7 @@ func (c *Capture) newImporter(options Options) *importer {
 	im.importLinks()
 	im.importPlaces()
 	for _, line := range c.refusals {
-		if strings.HasPrefix(line, "Failed") {
+		if strings.Contains(line, "Insufficient Permissions") {
 			im.note(NotHeld, "", "a listing that nvidia-smi refused with %s; run it as root.", profile.Quote(line))
 		}
 	}

@@ -116,6 +116,7 @@ func TestWhatAProfileCannotHoldIsReported(t *testing.T) {
 	equal(t, im.gpus()[1].Failure.Mode, profile.FailureLost)
 	equal(t, im.gpus()[1].Memory.TotalBytes, 16<<30)
 
+	importOf(t, Options{}, oldDriver, "Failed to display GPU instances: Insufficient Permissions\n").reports(t, "as root")
 	importOf(t, Options{}, output(t, builtIn(t, "vgpu-host"), QueryXML)).reports(t, "vGPU host")
 }
 

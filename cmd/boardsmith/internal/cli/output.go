@@ -78,7 +78,7 @@ func (f *outputFlags) checkPlace(sys System, file outputFile, written bool) erro
 	case err != nil:
 		return err
 	case !written:
-		fmt.Fprintf(sys.Stderr, "%s is left as it is, though this board has no %s; remove it if it belongs to another board\n", file.path, file.what)
+		fmt.Fprintf(sys.Stderr, "%s is left as it is, and will pass for this board's %s; remove it if it belongs to another board\n", file.path, file.what)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; name a file to write, or - for standard output", file.path)
 	case !f.force:
