@@ -21,6 +21,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -279,6 +280,25 @@ func TestOtherOutputIsTurnedDownByName(t *testing.T) {
 			if _, err := capture.Read(profile.Source{Name: "file", Data: testenv.Read(t, path)}); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %v, want %q", filepath.Base(path), err, want)
 			}
+		}
+	}
+}
+
+func TestLinksAndAffinityImport(t *testing.T) {
+	for files, want := range map[string]string{
+		"text/nvlink_a100-x8.txt": "8 GPUs, 12 links, CPUs []",
+		"text/q_590_h100.txt text/topo_590_h100.txt text/nvlink_590_h100.txt":       "1 GPUs, 18 links, CPUs [{0 19}]",
+		"xml/node-l40s_595_v13.xml text/topo_595_l40s.txt text/nvlink_595_l40s.txt": "1 GPUs, 0 links, CPUs [{0 7}]",
+	} {
+		var paths []string
+		for name := range strings.FieldsSeq(files) {
+			paths = append(paths, testenv.Corpus(t, name))
+		}
+		board, _ := importFiles(t, paths...)
+		model := wiring.Resolve(board.Profile)
+		last := len(model.GPUs) - 1
+		if got := fmt.Sprintf("%d GPUs, %d links, CPUs %v", last+1, model.GPUs[last].SwitchLinks(), model.RootOf(last).CPUs); got != want {
+			t.Errorf("%s: got %s, want %s", files, got, want)
 		}
 	}
 }
