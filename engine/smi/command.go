@@ -12,11 +12,15 @@ import (
 // options gets.
 func commands() []command {
 	return []command{
-		// Subcommands go here, ahead of -h, since each has a -h of its own.
+		// Subcommands go ahead of -h, since each has a -h of its own.
+		migCommand(),
+		nvlinkCommand(),
+		topoCommand(),
 		helpCommand(),
 		versionCommand(),
 		listCommand(),
 		fieldHelpCommand(),
+		setCommand(),
 		unsimulatedCommand(),
 		csvCommand(),
 		queryCommand(),
@@ -37,6 +41,8 @@ type command struct {
 	options []*option
 	// stray refuses any further argument. If it is nil, they are passed over.
 	stray func(s *session, arg string)
+	// vet refuses wrong values and mixes, ahead of any stray argument. It may be nil.
+	vet func(commandLine) (refuse func(*session))
 	// changes says whether a run may change the node. Nil means never.
 	changes func(commandLine) bool
 	run     func(*session, commandLine)
@@ -48,7 +54,9 @@ type option struct {
 	short, long string
 	// value names the value in the help. It is empty if the option takes none.
 	value string
-	help  string
+	// optional lets the value be left out.
+	optional bool
+	help     string
 	// values lists words that the value may be, or be a list of. It may be nil,
 	// and so may its node.
 	values func(*engine.Node) []string
@@ -125,27 +133,50 @@ func (c command) accepted() []*option { return slices.Concat(c.triggers, c.optio
 // parse reads the command's arguments. If they are wrong, refuse says so.
 func (c command) parse(args []string) (line commandLine, refuse func(*session)) {
 	options := c.accepted()
+	var strays []string
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		o := findOption(options, arg)
 		_, text, attached := strings.Cut(arg, "=")
 		switch {
-		case o == nil && c.stray == nil:
-			continue
 		case o == nil:
-			return nil, func(s *session) { c.stray(s, arg) }
-		case o.value == "" && attached && c.stray != nil:
-			return nil, func(s *session) { c.stray(s, text) }
+			strays = append(strays, arg)
+			continue
+		case o.value == "" && attached:
+			strays = append(strays, text)
 		case o.value == "" || attached:
-		case i+1 < len(args):
+		case o.optional && (i+1 == len(args) || findOption(options, args[i+1]) != nil):
+			text = omitted
+		case i+1 < len(args) && (o.is(args[i+1]) || !optionID.is(args[i+1])):
+			// nvidia-smi takes -i out first, so that is never a value.
 			i++
 			text = args[i]
+		case c.word != "" && len(strays) > 0:
+			// A subcommand complains of the first argument that it could not use.
 		default:
-			return nil, func(s *session) { s.fail(statusOther, "ERROR: Option %s is missing its value. %s", arg, seeHelp) }
+			return nil, func(s *session) { c.missing(s, arg) }
 		}
 		line = append(line, given{o, arg, text})
 	}
-	return line, nil
+	if c.vet != nil {
+		refuse = c.vet(line)
+	}
+	if refuse == nil && len(strays) > 0 && c.stray != nil {
+		refuse = func(s *session) { c.stray(s, strays[0]) }
+	}
+	return line, refuse
+}
+
+// omitted is the text of an optional value that was left out.
+const omitted = "default"
+
+// missing refuses an option that lacks its value.
+func (c command) missing(s *session, arg string) {
+	if c.word != "" {
+		s.fail(statusUsage, "Option \"%s\" is missing its value.\n", arg)
+	} else {
+		s.fail(statusOther, "ERROR: Option %s is missing its value. %s", arg, seeHelp)
+	}
 }
 
 func (s *session) dispatch(args []string) {
@@ -166,7 +197,7 @@ func (s *session) refuseSecondID(line commandLine) {
 	if i := slices.IndexFunc(line, func(g given) bool { return g.option != optionID }); i >= 0 {
 		notRecognized(statusOther)(s, line[i].arg)
 	} else {
-		s.fail(statusOther, "Input combination for device modification is not valid.\n\n")
+		s.refuseCombination()
 	}
 }
 

@@ -9,14 +9,12 @@ import (
 // gets the real program's message.
 const (
 	unsimulatedWords = "base-clocks boost-slider c2c clocks compute-policy conf-compute daemon dmon drain encodersessions " +
-		"fbcsessions gpm mig nvlink pci pmon power-hint replay topo vgpu"
+		"fbcsessions gpm pci pmon power-hint replay vgpu"
+	unsimulatedSetters = "-c --compute-mode --gom -r --gpu-reset -vm --virt-mode " +
+		"-lmcd --lock-memory-clocks-deferred -rmcd --reset-memory-clocks-deferred -cc --cuda-clocks " +
+		"-am --accounting-mode -caa --clear-accounted-apps --auto-boost-default --auto-boost-permission -gtt --gpu-target-temp"
 	unsimulatedOptions = "-B --list-excluded-gpus -f --filename -l --loop -lms --loop-ms -u --unit --dtd --debug " +
-		"--query-retired-pages --help-query-retired-pages -t --toggle-led " +
-		"-pm --persistence-mode -e --ecc-config -p --reset-ecc-errors -c --compute-mode --gom -r --gpu-reset -vm --virt-mode " +
-		"-lgc --lock-gpu-clocks -rgc --reset-gpu-clocks -lmc --lock-memory-clocks -rmc --reset-memory-clocks " +
-		"-lmcd --lock-memory-clocks-deferred -rmcd --reset-memory-clocks-deferred -ac --applications-clocks " +
-		"-rac --reset-applications-clocks -pl --power-limit -cc --cuda-clocks -am --accounting-mode -caa --clear-accounted-apps " +
-		"--auto-boost-default --auto-boost-permission -mig --multi-instance-gpu -gtt --gpu-target-temp"
+		"--query-retired-pages --help-query-retired-pages -t --toggle-led " + unsimulatedSetters
 )
 
 func unsimulatedCommand() command {
@@ -32,4 +30,10 @@ func unsimulatedCommand() command {
 func unsimulatedSubcommand(word string) (command, bool) {
 	return command{word: word, run: func(s *session, _ commandLine) { s.notSimulated(word) }},
 		slices.Contains(strings.Fields(unsimulatedWords), word)
+}
+
+// among says whether arg is one of some options, given as their names with spaces between.
+func among(names, arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return slices.Contains(strings.Fields(names), name)
 }

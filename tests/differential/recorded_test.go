@@ -29,6 +29,17 @@ var recordings = map[string]string{
 	"bad-field": "--query-gpu=bogus --format=csv",
 }
 
+// wiredRecordings are those for testdata/wired.yaml. Each starts from no overrides.
+var wiredRecordings = map[string]string{
+	"topo":         "topo -p2p n -m",
+	"nvlink":       "nvlink -s -p -e -i 0",
+	"mig-profiles": "mig -lgip -i 0",
+	"mig-computes": "mig -lcip",
+	"mig-create":   "mig -cgi 2g.40gb:2,5 -C",
+	"mig-mode":     "-mig 1",
+	"power-limit":  "-pl 250.5 -i 1,2",
+}
+
 func recordedFiles(t *testing.T) nativetest.Files {
 	t.Helper()
 	return nativetest.Files{Profile: string(testenv.Read(t, "testdata/node.yaml"))}
@@ -55,13 +66,19 @@ func render(t *testing.T, files nativetest.Files, layout smi.Layout, command str
 
 func TestRecordedOutputs(t *testing.T) {
 	t.Parallel()
-	for name, command := range recordings {
+	compareRecorded(t, recordedFiles(t), recordings)
+	compareRecorded(t, wiredFiles(t), wiredRecordings)
+}
+
+func compareRecorded(t *testing.T, files nativetest.Files, commands map[string]string) {
+	t.Helper()
+	for name, command := range commands {
 		t.Run(name, func(t *testing.T) {
 			path := "testdata/recorded/" + name + ".txt"
 			if *record {
-				write(t, path, transcript(newPair(t, recordedFiles(t)).runTheirs(strings.Fields(command))))
+				write(t, path, transcript(newPair(t, files).runTheirs(strings.Fields(command))))
 			}
-			result := render(t, recordedFiles(t), smi.Layout550, command)
+			result := render(t, files, smi.Layout550, command)
 			got := transcript(nativetest.Result{Stdout: result.Stdout, Stderr: result.Stderr, Status: result.Status})
 			if want := string(testenv.Read(t, path)); got != want {
 				t.Errorf("nvidia-smi %s\n%s", command, difference(want, got))

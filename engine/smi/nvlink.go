@@ -1,0 +1,218 @@
+package smi
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+// mostLinks is the most NVLinks that nvidia-smi expects a GPU to have.
+const mostLinks = 18
+
+var (
+	optionLinkStatus       = &option{short: "-s", long: "--status", help: "Each link's speed, or that it is inactive"}
+	optionLinkCapabilities = &option{short: "-c", long: "--capabilities", help: "What each link can do"}
+	optionLinkRemote       = &option{short: "-p", long: "--pcibusid", help: "The PCI bus id at each link's far end"}
+	optionLinkErrors       = &option{short: "-e", long: "--errorcounters", help: "Each link's error counts"}
+	optionLink             = &option{short: "-l", long: "--link", value: "N", help: "Only this link"}
+)
+
+// linkReports are printed in this order, however they were asked for. One that
+// returns false ends the run.
+var linkReports = []struct {
+	*option
+	print func(linkSet) bool
+}{
+	{optionLinkStatus, linkSet.printStatus},
+	{optionLinkCapabilities, linkSet.printCapabilities},
+	{optionLinkRemote, linkSet.printRemotes},
+	{optionLinkErrors, linkSet.printErrors},
+}
+
+func nvlinkCommand() command {
+	return subcommand(command{
+		word: "nvlink", title: "NVLink", run: nvlink,
+		options: []*option{optionLinkStatus, optionLinkCapabilities, optionLinkRemote, optionLinkErrors, optionID, optionLink},
+		vet: func(line commandLine) func(*session) {
+			for _, g := range line.only(optionLink) {
+				if _, rest := leadingNumber(g.text, 0); rest != "" {
+					return func(s *session) { s.fail(statusUsage, "Option \"%s\" is invalid for \"%s\".\n", g.text, g.arg) }
+				}
+			}
+			return nil
+		},
+	}, "-R --remotelinkinfo -sc --setcontrol -gc --getcontrol -g --getcounters -r --resetcounters -ec --crcerrorcounters "+
+		"-re --reseterrorcounters -gt --getthroughput -sLowPwrThres --setLowPowerThreshold -gLowPwrInfo --getLowPowerInfo "+
+		"-sBwMode --setBandwidthMode -gBwMode --getBandwidthMode -cBridge --checkBridge")
+}
+
+// linkSet is the links of one GPU that a command is about.
+type linkSet struct {
+	*target
+	numbers []int
+	// chosen is the link that -l names. It is negative for all.
+	chosen int
+}
+
+func nvlink(s *session, line commandLine) {
+	chosen := -1
+	if text, limited := line.get(optionLink); limited {
+		number, _ := leadingNumber(text, 0)
+		chosen = int(int32(number))
+	}
+	for _, gpu := range s.selectGPUs(line) {
+		count, _ := field(nvml.FI_DEV_NVLINK_LINK_COUNT, 0).get(gpu)
+		if count == 0 && s.layout == Layout550 {
+			continue
+		}
+		links := linkSet{target: gpu, chosen: chosen}
+		for number := range int(count) {
+			if chosen < 0 || chosen == number {
+				links.numbers = append(links.numbers, number)
+			}
+		}
+		if !links.printReports(line) {
+			return
+		}
+	}
+}
+
+func (l linkSet) printReports(line commandLine) bool {
+	index := deviceIndex.take(l.target)
+	if !index.ok() {
+		l.fail(exitStatus(index.ret), "Failed to get NVLink device index\n")
+		return false
+	}
+	name := productName.take(l.target)
+	if !name.ok() {
+		l.fail(exitStatus(name.ret), "Failed to get NVLink device name\n")
+		return false
+	}
+	uuid := deviceUUID.take(l.target)
+	l.line("GPU "+index.text+": {} (UUID: {})", name.as(name.text), uuid.as(either(uuid.ok(), uuid.text, "N/A")))
+	if l.layout == Layout580 && l.refuses() {
+		return true
+	}
+	for _, report := range linkReports {
+		if line.has(report.option) && !report.print(l) {
+			return false
+		}
+	}
+	return true
+}
+
+// refuses says why the 580 layout reports no links, if it does not.
+func (l linkSet) refuses() bool {
+	switch _, state := linkState(0).take(l.target); {
+	case state.absent():
+		l.line("{}", state.as("Device does not have or support Nvlink"))
+	case l.migEnabled():
+		l.line("Nvlink queries are not supported for Devices in MIG mode")
+	default:
+		return false
+	}
+	return true
+}
+
+func linkState(link int) *source[uint64] { return field(nvml.FI_DEV_NVLINK_GET_STATE, uint32(link)) }
+
+// active returns the links that are up.
+func (l linkSet) active() []int {
+	return slices.DeleteFunc(slices.Clone(l.numbers), func(link int) bool {
+		up, _ := linkState(link).get(l.target)
+		return up == 0
+	})
+}
+
+// needActive is active for a report that complains if there are none.
+func (l linkSet) needActive(what string) []int {
+	active := l.active()
+	if len(active) == 0 {
+		l.printf("NVML: Unable to retrieve %s %s %s inActive\n", pick(l.session, "NVLink", "Nvlink"), what,
+			either(l.chosen < 0, "as all links are", fmt.Sprintf("for link %d -", l.chosen)))
+	}
+	return active
+}
+
+// printLink prints a line about a link. What it says of the link ends in the value.
+func (l linkSet) printLink(link int, label string, v value) {
+	l.line(fmt.Sprintf("\t Link %d%s{}", link, label), v.as(either(v.ok(), v.String(), "N/A")))
+}
+
+func (l linkSet) printStatus() bool {
+	active := l.needActive("information")
+	if len(active) == 0 {
+		return true
+	}
+	for _, link := range l.numbers {
+		speed := field(nvml.FI_DEV_NVLINK_GET_SPEED, uint32(link)).reading(func(mbps uint64) string {
+			return strconv.FormatFloat(float64(mbps)/1000, 'g', 6, 64)
+		}).in(" GB/s").take(l.target)
+		switch {
+		case !slices.Contains(active, link):
+			_, state := linkState(link).take(l.target)
+			l.line(fmt.Sprintf("\t Link %d: {}", link), state.as("<inactive>"))
+		case speed.ok():
+			l.printLink(link, ": ", speed)
+		default:
+			// The call succeeded. It is the field within it that has no value.
+			l.line(fmt.Sprintf("NVML: Unable to retrieve NVLink speed for link %d: {}", link), speed.as("Success"))
+		}
+	}
+	return true
+}
+
+func (l linkSet) printCapabilities() bool {
+	for _, link := range l.active() {
+		for capability, label := range []string{
+			"P2P is", "Access to system memory", "P2P atomics", "System memory atomics", "SLI is", "Link is",
+		} {
+			v := ask("GetNvLinkCapability", func(d *engine.Device) (uint32, nvml.Return) {
+				return d.GetNvLinkCapability(link, nvml.NvLinkCapability(capability))
+			}, link, capability).reading(func(has uint32) string { return strconv.FormatBool(has != 0) }).take(l.target)
+			if !v.ok() {
+				l.fail(exitStatus(v.ret), "NVML: Unable to get the NvLink link capability for link %d: %s\n", link, errorName(v.ret))
+				return false
+			}
+			l.printLink(link, ", "+label+" supported: ", v)
+		}
+	}
+	return true
+}
+
+func (l linkSet) printRemotes() bool {
+	for _, link := range l.active() {
+		v := ask("GetNvLinkRemotePciInfo", func(d *engine.Device) (nvml.PciInfo, nvml.Return) {
+			return d.GetNvLinkRemotePciInfo(link)
+		}, link).reading(func(p nvml.PciInfo) string { return nvml.Text(p.BusId[:]) }).take(l.target)
+		if !v.ok() {
+			l.line(fmt.Sprintf("NVML: Unable to retrieve NvLink remote PCI information for link %d: {}", link), v.as(errorName(v.ret)))
+			l.status = exitStatus(v.ret)
+			return false
+		}
+		l.printLink(link, ": ", v)
+	}
+	return true
+}
+
+func (l linkSet) printErrors() bool {
+	if mode, _ := l.device.GetVirtualizationMode(); mode == nvml.GPU_VIRTUALIZATION_MODE_VGPU {
+		l.print("Not supported\n")
+		return false
+	}
+	if _, ret := l.device.GetArchitecture(); ret != nvml.SUCCESS && (ret != nvml.ERROR_FUNCTION_NOT_FOUND || !l.adapts) {
+		l.fail(exitStatus(ret), "NVML: Unable to get architecture: %s\n", errorName(ret))
+		return false
+	}
+	for _, link := range l.needActive("errors") {
+		for i, label := range []string{"Replay", "Recovery", "CRC"} {
+			count := field(nvml.FI_DEV_NVLINK_ERROR_DL_REPLAY+uint32(i), uint32(link)).reading(decimal)
+			l.printLink(link, ": "+label+" Errors: ", count.take(l.target))
+		}
+		l.line("")
+	}
+	return true
+}
