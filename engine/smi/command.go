@@ -147,8 +147,8 @@ func (c command) parse(args []string) (line commandLine, refuse func(*session)) 
 		case o.value == "" || attached:
 		case o.optional && (i+1 == len(args) || findOption(options, args[i+1]) != nil):
 			text = omitted
-		case i+1 < len(args) && (o.is(args[i+1]) || !optionID.is(args[i+1])):
-			// nvidia-smi takes -i out first, so that is never a value.
+		case i+1 < len(args) && !optionID.is(args[i+1]) && findOption(c.triggers, args[i+1]) == nil:
+			// nvidia-smi takes those options out first, so they are never values.
 			i++
 			text = args[i]
 		case c.word != "" && len(strays) > 0:

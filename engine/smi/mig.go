@@ -85,7 +85,8 @@ func migCommand() command {
 			s.mig(line)
 		}
 	}
-	return subcommand(c, "-lcipp --list-compute-instance-possible-placements")
+	c = subcommand(c, "-lcipp --list-compute-instance-possible-placements")
+	return c
 }
 
 func migActionOf(line commandLine) migAction {

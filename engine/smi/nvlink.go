@@ -106,7 +106,8 @@ func (l linkSet) printReports(line commandLine) bool {
 
 // refuses says why the 580 layout reports no links, if it does not.
 func (l linkSet) refuses() bool {
-	switch _, state := linkState(0).take(l.target); {
+	_, state := ask("GetNvLinkState", func(d *engine.Device) (nvml.EnableState, nvml.Return) { return d.GetNvLinkState(0) }).take(l.target)
+	switch {
 	case state.absent():
 		l.line("{}", state.as("Device does not have or support Nvlink"))
 	case l.migEnabled():

@@ -120,14 +120,9 @@ func set(s *session, line commandLine) {
 	if gpus == nil {
 		return
 	}
-	// A setter can be the value of -i, which calls for this command and yet sets nothing.
-	i := slices.IndexFunc(setters, func(s setter) bool { return line.has(s.option) })
-	if i < 0 {
-		s.refuseCombination()
-		return
-	}
-	text, _ := line.get(setters[i].option)
-	if setters[i].judge(text) == ignored {
+	chosen := setters[slices.IndexFunc(setters, func(s setter) bool { return line.has(s.option) })]
+	text, _ := line.get(chosen.option)
+	if chosen.judge(text) == ignored {
 		s.refuseCombination()
 		return
 	}
@@ -135,7 +130,7 @@ func set(s *session, line commandLine) {
 	for _, gpu := range gpus {
 		bus := busID.take(gpu)
 		c.target, c.bus = gpu, either(bus.ok(), bus.text, "(null)")
-		if ret := setters[i].apply(&c); ret != nvml.SUCCESS {
+		if ret := chosen.apply(&c); ret != nvml.SUCCESS {
 			s.fail(exitStatus(ret), "Terminating early due to previous errors.%s\n", either(c.reboot, " Reboot required.", ""))
 			return
 		}

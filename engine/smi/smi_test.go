@@ -174,6 +174,7 @@ func TestSpansNameThePhysicalGPU(t *testing.T) {
 func TestSpansAreOrderedAndNameRealCalls(t *testing.T) {
 	node := busyH100(t)
 	commands := []string{"", "-L", "--version", "-q", "-q -x", "-q -d " + strings.Join(completions(node, "-q", "-d", ""), ",")}
+	commands = append(commands, "topo -m -mp -p2p r", "nvlink -s -c -e -p", "mig -lgip -i 0", "mig -lgipp", "mig -lgi", "mig -lci", "mig -lcip")
 	for _, layout := range []smi.Layout{smi.Layout550, smi.Layout580} {
 		for _, command := range commands {
 			result := run(node, layout, command)
@@ -215,6 +216,7 @@ func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
 	node := newNode(t, sample, "", "")
 	for command, named := range map[string]string{
 		"dmon -h": "dmon", "-l 1": "-l", "-q -u": "-u", "--query-gpu=name --format=csv --loop-ms=5": "--loop-ms", "-i 0 -r": "-r",
+		"topo -i 0,1 -p": "topo -p", "nvlink -gt d": "nvlink -gt", "mig -lcipp": "mig -lcipp", "-pl 100 --scope 1": "--scope",
 	} {
 		got := run(node, smi.LayoutAuto, command)
 		if got.Status != 3 || got.Stdout != "" || !strings.HasPrefix(got.Stderr, "nvidia-smi "+named+" is not simulated") {
@@ -264,6 +266,12 @@ func TestComplete(t *testing.T) {
 		"-i 0 --query-c":                  "--query-compute-apps=",
 		"-q --":                           "--display= --id= --query --xml-format",
 		"-q --format":                     "",
+		"to":                              "topo",
+		"topo -p2p ":                      "a n p r w",
+		"nvlink -s --l":                   "--link=",
+		"mig -lg":                         "-lgi -lgip -lgipp",
+		"-i 0 -pm ":                       "0 1",
+		"--power":                         "--power-limit=",
 		"dmon ":                           "",
 	} {
 		if got := strings.Join(completions(node, strings.Split(line, " ")...), " "); got != want {
@@ -276,7 +284,7 @@ func TestComplete(t *testing.T) {
 }
 
 func FuzzArguments(f *testing.F) {
-	for _, seed := range []string{"-q -d ECC -i 0", "--query-gpu=name --format=csv", "-i 1a:00.0,GPU-", "--help-query-gpu=", "= -i"} {
+	for _, seed := range []string{"-q -d ECC -i 0", "--query-gpu=name --format=csv", "-i 1a:00.0,GPU-", "--help-query-gpu=", "= -i", "-lgc ,tdp -i 0", "-pl 1e3x", "mig -cci -gi 0", "nvlink -s -l 0x", "topo -p2p="} {
 		f.Add(seed)
 	}
 	node := newNode(f, sample, "", "")

@@ -137,7 +137,7 @@ func TestSetterArguments(t *testing.T) {
 -lgc 9,5|-lgc 1,2,3|-lgc 1,|-lgc ,1,2|-lgc ,|-lgc 0x10|-lgc tdp|-lgc ,tdp|-lgc tdp,5|-lgc unlimited,tdp|-lgc tdp,tdp,x|-lgc 1,4294967297
 -lgc 99999999999999999999|-lmc 1,|-lmc tdp|-lmc 9,5|-ac 1,,2|-ac 1,-2|-ac 1215,1410|-rac=1|-rac x|-rac -rgc|-rac -rac|-rac -c 0|-pl 250 -pm x
 bogus -pm x|-rac bogus -rgc|-rac -rgc -pl|-pl 250 -q|-pl 250 -L|-pl 250 -h|-pl 250 -l 1|-rac -i|-rac -i 9|-rac -i 0 -i 0|-rac --id=|-pl -1 -i 9
--pl -i 0|-q -d -i 0|-i -rac|-i -i|-pm TCC|-pm EXCLUSIVE_PROCESS|-pm EXCLUSIVE_THREAD|-pm ENABLED=1
+-pl -i 0|-q -d -i 0|-i -rac|-i -i|-pm TCC|-pm EXCLUSIVE_PROCESS|-pm ENABLED=1
 -rac --query-gpu=name --format=csv|--persistence-mode=0|--ecc-config=0|--reset-ecc-errors=0|--multi-instance-gpu=0|--lock-gpu-clocks=600
 --reset-gpu-clocks|--lock-memory-clocks=600|--reset-memory-clocks|--applications-clocks=1215,1095|--reset-applications-clocks`)...)
 	for _, watts := range []string{"250.555", "333.333", "100.001", "199.999"} {

@@ -85,3 +85,28 @@ func TestAProfileCannotSteerTheTerminal(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestSMISettersAreKeptOnlyInAnOverridesFile(t *testing.T) {
+	inSMIFolder(t)
+	smi := func(args string) outcome { return run("", strings.Fields("smi -f a.yaml "+args)...) }
+	const limit = "-- -i 0 --format=csv,noheader --query-gpu=power.limit"
+	if got := smi("-- -i 0 -pl 250"); got.status != 0 || !strings.Contains(got.stdout, "set to 250.00 W") || !strings.Contains(got.stderr, "--overrides") {
+		t.Errorf("without a file: %+v", got)
+	}
+	if got := smi("--overrides new.yaml -- -i 0 -pl 250"); got.status != 0 || got.stderr != "" {
+		t.Errorf("with a new file: %+v", got)
+	}
+	if got := smi("--overrides new.yaml -- -i 0 -pl 900"); got.status != 2 || !strings.Contains(got.stdout, "not a valid power limit") {
+		t.Errorf("past the maximum: %+v", got)
+	}
+	if kept, plain := smi("--overrides new.yaml "+limit), smi(limit); kept.stdout != "250.00 W\n" || plain.stdout == kept.stdout {
+		t.Errorf("read back %+v, and without the file %+v", kept, plain)
+	}
+	smi("--overrides hot.yaml -- -i 0 -pl 300")
+	if got := smi("--overrides hot.yaml " + limit + ",temperature.gpu"); got.stdout != "300.00 W, 90\n" {
+		t.Errorf("beside other overrides: %+v", got)
+	}
+	if got := smi("--overrides broken.yaml -- -i 0 -pl 300"); got.status == 0 || !strings.Contains(got.stderr, "bogus") {
+		t.Errorf("with a damaged file: %+v", got)
+	}
+}
