@@ -2,93 +2,246 @@
 package terminal
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
 
-// chunkLines is how many lines go in one element. The browser lays out only
-// the chunks in view, and go-app rewrites only those that change.
-const chunkLines = 50
+const (
+	outputID = "smi-output"
+	// flashTime is as long as the animation in terminal.css.
+	flashTime = 1600 * time.Millisecond
+)
 
-// Tab shows the output of the workspace's command.
+// Tab shows the output of the workspace's command, and runs it again after every edit.
 type Tab struct {
-	output panel.Memo[inputs, []string]
+	prompt prompt
+
+	// inputs are those that gave live, the output of the workspace's command.
+	inputs
+	live *screen
+	// due is set when live has to be run again although the inputs stand.
+	due bool
+	// once is the output of a setter or of a line that could not be run. It
+	// covers live until the next command or edit.
+	once *screen
+
+	flashes []mark
+	// edits counts those that changed a value.
+	edits int
+	// picked counts the screen's values from 1, and is 0 if none is being explained.
+	picked int
 }
 
-// inputs are what the output depends on.
 type inputs struct {
-	revision        int
-	time            time.Time
-	command, layout string
+	generation, revision int
+	time                 time.Time
+	command              string
+	layout               smi.Layout
+}
+
+func inputsOf(w *workspace.Workspace) inputs {
+	return inputs{w.Generation(), w.Revision(), w.Time(), w.State().Command, layoutOf(w)}
+}
+
+func layoutOf(w *workspace.Workspace) smi.Layout {
+	layout, _ := smi.ParseLayout(w.State().Layout)
+	return layout
 }
 
 // Title implements [panel.Tab].
-func (*Tab) Title() string { return "nvidia-smi" }
+func (*Tab) Title() string { return program }
+
+func (t *Tab) screen() *screen { return cmp.Or(t.once, t.live) }
+
+// run gives each command a node of its own, as each real one is a process of its own.
+func run(w *workspace.Workspace, line string) *screen {
+	args, err := arguments(line)
+	if err != nil {
+		return newScreen(nil, smi.Result{Stderr: "Not run: " + err.Error() + ".\n"})
+	}
+	node := w.NewNode()
+	return newScreen(node, smi.Run(node, args, smi.Options{Layout: layoutOf(w)}))
+}
+
+// isView says whether a line can be run again and again.
+func isView(line string) bool {
+	args, err := arguments(line)
+	return err == nil && !smi.Changes(args)
+}
+
+// enter makes a view the workspace's command, and runs anything else once.
+func (t *Tab) enter(h panel.Host, line string) {
+	w := h.Workspace()
+	line = strings.TrimSpace(line)
+	t.prompt.put(line)
+	t.prompt.remember(line)
+	t.once, t.picked, t.due = nil, 0, true
+	if isView(line) {
+		w.SetCommand(line)
+	} else {
+		t.once = run(w, line)
+		// The setter's own change is not an edit, and the view runs when it shows again.
+		t.inputs = inputsOf(w)
+	}
+	withElement(outputID, func(output app.Value) { output.Call("scrollTo", 0, 0) })
+}
+
+// withElement acts on an element of the page, if there is a page and it has one.
+func withElement(id string, act func(app.Value)) {
+	if app.IsClient {
+		if element := app.Window().GetElementByID(id); element.Truthy() {
+			act(element)
+		}
+	}
+}
+
+// refresh runs the workspace's command if its output may have changed.
+func (t *Tab) refresh(h panel.Host) {
+	w := h.Workspace()
+	now, before, earlier := inputsOf(w), t.inputs, t.live
+	if earlier != nil && now == before && (t.once != nil || !t.due) {
+		return
+	}
+	sameView := earlier != nil && now.generation == before.generation && now.command == before.command
+	if !sameView || t.once != nil {
+		t.prompt.put(now.command)
+		t.picked = 0
+	}
+	// A link may hold any command, and showing it must change nothing.
+	line := now.command
+	if args, _ := arguments(line); smi.Changes(args) {
+		line = ""
+	}
+	t.inputs, t.live, t.once, t.due = now, run(w, line), nil, false
+	if !sameView || now.layout != before.layout {
+		t.flashes, t.picked = nil, 0
+		return
+	}
+	if t.picked > min(len(earlier.values), len(t.live.values)) ||
+		t.picked > 0 && earlier.values[t.picked-1].Reading != t.live.values[t.picked-1].Reading {
+		t.picked = 0
+	}
+	t.flash(h, earlier)
+}
+
+func (t *Tab) flash(h panel.Host, earlier *screen) {
+	if t.live.text == earlier.text {
+		return
+	}
+	t.edits++
+	edit := t.edits
+	// An animation starts again only if its name changes.
+	if t.flashes = t.live.changedSince(earlier, "changed turn-"+strconv.Itoa(edit%2)); len(t.flashes) > 0 {
+		h.After(flashTime, func() {
+			if t.edits == edit {
+				t.flashes = nil
+			}
+		})
+	}
+}
 
 // Render implements [panel.Tab].
 func (t *Tab) Render(h panel.Host) app.UI {
-	w := h.Workspace()
-	if w.Node() == nil {
+	if h.Workspace().Served() == nil {
 		return panel.NoBoard(h)
 	}
-	state := w.State()
-	chunks := t.output.Get(inputs{w.Revision(), w.Time(), state.Command, state.Layout}, func() []string { return chunk(show(w)) })
+	t.refresh(h)
+	s := t.screen()
 	return app.Div().Class("terminal").Body(
 		app.Div().Class("toolbar").Body(
-			app.Label().Class("terminal-line").Body(
-				app.Span().Aria("hidden", true).Text("$"),
-				app.Input().Aria("label", "nvidia-smi command").Spellcheck(false).Attr("autocomplete", "off").DataSet("testid", "smi-input").
-					Placeholder("nvidia-smi").Value(state.Command).Attr(h.On("change", func(e panel.Event) { enter(h, e.Value) })),
-			),
-			panel.IconButton(h, panel.Copy, "Copy the output", func() { h.Copy("the output", strings.Join(chunks, "")) }),
+			t.prompt.render(h, func(line string) { t.enter(h, line) }),
+			panel.IconButton(h, panel.Copy, "Copy the output", func() { h.Copy("the output", s.text+s.result.Stderr) }),
+			panel.IconButton(h, panel.Download, "Download the output", func() { h.Download(t.fileName(), []byte(s.result.Stdout)) }).
+				Disabled(s.text == ""),
+			t.renderViews(h),
 		),
-		app.Pre().Class("terminal-output").TabIndex(0).DataSet("testid", "smi-output").Body(
-			app.Range(chunks).Slice(func(i int) app.UI { return app.Span().Text(chunks[i]) }),
+		app.Pre().ID(outputID).DataSet("testid", outputID).Class("terminal-output").TabIndex(0).Role("region").
+			Aria("label", "Output. Press n or p to pick a value, and Enter to go to its key").
+			Attr(h.On("click", func(e panel.Event) {
+				if caret, found := caretAt(e); found {
+					t.pick(h, caret)
+				}
+			})).
+			Attr(h.On("keydown", func(e panel.Event) { t.step(h, e) })).
+			Body(s.render(t.marks())...),
+		app.Div().Class("terminal-foot").Body(
+			app.P().Class("terminal-note").Role("status").DataSet("testid", "smi-note").Body(t.renderNote(h)...),
+			renderOverrides(h),
 		),
 	)
 }
 
-// enter runs a setter once, and makes any other command the one that is shown.
-func enter(h panel.Host, command string) {
-	if w := h.Workspace(); smi.Changes(arguments(command)) {
-		h.Notify(run(w, command))
-	} else {
-		w.SetCommand(command)
+func (t *Tab) marks() (marks []mark) {
+	if t.once == nil {
+		marks = slices.Clone(t.flashes)
 	}
-}
-
-func show(w *workspace.Workspace) string {
-	// A link may hold any command, and showing it must change nothing.
-	if command := w.State().Command; !smi.Changes(arguments(command)) {
-		return run(w, command)
-	}
-	return run(w, "")
-}
-
-func run(w *workspace.Workspace, command string) string {
-	layout, _ := smi.ParseLayout(w.State().Layout)
-	result := smi.Run(w.Node(), arguments(command), smi.Options{Layout: layout})
-	return result.Stdout + result.Stderr
-}
-
-func arguments(command string) []string {
-	return strings.Fields(strings.TrimPrefix(strings.TrimSpace(command), "nvidia-smi"))
-}
-
-func chunk(text string) []string {
-	var chunks []string
-	start, end, lines := 0, 0, 0
-	for line := range strings.Lines(text) {
-		end, lines = end+len(line), lines+1
-		if lines%chunkLines == 0 || end == len(text) {
-			chunks, start = append(chunks, text[start:end]), end
+	if t.picked > 0 {
+		value := t.screen().values[t.picked-1]
+		if i := slices.IndexFunc(marks, func(m mark) bool { return m.start == value.Start }); i >= 0 {
+			marks[i].class += " picked"
+		} else {
+			marks = append(marks, mark{value.Start, value.End, "picked"})
 		}
 	}
-	return chunks
+	return marks
+}
+
+func (t *Tab) fileName() string {
+	switch {
+	case strings.HasPrefix(t.screen().text, "<?xml"):
+		return program + ".xml"
+	case t.once == nil && t.live.result.Status == 0 && strings.Contains(t.command, "--format"):
+		return program + ".csv"
+	}
+	return program + ".txt"
+}
+
+// renderNote says the most useful thing about what is showing.
+func (t *Tab) renderNote(h panel.Host) (parts []app.UI) {
+	if t.picked > 0 {
+		return t.renderPicked(h)
+	}
+	s := t.screen()
+	if s.result.Status != 0 {
+		parts = append(parts, panel.Badge("error", "exit status "+strconv.Itoa(s.result.Status)))
+	}
+	note := ""
+	switch args, _ := arguments(t.command); {
+	case t.once != nil:
+		if t.once.node != nil {
+			parts = append(parts, app.Span().Class("muted").Text("Ran once."))
+		}
+		return append(parts, app.Button().Type("button").Class("link").Text("Back to the view").
+			Attr(h.On("click", func(panel.Event) { t.once = nil; t.prompt.put(t.command) })))
+	case smi.Changes(args):
+		note = "The command changes the board, so it waits for Enter. This is the summary."
+	case s.text == "" && s.result.Stderr == "":
+		note = "The command prints nothing for this board."
+	case len(s.values) > 0:
+		note = "Click a value to go to its key, or an N/A to see why."
+	}
+	return append(parts, app.Span().Class("muted").Text(note))
+}
+
+// renderOverrides leads to what the setters have written.
+func renderOverrides(h panel.Host) app.UI {
+	w := h.Workspace()
+	return app.Div().Class("row").Hidden(strings.TrimSpace(w.Text(profile.KindOverrides)) == "").Body(
+		panel.Button(h, "Show overrides", func() { h.Jump(finding.Span{File: w.FileName(profile.KindOverrides)}) }).Class("quiet small"),
+		panel.Button(h, "Reset", func() {
+			w.SetText(profile.KindOverrides, "")
+			h.Notify("Cleared the overrides. Undo brings them back.")
+		}).Class("small").Title("Clear the overrides, and with them what setters have changed").DataSet("testid", "smi-reset"),
+	)
 }

@@ -174,8 +174,17 @@ func (w *Workspace) Stale() bool { return w.Served() != w.Checked().Board }
 // time: after every change there is a new one, so that what it answers follows
 // from the workspace and not from the way there.
 func (w *Workspace) Node() *engine.Node {
-	if w.node != nil || w.Served() == nil {
-		return w.node
+	if w.node == nil {
+		w.node = w.NewNode()
+	}
+	return w.node
+}
+
+// NewNode returns a node like Node that no one has called yet, as a new process
+// would have. That matters to a failure that begins at a given call.
+func (w *Workspace) NewNode() *engine.Node {
+	if w.Served() == nil {
+		return nil
 	}
 	// The node first reads the last good overrides, which it keeps in force if
 	// those that it reads next are damaged.
@@ -186,7 +195,6 @@ func (w *Workspace) Node() *engine.Node {
 	}
 	store.earlier = nil
 	node.Init()
-	w.node = node
 	return node
 }
 

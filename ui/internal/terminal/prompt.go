@@ -1,0 +1,193 @@
+package terminal
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
+)
+
+const (
+	inputID  = "smi-input"
+	offersID = "smi-offers"
+
+	mostHistory = 200
+	// mostOffers is how many completions show at once. The list moves with the choice.
+	mostOffers = 10
+)
+
+// prompt is the command line with its history and completions.
+type prompt struct {
+	// line is what the field was last made to show, or held when it lost the
+	// focus. It does not follow each key, so a late render cannot undo one.
+	line string
+
+	history []string
+	// back is how many steps back in the history the line is. draft is what was typed before the first.
+	back  int
+	draft string
+
+	// offers are the ways to finish the line offered.
+	offers  []smi.Completion
+	offered string
+	// chosen counts the offers from 1, and is 0 until an arrow key picks one.
+	chosen int
+}
+
+// put replaces the line, and closes the completions.
+func (p *prompt) put(line string) {
+	p.line, p.offers, p.chosen = line, nil, 0
+	// Rendering leaves the field alone if the line is the same as before the typing.
+	withElement(inputID, func(field app.Value) { field.Set("value", line) })
+}
+
+func (p *prompt) remember(line string) {
+	p.back = 0
+	if line != "" {
+		p.history = append(slices.DeleteFunc(p.history, func(old string) bool { return old == line }), line)
+		p.history = p.history[max(len(p.history)-mostHistory, 0):]
+	}
+}
+
+// recall moves through the history, to older commands for a positive step.
+func (p *prompt) recall(typed string, step int) {
+	if p.back == 0 {
+		p.draft = typed
+	}
+	lines := slices.Clone(p.history)
+	// The last command stays in the field, so the first step goes past it.
+	if len(lines) == 0 || lines[len(lines)-1] != p.draft {
+		lines = append(lines, p.draft)
+	}
+	p.back = min(max(p.back+step, 0), len(lines)-1)
+	p.put(lines[len(lines)-1-p.back])
+}
+
+// suggest lists the ways to finish the last word.
+func (p *prompt) suggest(h panel.Host, typed string) {
+	if p.offers, p.offered, p.chosen = nil, typed, 0; typed == "" {
+		return
+	}
+	all := split(typed).all
+	before, last := all[:len(all)-1], all[len(all)-1]
+	args := withoutProgram(before)
+	p.offers = smi.Complete(h.Workspace().Node(), append(slices.Clone(args), last))
+	if len(args) == 0 && !slices.Contains(before, program) && last != "" && strings.HasPrefix(program, last) {
+		p.offers = slices.Insert(p.offers, 0, smi.Completion{Text: program, Help: "The summary table. The name can be left out"})
+	}
+	if len(p.offers) == 1 && p.offers[0].Text == last {
+		p.offers = nil
+	}
+}
+
+// accept finishes the last word, and offers values if the word awaits one.
+func (p *prompt) accept(h panel.Host, typed string, offer smi.Completion) {
+	line := typed[:split(typed).lastStart] + quoted(offer.Text)
+	// A value gets no space, since a comma may follow it.
+	isName := offer.Help != ""
+	if isName && !strings.HasSuffix(line, "=") {
+		line += " "
+	}
+	if p.put(line); isName {
+		p.suggest(h, line)
+		p.offers = slices.DeleteFunc(p.offers, func(c smi.Completion) bool { return c.Help != "" })
+	}
+}
+
+// tab accepts the chosen or only offer, or else types as much as all have in
+// common, or else chooses the first.
+func (p *prompt) tab(h panel.Host, typed string) {
+	if p.chosen > 0 || len(p.offers) == 1 {
+		p.accept(h, typed, p.offers[max(p.chosen-1, 0)])
+		return
+	}
+	shared := p.offers[0].Text
+	for _, offer := range p.offers {
+		for !strings.HasPrefix(offer.Text, shared) {
+			shared = strings.ToValidUTF8(shared[:len(shared)-1], "")
+		}
+	}
+	if w := split(typed); len(shared) > len(w.all[len(w.all)-1]) {
+		p.put(typed[:w.lastStart] + quoted(shared))
+		p.suggest(h, p.line)
+	} else {
+		p.chosen = 1
+	}
+}
+
+// press handles a key, and returns false to leave it to the browser.
+func (p *prompt) press(h panel.Host, key, typed string, run func(line string)) bool {
+	open := len(p.offers) > 0
+	switch step := map[string]int{"ArrowUp": 1, "ArrowDown": -1}[key]; {
+	case key == "Enter" && p.chosen > 0, key == "Tab" && open:
+		p.tab(h, typed)
+	case key == "Enter":
+		run(typed)
+	case key == "Escape" && open:
+		p.offers, p.chosen = nil, 0
+	case step != 0 && open:
+		p.chosen = (p.chosen - step + len(p.offers) + 1) % (len(p.offers) + 1)
+	case step != 0:
+		p.recall(typed, step)
+	default:
+		return false
+	}
+	return true
+}
+
+// modified says whether a key is part of a shortcut, or of composing a character.
+func modified(e panel.Event) bool {
+	return e.DOM != nil && (e.Key == "Tab" && e.DOM.Get("shiftKey").Truthy() ||
+		slices.ContainsFunc([]string{"ctrlKey", "metaKey", "altKey", "isComposing"}, func(name string) bool { return e.DOM.Get(name).Truthy() }))
+}
+
+func (p *prompt) render(h panel.Host, run func(line string)) app.UI {
+	input := app.Input().ID(inputID).DataSet("testid", inputID).Placeholder(program).Attr(panel.Shows(p.line)).
+		Attr("spellcheck", "false").Attr("autocomplete", "off").Attr("autocapitalize", "off").Attr("autocorrect", "off").Attr("enterkeyhint", "go").
+		Role("combobox").Aria("label", "nvidia-smi command").Aria("autocomplete", "list").Aria("controls", offersID).
+		Aria("expanded", strconv.FormatBool(len(p.offers) > 0)).
+		Attr(h.On("input", func(e panel.Event) { p.back = 0; p.suggest(h, e.Value) })).
+		Attr(h.On("change", func(e panel.Event) { p.line = e.Value })).
+		Attr(h.On("focusout", func(panel.Event) { p.offers, p.chosen = nil, 0 })).
+		Attr(h.On("keydown", func(e panel.Event) {
+			if !modified(e) && p.press(h, e.Key, e.Value, run) {
+				e.PreventDefault()
+			}
+		}))
+	if p.chosen > 0 {
+		input.Aria("activedescendant", offersID+"-chosen")
+	}
+	return app.Div().Class("terminal-prompt").Body(
+		app.Label().Class("terminal-line").Body(app.Span().Aria("hidden", true).Text("$"), input),
+		p.renderOffers(h),
+	)
+}
+
+func (p *prompt) renderOffers(h panel.Host) app.UI {
+	first := max(p.chosen-mostOffers, 0)
+	shown := p.offers[first:min(first+mostOffers, len(p.offers))]
+	hint := "Tab completes · ↑↓ choose · Esc closes"
+	if len(shown) < len(p.offers) {
+		hint = strconv.Itoa(len(shown)) + " of " + strconv.Itoa(len(p.offers)) + " · " + hint
+	}
+	return app.Div().Class("terminal-offers").Hidden(len(shown) == 0).Body(
+		app.Div().ID(offersID).Role("listbox").Aria("label", "Completions").Body(app.Range(shown).Slice(func(i int) app.UI {
+			offer := shown[i]
+			// A click would come too late: by then the field has lost the focus, and the list is gone.
+			item := app.Div().Role("option").Attr(h.On("mousedown", func(e panel.Event) {
+				e.PreventDefault()
+				p.accept(h, p.offered, offer)
+			}))
+			if first+i+1 == p.chosen {
+				item.ID(offersID+"-chosen").Aria("selected", "true")
+			}
+			// Of a list of values, the last is the news.
+			return item.Body(app.Span().Class("mono").Text(offer.Text[strings.LastIndexByte(offer.Text, ',')+1:]), app.Span().Class("muted").Text(offer.Help))
+		})),
+		app.P().Class("muted small").Text(hint),
+	)
+}
