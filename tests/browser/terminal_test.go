@@ -25,6 +25,7 @@ func enterCommand(p *Page, line string) {
 func clickOutput(p *Page, pattern string) {
 	var point []float64
 	p.Until(func() (bool, string) {
+		p.Settle()
 		point = Eval[[]float64](p, `(selector, pattern) => {
 			const output = document.querySelector(selector), match = [...output.textContent.matchAll(new RegExp(pattern, "g"))].at(-1);
 			const walker = document.createTreeWalker(output, NodeFilter.SHOW_TEXT), range = new Range();
@@ -33,7 +34,9 @@ func clickOutput(p *Page, pattern string) {
 			range.setStart(walker.currentNode, offset);
 			range.setEnd(walker.currentNode, offset + 1);
 			const box = range.getBoundingClientRect(), pane = output.getBoundingClientRect();
-			if (box.top > pane.top && box.bottom < pane.bottom) return [box.x + box.width / 2, box.y + box.height / 2];
+			const x = box.x + box.width / 2, y = box.y + box.height / 2;
+			// A chunk that has just come into view is not drawn, and takes no click, until the next frame.
+			if (document.caretPositionFromPoint(x, y)?.offsetNode === walker.currentNode) return [x, y];
 			output.scrollTop += box.top - pane.top - pane.height / 2;
 			return [];
 		}`, output, pattern)

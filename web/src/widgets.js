@@ -100,7 +100,7 @@ const shown = new WeakMap();
 /** Gives fields the values that panel.Shows names. */
 function showValues() {
   for (const field of document.querySelectorAll(/** @type {"input"} */ ("[data-shows]"))) {
-    const value = String(field.dataset.shows).slice(1);
+    const value = String(field.dataset.shows).slice(1, -1);
     if (shown.get(field) !== value && field.value !== value) field.value = value;
     shown.set(field, value);
   }

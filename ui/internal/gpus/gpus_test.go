@@ -104,7 +104,7 @@ func TestInputThatDoesNotFitIsKeptAndExplained(t *testing.T) {
 	for typed, want := range map[string]string{"lots": "165 W works too", "1.5": "not a whole number", "-1": "outside 0 to 4294967295", "1e999999999": "not a whole number"} {
 		p := open(t, pair)
 		enter(p, "power.max_limit_mw", typed)
-		if written(p) != pair || !strings.Contains(p.Text(), want) || !strings.Contains(p.HTML(), `data-shows="=`+typed+`"`) {
+		if written(p) != pair || !strings.Contains(p.Text(), want) || !strings.Contains(p.HTML(), `data-shows="=`+typed+`="`) {
 			t.Errorf("%s: got %s", typed, p.Text())
 		}
 	}

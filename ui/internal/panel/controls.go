@@ -24,7 +24,10 @@ func IconButton(h Host, icon Icon, label string, click func()) app.HTMLButton {
 // field, so one that is reused for another key would keep the old text.
 //
 //	app.Input().Attr(panel.Shows(text))
-func Shows(value string) (string, any) { return "data-shows", "=" + value }
+func Shows(value string) (string, any) {
+	// go-app trims an attribute, so the value is fenced on both sides.
+	return "data-shows", "=" + value + "="
+}
 
 // Badge returns a small label. The tone is a finding's severity, "ok", "accent" or "".
 func Badge[Tone ~string](tone Tone, text string) app.HTMLSpan {
