@@ -217,3 +217,10 @@ func TestDetectGoesByContent(t *testing.T) {
 		}
 	}
 }
+
+func TestOverridesWrittenAsAListAreKnownByTheirName(t *testing.T) {
+	source := profile.Source{Name: "overrides.yaml", Data: []byte("version: 1\ndevices:\n  - {index: 0, draining: true}\n")}
+	if kind, sure := Detect(source); kind != profile.KindOverrides || !sure {
+		t.Errorf("got %s %t", kind, sure)
+	}
+}

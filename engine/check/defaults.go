@@ -65,8 +65,11 @@ device_defaults:
 		for _, d := range p.devices("memory", "bar1_memory", "power", "thermal") {
 			for _, block := range []string{"memory", "bar1_memory"} {
 				if n := d.value(block); n != nil && layer(n) < 2 && d.omits(block+".total_bytes") {
-					p.report(n, "%s has no total_bytes, so it is reported as 0; add it", block)
+					p.report(n.Nearest("total_bytes"), "%s has no total_bytes, so it is reported as 0; write the board's", block)
 				}
+			}
+			if total := d.value("memory.total_bytes"); total != nil && layer(total) < 2 && number(total) == 0 {
+				p.report(total, "total_bytes is 0, so the GPU has no memory; write the board's, such as 25769803776 for 24 GiB")
 			}
 			d.checkPowerCap()
 			d.hintAtZeros("thermal", "slowdown_threshold_c", "shutdown_threshold_c")

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
@@ -13,7 +15,7 @@ import (
 // and goes by the name where the content says nothing.
 func Detect(source profile.Source) (kind profile.Kind, sure bool) {
 	text, _, _ := profile.ReadText(source.Data)
-	keys, lower := topKeys(source, text), strings.ToLower(text)
+	keys, lower := topKeys(text), strings.ToLower(text)
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { _, ok := keys[name]; return ok })
 	}
@@ -23,7 +25,7 @@ func Detect(source profile.Source) (kind profile.Kind, sure bool) {
 		return profile.KindProfile, true
 	case has("supported_profiles"):
 		return profile.KindMIG, true
-	case has("system", "nvlink"), keys["devices"] == profile.List && !has("all"):
+	case has("system", "nvlink"), keys["devices"] == profile.List && !has("all") && !strings.Contains(name, "overrides."):
 		return profile.KindProfile, mentions(lower, "driver_ver", "nvml_version", "cuda_version", "num_devices", "bus_id", "minor_number")
 	case has("domains"), len(keys) <= 2 && has("version") && mentions(lower, "cliques:"):
 		return profile.KindTopology, mentions(lower, "clique")
@@ -55,7 +57,7 @@ func setsDeviceKey(text string) bool {
 
 // topKeys returns the first document's top keys in lower case, and which of
 // them hold a list. It reads lines, since the document may not parse.
-func topKeys(source profile.Source, text string) map[string]profile.Type {
+func topKeys(text string) map[string]profile.Type {
 	keys, margin, last := map[string]profile.Type{}, -1, ""
 	for _, line := range lines(text) {
 		content := strings.TrimLeft(line, " \t\u00A0")
@@ -66,7 +68,7 @@ func topKeys(source profile.Source, text string) map[string]profile.Type {
 		case content == "", content[0] == '#', content[0] == '%', strings.HasPrefix(line, "---"):
 			continue
 		case content[0] == '{' && margin < 0:
-			return flowKeys(source, text)
+			return flowKeys(text)
 		case content[0] == '-':
 			if last != "" {
 				keys[last] = profile.List
@@ -86,11 +88,16 @@ func topKeys(source profile.Source, text string) map[string]profile.Type {
 }
 
 // flowKeys is topKeys for a document in braces, such as JSON.
-func flowKeys(source profile.Source, text string) map[string]profile.Type {
+// Aliases are not expanded, so that the work is bounded by the text's length.
+func flowKeys(text string) map[string]profile.Type {
 	keys := map[string]profile.Type{}
-	if root := profile.Parse("", source).Root; root != nil {
-		for _, n := range root.Children {
-			keys[strings.ToLower(n.Name)] = n.Type
+	var doc yaml.Node
+	if len(text) <= profile.MaxDocumentBytes && yaml.Unmarshal([]byte(text), &doc) == nil && len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(doc.Content[0].Content, 2) {
+			name := strings.ToLower(pair[0].Value)
+			if keys[name] = profile.Block; pair[1].Kind == yaml.SequenceNode {
+				keys[name] = profile.List
+			}
 		}
 		return keys
 	}

@@ -276,18 +276,9 @@ func (p *pass) reportGaps(n, shared *profile.Node, gaps []gap) {
 		for _, g := range gaps {
 			fields := make([]profile.Field, len(g.lost))
 			for i, lost := range g.lost {
-				fields[i] = profile.Field{Name: lost.Key.Name, Value: entryCopy(lost)}
+				fields[i] = profile.Field{Name: lost.Key.Name, Value: lost.Copy()}
 			}
 			e.Add(g.block.Path(), fields...)
 		}
 	})
-}
-
-// entryCopy copies a default for use under devices, where a number is not
-// turned into text.
-func entryCopy(n *profile.Node) profile.Value {
-	if n.Key.Type == profile.String {
-		return profile.Text(n.Text())
-	}
-	return n.Copy()
 }

@@ -29,7 +29,9 @@ func (p *pass) fix(f *finding.Finding, doc *profile.Document, title string, edit
 	if p.afford(f, doc, 1) {
 		editor := doc.Edit()
 		edit(editor)
-		f.Fix = editor.Fix("%s", title)
+		if f.Fix = editor.Fix("%s", title); f.Fix != nil {
+			f.Fix.Edits = keepComments(doc, f.Fix.Edits)
+		}
 	}
 }
 
@@ -39,27 +41,10 @@ func (p *pass) set(f *finding.Finding, n *profile.Node, path, title string, valu
 	p.fix(f, n.Document(), title, func(e *profile.Editor) { e.Set(join(n.Path(), path), value) })
 }
 
-// remove gives a finding the fix that takes out a key but leaves its comments.
+// remove gives a finding the fix that takes out a key.
 func (p *pass) remove(f *finding.Finding, n *profile.Node) {
-	if n.Borrowed() {
-		return
-	}
-	doc := n.Document()
-	p.fix(f, doc, "Remove "+cmp.Or(n.Name, "it"), func(e *profile.Editor) { e.RemoveNode(n) })
-	if f.Fix == nil {
-		return
-	}
-	for i, edit := range f.Fix.Edits {
-		gone := doc.Text[edit.Start:edit.End]
-		if edit.Text != "" || !strings.HasSuffix(gone, "\n") || edit.Start > 0 && doc.Text[edit.Start-1] != '\n' {
-			continue
-		}
-		margin := gone[:len(gone)-len(strings.TrimLeft(gone, " "))]
-		for line := range strings.Lines(gone) {
-			if at := commentAt(line); at >= 0 {
-				f.Fix.Edits[i].Text += margin + line[at:]
-			}
-		}
+	if !n.Borrowed() {
+		p.fix(f, n.Document(), "Remove "+cmp.Or(n.Name, "it"), func(e *profile.Editor) { e.RemoveNode(n) })
 	}
 }
 

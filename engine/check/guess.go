@@ -116,6 +116,9 @@ var keysByName = sync.OnceValue(func() map[profile.Kind]map[string][]*profile.Ke
 // findElsewhere returns the closest key of this name under another parent, and
 // how many levels away it is.
 func findElsewhere(n *profile.Node, name string) (best guess, least int) {
+	if block := blockAbove(n, name); block != nil {
+		return guess{key: block.Key.Get(name), path: join(block.Path(), name), sure: true}, 1
+	}
 	candidates := keysByName()[n.Document().Kind][name]
 	// A word such as "mode" or "count" says little about where it belongs.
 	telling := strings.Contains(name, "_") || len(n.Children) > 0 || len(candidates) <= 2 || name == "name"
@@ -130,6 +133,22 @@ func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 		}
 	}
 	return best, least
+}
+
+// blockAbove returns the block that ends just above n and lacks a key of this
+// name, as when n's line is indented too little, or nil.
+func blockAbove(n *profile.Node, name string) *profile.Node {
+	for above := n.Parent.Children[:slices.Index(n.Parent.Children, n)]; len(above) > 0; {
+		block := above[len(above)-1]
+		if block.Key == nil || block.Key.Type != profile.Block || block.ShadowedBy != nil {
+			break
+		}
+		if key := block.Key.Get(name); key != nil && key.Name == name && key.Status == profile.Read && sameShape(n, key) && block.Get(name) == nil {
+			return block
+		}
+		above = block.Children
+	}
+	return nil
 }
 
 // route returns the path that key has when reached from a block by the shortest

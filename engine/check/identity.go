@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -120,15 +121,11 @@ devices:
 			if rest, prefixed := strings.CutPrefix(n.Text(), "GPU-"); n.Text() == "" || prefixed && rest == grouped(rest) || p.full() {
 				continue
 			}
-			f := p.report(n, "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write a real UUID", profile.Quote(n.Text()))
-			text := strings.TrimSpace(n.Text())
-			if len(text) > 4 && strings.EqualFold(text[:3], "GPU") {
-				text = text[4:]
-			}
-			if uuid := "GPU-" + grouped(text); uuid != "GPU-" && !p.uuidInUse(uuid, n) {
-				rewrite(f, n, quoted(uuid))
+			const problem = "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write %s"
+			if uuid := meantUUID(n.Text()); uuid != "" && !p.uuidInUse(uuid, n) {
+				rewrite(p.report(n, problem, profile.Quote(n.Text()), quoted(uuid)), n, quoted(uuid))
 			} else {
-				p.set(f, n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
+				p.set(p.report(n, problem, profile.Quote(n.Text()), "a real UUID"), n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
 			}
 		}
 		var fabrics []*profile.Node
@@ -144,6 +141,19 @@ devices:
 			}
 		}
 	},
+}
+
+// meantUUID returns the GPU's UUID that has the text's 32 hex digits, whatever
+// its prefix and separators, or "" if it has no such digits.
+func meantUUID(text string) string {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(parts) > 0 && (strings.EqualFold(parts[0], "GPU") || strings.EqualFold(parts[0], "MIG")) {
+		parts = parts[1:]
+	}
+	if uuid := grouped(strings.Join(parts, "")); uuid != "" {
+		return "GPU-" + uuid
+	}
+	return ""
 }
 
 // grouped returns 32 hex digits with a UUID's dashes, or "" for any other text.

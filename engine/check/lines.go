@@ -25,6 +25,12 @@ func lines(text string) iter.Seq2[int, string] {
 	}
 }
 
+// startOfLine returns the offset of the line that holds offset, past any byte order mark.
+func startOfLine(text string, offset int) int {
+	start := strings.LastIndexAny(text[:offset], "\r\n") + 1
+	return offset - len(strings.TrimPrefix(text[start:offset], "\uFEFF"))
+}
+
 // bareRune is a character that is not inside straight quotes.
 type bareRune struct {
 	offset int

@@ -19,12 +19,8 @@ func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {
 	const title = `Add version: "1.0"`
 	first := p.root.Children[0]
 	start := first.KeySpan().Start
-	if end := strings.IndexAny(doc.Text, "\r\n"); end >= 0 && !p.root.Flow && !first.Borrowed() && p.root.Nearest("version") == p.root {
-		newline := doc.Text[end : end+1]
-		if strings.HasPrefix(doc.Text[end:], "\r\n") {
-			newline = "\r\n"
-		}
-		line := `version: "1.0"` + newline + strings.Repeat(" ", start.Column-1)
+	if !p.root.Flow && !first.Borrowed() && p.root.Nearest("version") == p.root {
+		line := `version: "1.0"` + doc.Newline() + strings.Repeat(" ", start.Column-1)
 		splice(f, p.root, title, finding.Edit{Start: start.Offset, End: start.Offset, Text: line})
 		return
 	}
@@ -76,12 +72,27 @@ func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 		}
 		return
 	}
-	if entry.Type != profile.Block {
+	if entry.Type != profile.Block || mendStrayDash(f, entry) {
 		return
 	}
 	if index := p.freeIndex(entry); index >= 0 {
 		p.set(f, entry, "index", fmt.Sprintf("Take the free index %d", index), profile.ValueOf(index))
 	}
+}
+
+// mendStrayDash joins an entry without an index to the one above, if that has
+// little but an index and none of this one's keys.
+func mendStrayDash(f *finding.Finding, entry *profile.Node) bool {
+	above := entry.Parent.At(slices.Index(entry.Parent.Children, entry) - 1)
+	if above.Get("index") == nil || above.Flow || entry.Flow || above.Borrowed() || above.Aliased() || entry.Borrowed() || entry.Aliased() ||
+		len(above.Children) > 2 || above.Span().Start.Column != entry.Span().Start.Column ||
+		slices.ContainsFunc(entry.Children, func(n *profile.Node) bool { return above.Get(n.Name) != nil }) {
+		return false
+	}
+	dash := entry.KeySpan().Start.Offset
+	f.Message = "this dash starts an entry with no index, which is a second entry for GPU 0; remove the dash if these keys are the GPU's above, or add an index"
+	splice(f, entry, "Join it to the entry above", finding.Edit{Start: dash, End: dash + 1, Text: " "})
+	return true
 }
 
 func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -25,6 +26,8 @@ type Manifest struct {
 	parts  []*part
 	// faults are those of the outer YAML, with offsets but no lines yet.
 	faults []finding.Finding
+	// nodes counts those of the outer YAML.
+	nodes int
 }
 
 var manifestKey = regexp.MustCompile(`kind["']?\s*:\s*["']?ConfigMap\b|customConfig["']?\s*:`)
@@ -37,7 +40,7 @@ func OpenManifest(source profile.Source) *Manifest {
 	}
 	m, isManifest := &Manifest{source: source, text: text}, false
 	for base, chunk := range yamlDocuments(text) {
-		if len(m.parts)+len(m.faults) <= maxEmbedded && (strings.Contains(chunk, "ConfigMap") || strings.Contains(chunk, "customConfig")) {
+		if len(m.parts)+len(m.faults) <= maxEmbedded && m.nodes <= profile.MaxNodes && (strings.Contains(chunk, "ConfigMap") || strings.Contains(chunk, "customConfig")) {
 			isManifest = m.read(base, chunk) || isManifest
 		}
 	}
@@ -71,6 +74,10 @@ func isMarker(line string) bool {
 // that is a ConfigMap or Helm values.
 func (m *Manifest) read(base int, chunk string) (isManifest bool) {
 	doc := profile.Parse("", profile.Source{Name: m.source.Name, Data: []byte(chunk)})
+	if m.nodes += doc.Nodes; m.nodes > profile.MaxNodes && m.nodes > doc.Nodes {
+		m.faults = append(m.faults, tooManyNodes(base))
+		return true
+	}
 	if doc.Root == nil {
 		for _, line := range lines(chunk) {
 			if at := manifestKey.FindStringIndex(line); at != nil && !strings.Contains(line[:at[0]], "#") {
@@ -119,12 +126,20 @@ func (m *Manifest) embed(base int, n *profile.Node, kind profile.Kind) {
 	}
 	p.kind, p.key, p.name = kind, n.Name, strconv.Itoa(len(m.parts))
 	if m.parts = append(m.parts, p); len(m.parts) > maxEmbedded {
-		at := finding.Position{Offset: base + n.KeySpan().Start.Offset}
-		m.faults = append(m.faults, finding.Finding{
-			Span: finding.Span{Start: at, End: at}, Rule: profile.RuleLimit, Severity: finding.Error, Mokka: finding.Accepts,
-			Message: fmt.Sprintf("the file holds more than %d documents, the limit; split it", maxEmbedded),
-		})
+		m.faults = append(m.faults, pastLimit(base+n.KeySpan().Start.Offset, "the file holds more than %d documents, the limit; split it", maxEmbedded))
 	}
+}
+
+func pastLimit(offset int, format string, limit int) finding.Finding {
+	at := finding.Position{Offset: offset}
+	return finding.Finding{
+		Span: finding.Span{Start: at, End: at}, Rule: profile.RuleLimit, Severity: finding.Error, Mokka: finding.Accepts, Message: fmt.Sprintf(format, limit),
+	}
+}
+
+// tooManyNodes ends the work on a file whose documents are each within the limit.
+func tooManyNodes(offset int) finding.Finding {
+	return pastLimit(offset, "with aliases expanded the file's documents have more than %d nodes in all, the limit, so none from here on is checked; split it", profile.MaxNodes)
 }
 
 // Empty reports whether the manifest holds nothing to check.
@@ -163,8 +178,17 @@ func (m *Manifest) Check() []finding.Finding {
 		index, _ := strconv.Atoi(name)
 		return m.parts[index]
 	}
+	nodes := 0
 	for _, in := range m.inputs() {
-		for _, f := range Run(in).Findings {
+		if nodes > profile.MaxNodes {
+			all = append(all, tooManyNodes(named(cmp.Or(in.Profile.Name, in.Table.Name, in.Overrides.Name, in.Topology.Name)).base))
+			break
+		}
+		result := Run(in)
+		for _, doc := range result.Documents {
+			nodes += doc.Nodes
+		}
+		for _, f := range result.Findings {
 			fix, related := f.Fix, slices.Clone(f.Related)
 			f = named(f.File).translate(f)
 			for i := range related {

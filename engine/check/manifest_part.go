@@ -34,7 +34,7 @@ func newPart(n *profile.Node) *part {
 	case n.Flow:
 		return &part{text: text[start:end], base: start}
 	case n.Type == profile.Block || n.Type == profile.List:
-		start = strings.LastIndexAny(text[:start], "\r\n") + 1
+		start = startOfLine(text, start)
 	case text[start] == '|':
 		start = afterLine(text, start)
 	default:
@@ -133,6 +133,9 @@ func (p *part) span(inner finding.Span) finding.Span {
 // translate returns a finding at the outer file's offsets, less its notes and fix.
 func (p *part) translate(f finding.Finding) finding.Finding {
 	f.Span, f.Related, f.Fix = p.span(f.Span), nil, nil
+	if p.quote == '>' && f.Rule == profile.RuleSyntax {
+		f.Message = "the > above this text folds its lines into one, which is then not valid YAML; write | in its place"
+	}
 	return f
 }
 

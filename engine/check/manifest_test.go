@@ -96,6 +96,26 @@ func TestManifestsAreCheckedAndMendedAtTheirOwnLines(t *testing.T) {
 	}
 }
 
+func TestTheDocumentsOfAManifestShareOneLimitOnNodes(t *testing.T) {
+	// Some 120,000 nodes, which one document may have.
+	wide := "a: &a [1" + strings.Repeat(", 1", 349) + "]\nb: [*a" + strings.Repeat(", *a", 349) + "]\n"
+	inner := "kind: ConfigMap\ndata:\n  c: |\n    " + strings.ReplaceAll(head+"\n"+wide, "\n", "\n    ") + "\n---\n"
+	for name, text := range map[string]string{"inner": inner, "outer": "kind: ConfigMap\n" + wide + "---\n"} {
+		found := OpenManifest(profile.Source{Name: "m", Data: []byte(strings.Repeat(text, 200))}).Check()
+		last := found[len(found)-1]
+		if !strings.Contains(last.Message, "200000 nodes in all") || last.Start.Offset > 3*len(text) {
+			t.Errorf("%s: got:%s", name, listed(found))
+		}
+	}
+}
+
+func TestFoldedTextIsNamedAsTheCause(t *testing.T) {
+	text := "gpu:\n  customConfig: >\n    " + strings.ReplaceAll(head, "\n", "\n    ")
+	if found := OpenManifest(profile.Source{Name: "m", Data: []byte(text)}).Check(); len(found) != 1 || !strings.Contains(found[0].Message, "write | in its place") {
+		t.Errorf("got:%s", listed(found))
+	}
+}
+
 func TestOnlyManifestsOpenAsManifests(t *testing.T) {
 	if OpenManifest(profile.Source{Data: []byte("# goes in a kind: ConfigMap\n" + head)}) != nil {
 		t.Error("a profile opens as a manifest")

@@ -67,7 +67,7 @@ func (d device) checkSum(block string) {
 	case free == nil:
 		f = d.report(at.Parent, "%s has no free_bytes, which is never derived, so none of its %s is free; add free_bytes: %s", block, amount(total), digits(rest))
 	default:
-		f = d.report(at, "%s comes to %s, but the total is %s; with the others as they are, free_bytes is %s",
+		f = d.report(at, "%s comes to %s, but the total is %s; with the others as they are, free_bytes should be %s",
 			cmp.Or(strings.Join(terms, " + "), "free and used memory"), inUnit(sum, "bytes"), amount(total), digits(rest))
 		if at != total {
 			f.Note(total.Mark(), "the total")

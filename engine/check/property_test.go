@@ -74,7 +74,11 @@ func checkFixes(t *testing.T, name string, in Input, found []finding.Finding) {
 		if err != nil {
 			t.Fatalf("%s: %v: %v", name, f, err)
 		}
-		after := Run(Input{s[0], s[1], s[2], s[3]}).Findings
+		mended := Input{s[0], s[1], s[2], s[3]}
+		if was, is := strings.Count(allText(in), "# "), strings.Count(allText(mended), "# "); is != was {
+			t.Errorf("%s: %q turns %d comments into %d:\n%s", name, f.Fix.Title, was, is, allText(mended))
+		}
+		after := Run(mended).Findings
 		for _, rule := range rules() {
 			count := func(found []finding.Finding) (same, errors int) {
 				for _, other := range found {
@@ -127,6 +131,11 @@ func TestEveryFixOfTheCasesRemovesItsFindingAndAddsNoError(t *testing.T) {
 	}
 	for name, in := range inputs {
 		checkFixes(t, name, in, Run(in).Findings)
+		for _, kind := range profile.Kinds() {
+			source := in.Source(kind)
+			source.Data = []byte(strings.ReplaceAll(string(source.Data), "\n", "  # note\n"))
+		}
+		checkFixes(t, name+", with comments", in, Run(in).Findings)
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 var distinct = map[string]struct{ field, also, effect string }{
 	"device_links":   {"index", "", "only the last counts"},
 	"links":          {"link", "", "NVML reports only the first"},
+	"devices":        {"uuid", "", "tools that ignore letter case take them for one GPU"},
+	"switches":       {"uuid", "", "they are taken for one switch"},
 	"controls":       {"fan", "", "only one counts"},
 	"supported":      {"id", "", "only one counts"},
 	"processes":      {"pid", "type", "the process is listed twice"},
@@ -26,7 +28,7 @@ var distinct = map[string]struct{ field, also, effect string }{
 
 var duplicateEntry = Rule{
 	ID: "duplicate-entry", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "The entries of a list differ in what identifies them: a link's number, a fan, a pid, a root complex's id, a domain's UUID, a clique's id. A number that is left out is 0.",
+	Doc: "The entries of a list differ in what identifies them: a link's number, a fan, a pid, a root complex's id, a clique's id, and the UUID of a GPU, a switch or a domain in any letter case. A number that is left out is 0.",
 	Example: Example{Profile: head + `
 device_defaults:
   processes: [{pid: 4100}, {pid: 4100}]
@@ -42,7 +44,7 @@ device_defaults:
 			}
 			first := map[[2]string]*profile.Node{}
 			for _, entry := range list.Children {
-				at, id := entry.Nearest(by.field), [2]string{entry.Get(by.field).Text()}
+				at, id := entry.Nearest(by.field), [2]string{strings.ToLower(entry.Get(by.field).Text())}
 				if list.Key.Item.Get(by.field).Type == profile.Integer {
 					id[0] = cmp.Or(id[0], "0")
 				}
@@ -56,7 +58,7 @@ device_defaults:
 				default:
 					shown := id[0]
 					if at.Type == profile.String {
-						shown = profile.Quote(shown)
+						shown = profile.Quote(at.Text())
 					}
 					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own", list.Key.Name, by.field, shown, by.effect).
 						Note(other.Site(), "first used here")

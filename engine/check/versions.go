@@ -61,6 +61,12 @@ const defaultCUDAMajor, defaultCUDAMinor = 12, 4
 // firstDrivers are the first driver branches for recent major versions of CUDA.
 var firstDrivers = map[int]int{11: 450, 12: 525, 13: 580}
 
+// shippedCUDA is the CUDA version that came with each recent driver branch.
+var shippedCUDA = map[int]string{
+	470: "11.4", 510: "11.6", 515: "11.7", 520: "11.8", 525: "12.0", 530: "12.1", 535: "12.2", 545: "12.3",
+	550: "12.4", 555: "12.5", 560: "12.6", 565: "12.7", 570: "12.8", 575: "12.9", 580: "13.0", 590: "13.1",
+}
+
 var cudaVersion = Rule{
 	ID: "cuda-version", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
 	Doc: "`cuda_version` agrees with `cuda_version_major` and `cuda_version_minor`, which are what NVML reports, and the driver is new enough for it. " +
@@ -87,12 +93,15 @@ system:
 		case number(major) <= 0:
 			p.reportTextOnly(text, written)
 		case written[0] != int(number(major)) || written[1] != int(number(minor)):
-			// With nvml_version on the text's side, the major is the odd one out.
+			// With nvml_version or the driver on the text's side, a number is the odd one out.
 			at, other := text, major
 			if library := dotted(system.Get("nvml_version").Text()); len(library) > 0 && library[0] == written[0] && written[0] != int(number(major)) {
 				at, other = major, text
 			} else if written[0] == int(number(major)) && minor != nil {
 				other = minor
+				if branch, _ := driverBranch(system.Get("driver_version").Text()); shippedCUDA[branch] == text.Text() {
+					at, other = minor, text
+				}
 			}
 			p.report(at, "cuda_version is %s, but NVML reports cuda_version_major and cuda_version_minor, which say %s.%s; make them agree",
 				profile.Quote(text.Text()), major.Text(), cmp.Or(minor.Text(), "0")).Note(other.Mark(), "%s is set here", other.Key.Name)

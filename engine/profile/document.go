@@ -31,6 +31,8 @@ type Document struct {
 	Root *Node
 	// Rest is where a second document starts, which nothing reads, or nil.
 	Rest *finding.Span
+	// Nodes is how many keys and values were read, with aliases expanded.
+	Nodes int
 	// Findings are the faults that loading found in this file.
 	Findings []finding.Finding
 

@@ -60,7 +60,7 @@ func checkOverrideKeys(block *Node) {
 		}
 		n.faulty = true
 		message := Quote(n.Name) + " is not a key that overrides can set"
-		if n.Key == nil {
+		if n.Key == nil && len(n.doc.Findings) < maxFindings {
 			message += didYouMean(n.Name, block.Key.Names(), "")
 		}
 		if f := n.doc.report(RuleOverrideKey, n.KeySpan(), n.Path(), message); n.inPatch() {

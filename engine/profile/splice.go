@@ -16,8 +16,8 @@ func cut(start, end int, text string) finding.Edit {
 	return finding.Edit{Start: start, End: end, Text: text}
 }
 
-// newline returns the document's line ending.
-func (d *Document) newline() string {
+// Newline returns the document's line ending.
+func (d *Document) Newline() string {
 	if end := lineEnd(d.Text, 0); end < len(d.Text) {
 		return d.Text[end:nextLine(d.Text, end)]
 	}
@@ -99,7 +99,7 @@ func loseAnchors(nodes ...*Node) error {
 // linesAfter returns an edit that adds lines below the one that holds offset.
 func (d *Document) linesAfter(offset int, lines []string) finding.Edit {
 	end := lineEnd(d.Text, offset)
-	return cut(end, end, d.newline()+strings.Join(lines, d.newline()))
+	return cut(end, end, d.Newline()+strings.Join(lines, d.Newline()))
 }
 
 func replace(n *Node, value Value) ([]finding.Edit, error) {
@@ -125,7 +125,7 @@ func replace(n *Node, value Value) ([]finding.Edit, error) {
 	}
 	if n.Parent.Type == List && !inline && !n.aliased {
 		item := indent(ListOf(value).lines(d.indentStep()), n.column())
-		return []finding.Edit{cut(n.lead, old.end, strings.TrimLeft(strings.Join(item, d.newline()), " "))}, nil
+		return []finding.Edit{cut(n.lead, old.end, strings.TrimLeft(strings.Join(item, d.Newline()), " "))}, nil
 	}
 	// What stands between the colon and the old value stays: an anchor, and a
 	// comment if the value was on the lines below.
@@ -147,12 +147,12 @@ func replace(n *Node, value Value) ([]finding.Edit, error) {
 
 func replaceRoot(root *Node, value Value) []finding.Edit {
 	d := root.doc
-	text := strings.ReplaceAll(value.String(), "\n", d.newline())
+	text := strings.ReplaceAll(value.String(), "\n", d.Newline())
 	if root.end > root.start {
-		return []finding.Edit{cut(root.start, root.end, strings.TrimSuffix(text, d.newline()))}
+		return []finding.Edit{cut(root.start, root.end, strings.TrimSuffix(text, d.Newline()))}
 	}
 	if lineStart(d.Text, len(d.Text)) < len(d.Text) {
-		text = d.newline() + text
+		text = d.Newline() + text
 	}
 	return []finding.Edit{cut(len(d.Text), len(d.Text), text)}
 }
@@ -181,7 +181,7 @@ func extend(n *Node, more Value) ([]finding.Edit, error) {
 	}
 	separator := ", "
 	if last.opensLine() {
-		separator = "," + d.newline() + strings.Repeat(" ", last.column())
+		separator = "," + d.Newline() + strings.Repeat(" ", last.column())
 	}
 	end := max(last.written().end, last.keyEnd)
 	return []finding.Edit{cut(end, end, separator+text)}, nil
@@ -211,7 +211,7 @@ func remove(n *Node) ([]finding.Edit, error) {
 	}
 	start := lineStart(text, n.lead)
 	if lineEnd(text, end) == len(text) {
-		start = len(strings.TrimSuffix(text[:start], n.doc.newline()))
+		start = len(strings.TrimSuffix(text[:start], n.doc.Newline()))
 	}
 	return []finding.Edit{cut(start, nextLine(text, end), "")}, nil
 }

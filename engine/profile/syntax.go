@@ -24,9 +24,11 @@ var parserMessage = regexp.MustCompile(`(?s)^(?:.*?yaml: )?(?:line (\d+): )?(.*)
 
 // diagnosis is the search for the cause of one syntax error.
 type diagnosis struct {
-	doc    *Document
-	lines  []line
-	budget int
+	doc *Document
+	// problem is the parser's own account.
+	problem string
+	lines   []line
+	budget  int
 }
 
 func (d *Document) reportSyntax(err error) {
@@ -36,18 +38,25 @@ func (d *Document) reportSyntax(err error) {
 	parts := parserMessage.FindStringSubmatch(err.Error())
 	named, _ := strconv.Atoi(parts[1])
 	problem := parts[2]
-	s := &diagnosis{doc: d, budget: diagnosisBudget}
-	for i := range d.lines.starts {
-		s.lines = append(s.lines, d.scanLine(i))
+	if d.Root != nil {
+		d.reportUndecodable(named, problem)
+		return
+	}
+	s := &diagnosis{doc: d, problem: problem, lines: make([]line, len(d.lines.starts)), budget: diagnosisBudget}
+	for i := range s.lines {
+		s.lines[i] = d.scanLine(i)
 	}
 	failing := s.lines[s.firstFailing(min(max(named-1, 0), len(s.lines)-1), err)]
 	if strings.Contains(problem, "exceeded max depth") {
 		d.report(RuleLimit, s.span(failing), "", fmt.Sprintf("values are nested more than %d levels deep, the limit; flatten them", maxDepth))
 		return
 	}
+	if s.reportForeignLine(failing) {
+		return
+	}
 	best, grade := s.bestRepair(failing)
 	if grade == useless {
-		d.report(RuleSyntax, s.span(failing), "", "this is not valid YAML: "+problem)
+		d.report(RuleSyntax, s.span(failing), "", explain(problem))
 		return
 	}
 	f := d.report(RuleSyntax, s.span(best.line), "", best.message)
@@ -92,11 +101,16 @@ func (s *diagnosis) parse(text string) (*yaml.Node, error) {
 // which the parser has met its error.
 func (s *diagnosis) firstFailing(named int, failure error) int {
 	text, starts := s.doc.Text, s.doc.lines.starts
+	// Text that is cut off inside brackets would lack a comma too, wherever it is cut.
+	ending := ""
+	if s.lacksComma() {
+		ending = "\n ,"
+	}
 	fails := func(index int) bool {
 		if s.budget < 0 {
 			return true
 		}
-		_, err := s.parse(text[:nextLine(text, starts[index])])
+		_, err := s.parse(text[:nextLine(text, starts[index])] + ending)
 		return err != nil && err.Error() == failure.Error()
 	}
 	// It is seldom far, so gallop towards it.
@@ -109,6 +123,8 @@ func (s *diagnosis) firstFailing(named int, failure error) int {
 	}
 	return low + sort.Search(high-low, func(i int) bool { return fails(low + i) })
 }
+
+func (s *diagnosis) lacksComma() bool { return strings.Contains(s.problem, "expected ','") }
 
 // grade says how well a repair works.
 type grade int
@@ -141,7 +157,11 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 	}
 	// Repairs add no lines, so the numbers of the lines to judge by still hold.
 	doc := &Document{Text: text, lines: newLineIndex(text)}
-	last := min(s.neighbour(s.neighbour(failing, 1), 1).index, len(doc.lines.starts)-1)
+	edited := s.lines[s.doc.lines.position(r.edits[len(r.edits)-1].Start).Line-1]
+	if !r.shifts || edited.index < failing.index {
+		edited = failing
+	}
+	last := min(s.neighbour(s.neighbour(edited, 1), 1).index, len(doc.lines.starts)-1)
 	root, err := s.parse(text)
 	if err != nil || len(root.Content) == 0 {
 		if _, err := s.parse(text[:nextLine(text, doc.lines.starts[last])]); err != nil {

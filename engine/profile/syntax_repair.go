@@ -65,10 +65,12 @@ type repair struct {
 	line           line
 	message, title string
 	edits          []finding.Edit
+	// shifts is set if the lines below move too, and so have to be judged as well.
+	shifts bool
 }
 
 func (l line) repair(from, to int, text, title, format string, args ...any) repair {
-	return repair{l, fmt.Sprintf(format, args...), title, []finding.Edit{cut(l.start+from, l.start+to, text)}}
+	return repair{line: l, message: fmt.Sprintf(format, args...), title: title, edits: []finding.Edit{cut(l.start+from, l.start+to, text)}}
 }
 
 // repairs returns the guesses for a failure on a line, likeliest first.
@@ -84,8 +86,8 @@ func (s *diagnosis) repairs(failing line) []repair {
 	}
 	slices.SortStableFunc(suspects, func(a, b line) int { return cmp.Or(uses[a.indent]-uses[b.indent], b.indent%2-a.indent%2) })
 
-	repairs := slices.Concat(s.characterRepairs(failing), s.closingRepairs(failing))
-	for _, guess := range []func(line) []repair{punctuationRepairs, s.indentRepairs} {
+	repairs := slices.Concat(s.characterRepairs(failing), s.closingRepairs(failing), s.commaRepairs(failing))
+	for _, guess := range []func(line) []repair{punctuationRepairs, s.indentRepairs, s.shiftRepairs} {
 		for _, l := range suspects {
 			repairs = append(repairs, guess(l)...)
 		}
@@ -160,7 +162,27 @@ func (s *diagnosis) closingRepairs(l line) []repair {
 var (
 	oddSpace  = regexp.MustCompile(`[\x{A0}\x{2000}-\x{200A}\x{202F}\x{3000}]`)
 	keyedLine = regexp.MustCompile(`^(\s*(?:- +)?\w+)(:\S| *= *|: +| +|$)`)
+	// unpartedKey is the end of a value and, with no comma between, the next key.
+	unpartedKey = regexp.MustCompile(`[^\s,{\[-] +"?\w+"?: `)
 )
+
+// commaRepairs parts two members of a collection in brackets or braces.
+func (s *diagnosis) commaRepairs(failing line) (repairs []repair) {
+	if !s.lacksComma() {
+		return nil
+	}
+	add := func(l line, at int) {
+		repairs = append(repairs, l.repair(at, at, ",", "Add the comma", "a comma is missing after a value on this line"))
+	}
+	const mostPlaces = 20
+	for _, match := range unpartedKey.FindAllStringIndex(failing.code, mostPlaces) {
+		add(failing, match[0]+strings.IndexByte(failing.code[match[0]:], ' '))
+	}
+	if before := s.neighbour(failing, -1); before.index != failing.index {
+		add(before, len(before.code))
+	}
+	return repairs
+}
 
 func punctuationRepairs(l line) []repair {
 	if body := l.code[min(l.indent, len(l.code)):]; len(body) > 1 && body[0] == '-' && body[1] != ' ' && body[1] != '-' {
@@ -188,7 +210,44 @@ func punctuationRepairs(l line) []repair {
 
 // indentRepairs lines the line up with those around it.
 func (s *diagnosis) indentRepairs(l line) (repairs []repair) {
-	var levels []int
+	for _, level := range s.levels(l) {
+		repairs = append(repairs, l.repair(0, l.indent, strings.Repeat(" ", level), fmt.Sprintf("Indent by %d spaces", level),
+			"this line is indented by %d spaces, which does not line up with its block; indent it by %d", l.indent, level))
+	}
+	return repairs
+}
+
+// shiftRepairs does the same for lines that were pasted together: a key or an
+// entry with all that it holds, and then also those that line up with it.
+func (s *diagnosis) shiftRepairs(l line) (repairs []repair) {
+	const reach = 500
+	for _, least := range []int{l.indent + 1, max(l.indent, 1)} {
+		run := []line{l}
+		for _, next := range s.lines[l.index+1 : min(l.index+reach, len(s.lines))] {
+			if next.code != "" && next.indent < least {
+				break
+			}
+			if next.indent >= least {
+				run = append(run, next)
+			}
+		}
+		if len(run) == 1 {
+			continue
+		}
+		for _, level := range s.levels(l) {
+			r := repair{line: l, shifts: true, title: fmt.Sprintf("Indent %d lines to line up", len(run)), message: fmt.Sprintf(
+				"this line is indented by %d spaces, which does not line up with its block; indent it by %d, and move the %d below it along", l.indent, level, len(run)-1)}
+			for _, member := range run {
+				r.edits = append(r.edits, cut(member.start, member.start+l.indent, strings.Repeat(" ", level)))
+			}
+			repairs = append(repairs, r)
+		}
+	}
+	return repairs
+}
+
+// levels returns the other indentations that the line could have, nearest first.
+func (s *diagnosis) levels(l line) (levels []int) {
 	add := func(other line) {
 		levels = append(levels, other.indent)
 		if rest, dashed := strings.CutPrefix(other.code[min(other.indent, len(other.code)):], "- "); dashed {
@@ -208,11 +267,5 @@ func (s *diagnosis) indentRepairs(l line) (repairs []repair) {
 	levels = append(levels, before.indent+2, max(after.indent-2, 0))
 	distance := func(level int) int { return max(level-l.indent, l.indent-level) }
 	slices.SortStableFunc(levels, func(a, b int) int { return cmp.Or(distance(a)-distance(b), b-a) })
-	for _, level := range slices.Compact(levels) {
-		if level != l.indent {
-			repairs = append(repairs, l.repair(0, l.indent, strings.Repeat(" ", level), fmt.Sprintf("Indent by %d spaces", level),
-				"this line is indented by %d spaces, which does not line up with its block; indent it by %d", l.indent, level))
-		}
-	}
-	return repairs
+	return slices.DeleteFunc(slices.Compact(levels), func(level int) bool { return level == l.indent })
 }

@@ -60,6 +60,7 @@ func TestASlipOnAnyLineIsReportedThereAndMended(t *testing.T) {
 		"no space":            {swap(": ", ":"), "space is missing"},
 		"equals sign":         {swap(": ", " = "), "colon"},
 		"bare dash":           {swap("- ", "-"), "after the dash"},
+		"no comma":            {swap(", minor", " minor"), "comma"},
 		"open quote":          {dropLast(`"`), `a " is missing`},
 		"open bracket":        {dropLast("]"), "a ] is missing"},
 		"open brace":          {dropLast("}"), "a } is missing"},
@@ -97,7 +98,12 @@ func TestSyntaxErrorsNameTheirCause(t *testing.T) {
 		{"a\x00:\x00", 1, "UTF-16 without a byte order mark"},
 		{"\xff\xfea\x00:", 1, "cut off"},
 		{"a: 1\nb: \x1b[0m\n", 2, "U+001B"},
-		{"a: 1\nb: 2\nc: *nowhere\nd: 4\n", 3, "unknown anchor"},
+		{"a: 1\nb: 2\nc: *nowhere\nd: 4\n", 3, `no anchor "&nowhere"`},
+		{"%YAML 1.2\n---\na: 1\n", 1, "remove the %YAML line"},
+		{"a: 1\nb: \"C:\\Windows\"\n", 2, "backslash"},
+		{"a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n", 2, "merge conflict"},
+		{"{\n  // why\n  \"a\": 1\n}\n", 2, "start it with #"},
+		{"Try this:\n\n```yaml\na: 1\n```\n", 3, "code fence"},
 		{"version: \"1.0\"\nsystem: [\n", 2, "a ] is missing"},
 		{"version: \"1.0\"\nsystem: ]\n", 2, "not valid YAML"},
 		{"a: 1\nb: &x [*x]\n", 2, "inside the value"},
@@ -112,5 +118,43 @@ func TestSyntaxErrorsNameTheirCause(t *testing.T) {
 		if len(got) != 1 || got[0].Rule != RuleSyntax || got[0].Start.Line != c.line || !strings.Contains(got[0].Message, c.says) {
 			t.Errorf("%q: got %v, want %q on line %d", c.text, got, c.says, c.line)
 		}
+	}
+}
+
+func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
+	const asJSON = "{\n  \"version\": \"1.0\",\n  \"system\": {\n    \"cuda_version\": \"12.4\",\n    \"num_devices\": 2,\n    \"driver_version\": \"550.54\"\n  }\n}\n"
+	shift := func(first, last int, from, to string) string {
+		lines := strings.Split(wellFormed, "\n")
+		for i := first - 1; i < last; i++ {
+			lines[i] = strings.Replace(lines[i], from, to, 1)
+		}
+		return strings.Join(lines, "\n")
+	}
+	for _, c := range []struct {
+		text, mended string
+		line         int
+		says         string
+	}{
+		{"```yaml\n" + wellFormed + "```\n", wellFormed, 1, "code fence"},
+		{wellFormed + "```", wellFormed, 28, "code fence"},
+		{strings.Replace(asJSON, "2,", "2", 1), asJSON, 5, "comma"},
+		{strings.Replace(asJSON, `0",`, `0"`, 1), asJSON, 2, "comma"},
+		{shift(25, 27, " ", "  "), wellFormed, 25, "indent it by 2, and move the 2 below it"},
+		{shift(25, 27, " ", ""), wellFormed, 25, "indent it by 2, and move the 2 below it"},
+		{shift(21, 24, " ", "   "), wellFormed, 21, "indent it by 4, and move the 3 below it"},
+	} {
+		got := parse(c.text).Findings
+		if len(got) != 1 || got[0].Start.Line != c.line || !strings.Contains(got[0].Message, c.says) || got[0].Fix == nil {
+			t.Errorf("got %v, want %q on line %d with a fix", got, c.says, c.line)
+		} else if mended, _ := finding.Apply(c.text, got[0].Fix.Edits); mended != c.mended {
+			t.Errorf("%v is mended to:\n%s", got, mended)
+		}
+	}
+}
+
+func TestTooManyAliasesAreNotTakenForASlip(t *testing.T) {
+	got := load(wellFormed + "a: &a [1" + strings.Repeat(", 1", 299) + "]\nb: [*a" + strings.Repeat(", *a", 299) + "]\n").Findings()
+	if len(got) != 1 || got[0].Start.Line != 29 || !strings.Contains(got[0].Message, "comes from aliases") || got[0].Mokka != finding.Refuses || got[0].Fix != nil {
+		t.Errorf("got %v", got)
 	}
 }

@@ -13,9 +13,10 @@ import (
 const (
 	// MaxDocumentBytes is the size of the largest document that is read.
 	MaxDocumentBytes = 1 << 20
+	// MaxNodes is the most keys and values that it has once aliases are expanded.
+	MaxNodes         = 200_000
 	maxDepth         = 64
 	maxExpandedBytes = 8 << 20
-	maxNodes         = 200_000
 )
 
 // treeBuilder turns the parser's nodes into ours, expanding aliases and merge
@@ -23,10 +24,10 @@ const (
 // makes that reader give up too, or else a limit.
 type treeBuilder struct {
 	locator
-	doc          *Document
-	anchors      map[*yaml.Node]*Node
-	nodes, bytes int
-	failed       bool
+	doc     *Document
+	anchors map[*yaml.Node]*Node
+	bytes   int
+	failed  bool
 }
 
 func buildTree(doc *Document, root *yaml.Node) *Node {
@@ -46,13 +47,13 @@ func (b *treeBuilder) fail(rule string, at extent, format string, args ...any) {
 
 // admit counts a node against the limits.
 func (b *treeBuilder) admit(at extent, bytes, depth int) bool {
-	b.nodes++
+	b.doc.Nodes++
 	b.bytes += bytes
 	switch {
 	case depth > maxDepth:
 		b.fail(RuleLimit, at, "values are nested more than %d levels deep, the limit; flatten them", maxDepth)
-	case b.nodes > maxNodes:
-		b.fail(RuleLimit, at, "with aliases expanded the document has more than %d nodes, the limit; use fewer values or aliases", maxNodes)
+	case b.doc.Nodes > MaxNodes:
+		b.fail(RuleLimit, at, "with aliases expanded the document has more than %d nodes, the limit; use fewer values or aliases", MaxNodes)
 	case b.bytes > maxExpandedBytes:
 		b.fail(RuleLimit, at, "with aliases expanded the document is larger than %d MiB, the limit; use fewer aliases", maxExpandedBytes>>20)
 	}

@@ -179,6 +179,8 @@ func typeAdvice(n *Node) string {
 	case key.Type == Integer && numeric:
 		least, greatest := key.Bounds()
 		return fmt.Sprintf(", outside %d to %d", least, greatest)
+	case key.Unit == "PCI id":
+		return "; write it in hex, like 0x20B710DE"
 	case slices.Contains([]Type{Integer, Number}, key.Type):
 		return "; write digits only, without a unit"
 	}

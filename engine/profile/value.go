@@ -119,7 +119,11 @@ func (n *Node) Copy() Value {
 		return Value{}
 	case n.Type == String:
 		return Text(n.Value)
-	case n.Type != Block && n.Type != List:
+	case n.Type == Block || n.Type == List:
+	case n.Key != nil && n.Key.Type == String:
+		// Under devices and in overrides, a bare number is not turned into text.
+		return Text(n.Text())
+	default:
 		return Plain(n.Value)
 	}
 	v := Value{shape: n.Type, flow: n.Flow}

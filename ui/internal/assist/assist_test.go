@@ -1,6 +1,7 @@
 package assist
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +89,22 @@ func TestHover(t *testing.T) {
 		tip, ok := Hover(profile.Parse(profile.KindProfile, profile.Source{Name: "a", Data: []byte(text)}), offset)
 		if got := strings.Join(tip.Lines, "\n"); ok != (want != "") || !strings.Contains(got, want) || ok && (tip.From > offset || tip.To < offset) {
 			t.Errorf("%q: got %+v, want %q", marked, tip, want)
+		}
+	}
+}
+
+func TestCompletionsOfHalfTypedTextLieAroundTheCursor(t *testing.T) {
+	pieces := []string{"{", "}", "[", "]", ": ", ":", "- ", "-", "\n", "\r\n", "  ", "\t", ",", "#", `"`, "'", "&a", "é", "\uFEFF", "devices", "system", "all", "."}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		var text string
+		for range random.IntN(10) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		for offset := range text + " " {
+			if got := Complete(profile.KindProfile, text, offset); got.From < 0 || got.From > offset || got.To < offset || got.To > len(text) {
+				t.Fatalf("%q at %d: got %d to %d", text, offset, got.From, got.To)
+			}
 		}
 	}
 }

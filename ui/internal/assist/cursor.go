@@ -79,7 +79,7 @@ func (s *scanner) punctuate(line string, word, i int) bool {
 		return i == word || line[word] == '&'
 	case c == '{' || c == '[':
 		s.stack = append(s.stack, &frame{indent: -1, list: c == '['})
-	case c == ':' && top.key == "" && (i+1 == len(line) || line[i+1] == ' '):
+	case c == ':' && top != nil && top.key == "" && (i+1 == len(line) || line[i+1] == ' '):
 		top.key = strings.Trim(line[word:i], `"' `)
 		top.keys = append(top.keys, top.key)
 	case !s.inBrackets():

@@ -164,3 +164,12 @@ nvlink:
 		t.Errorf("got\n%s\n%s", written(p), overrides)
 	}
 }
+
+func TestAGPUsCopyOfADefaultBlockQuotesItsText(t *testing.T) {
+	p := open(t, head+"device_defaults:\n  fan: {count: 1, speed_percent: 30}\ndevices:\n  - index: 0\n  - index: 1\n")
+	choose(p, "GPU 1")
+	enter(p, "fan.count", "2")
+	if want := `fan: {count: 2, speed_percent: "30"}`; !strings.Contains(written(p), want) {
+		t.Errorf("no %s in:\n%s", want, written(p))
+	}
+}
