@@ -145,6 +145,9 @@ devices:
 				continue
 			}
 			tried++
+			if p.reportSunkenKey(n) {
+				continue
+			}
 			if g := guessKey(n); g.moves(n) {
 				p.reportMisplaced(n, g)
 			}
@@ -154,6 +157,29 @@ devices:
 
 // maxGuesses bounds the work spent on a file of nothing but unknown keys.
 const maxGuesses = 5 * maxPerRule
+
+// reportSunkenKey reports a block's key that is indented as far as the keys
+// that it should hold, which then all join the block above.
+func (p *pass) reportSunkenKey(n *profile.Node) bool {
+	block := n.Parent
+	if n.Type != profile.Null || block.Flow || block.Name == "" || block.Borrowed() || n.Borrowed() {
+		return false
+	}
+	key, rest := block.Parent.Key.Get(n.Name), block.Children[slices.Index(block.Children, n)+1:]
+	if key == nil || key.Name != n.Name || key.Type != profile.Block || len(rest) == 0 || key.Get(rest[0].Name) == nil || block.Parent.Get(n.Name) != nil {
+		return false
+	}
+	g, at := guess{key: key, path: join(block.Parent.Path(), key.Name)}, n.KeySpan().Start
+	surplus := at.Column - block.KeySpan().Start.Column
+	f := p.blame(block, n.KeySpan(), "%s is indented as far as its own keys, so all of them are read as part of %s; indent it by %d spaces less", key.Name, block.Name, surplus)
+	f.Path = n.Path()
+	p.noteStray(n, g, f)
+	if block.Children[0] != n {
+		splice(f, n, "Move "+g.place(), finding.Edit{Start: at.Offset - surplus, End: at.Offset})
+		p.vet(f, g.path)
+	}
+	return true
+}
 
 // reportMisplaced reports n together with the keys right after it that belong
 // in the same block, as when several lines have the wrong indentation.

@@ -21,7 +21,7 @@ var rules = sync.OnceValue(func() []*Rule {
 		&vgpuHost, &vgpuGuest, &overrideKey,
 
 		// How the text is read.
-		&pastedCharacter, &extraDocument, &duplicateKey, &keyCase, &misplacedKey, &unknownKey, &retiredKey, &unreadType, &laterKey,
+		&pastedCharacter, &extraDocument, &misplacedKey, &duplicateKey, &keyCase, &unknownKey, &retiredKey, &unreadType, &laterKey,
 
 		// What reaches which GPU.
 		&tooManyGPUs, &entryUnused, &ignoredKey, &overrideDevice, &overrideFixed,

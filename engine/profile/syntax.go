@@ -143,7 +143,7 @@ func (s *diagnosis) bestRepair(failing line) (best repair, top grade) {
 		if s.budget < 0 || top == convincing {
 			break
 		}
-		if g := s.grade(r, failing); g > top {
+		if g := s.grade(r, failing); g > top && (g == convincing || !r.distant) {
 			best, top = r, g
 		}
 	}
@@ -180,7 +180,7 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 	bind(tree, Format(s.doc.Kind))
 	from, to := doc.lines.starts[min(r.line.index, last)], nextLine(text, doc.lines.starts[last])
 	for n := range tree.All() {
-		misplaced := n.Key == nil && n.Parent != nil && n.Parent.Key != nil || n.Mismatch() != ""
+		misplaced := n.Key == nil && tree.Key != nil || n.Mismatch() != ""
 		if n.lead >= from && n.lead < to && (misplaced || n.repeats()) {
 			return parses
 		}

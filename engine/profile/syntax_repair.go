@@ -67,6 +67,8 @@ type repair struct {
 	edits          []finding.Edit
 	// shifts is set if the lines below move too, and so have to be judged as well.
 	shifts bool
+	// distant is set for a line far above the failure, which is blamed only if the repair convinces.
+	distant bool
 }
 
 func (l line) repair(from, to int, text, title, format string, args ...any) repair {
@@ -87,10 +89,55 @@ func (s *diagnosis) repairs(failing line) []repair {
 	slices.SortStableFunc(suspects, func(a, b line) int { return cmp.Or(uses[a.indent]-uses[b.indent], b.indent%2-a.indent%2) })
 
 	repairs := slices.Concat(s.characterRepairs(failing), s.closingRepairs(failing), s.commaRepairs(failing))
+	// The line that opens the block above goes first if it is the odd one.
+	opener := s.opener(failing)
+	distant := s.openerRepairs(opener, failing)
+	if uses[opener.indent] < uses[suspects[0].indent] || s.sunken(s.neighbour(opener, 1)) {
+		repairs, distant = append(repairs, distant...), nil
+	}
 	for _, guess := range []func(line) []repair{punctuationRepairs, s.indentRepairs, s.shiftRepairs} {
 		for _, l := range suspects {
 			repairs = append(repairs, guess(l)...)
 		}
+	}
+	return append(repairs, distant...)
+}
+
+// opener returns the nearest line above l that is indented at most one space
+// further, or l if there is none.
+func (s *diagnosis) opener(l line) line {
+	for _, above := range slices.Backward(s.lines[:l.index]) {
+		if above.code != "" && above.indent <= l.indent+1 {
+			return above
+		}
+	}
+	return l
+}
+
+// sunken reports whether the line opens a block, but is indented as far as the next.
+func (s *diagnosis) sunken(l line) bool {
+	next := s.neighbour(l, 1)
+	return strings.HasSuffix(l.code, ":") && next.indent == l.indent && !strings.HasPrefix(next.code[min(next.indent, len(next.code)):], "-")
+}
+
+// openerRepairs mends the start of the block that ends above the failing line.
+// The parser notices a slip there only once that block is over.
+func (s *diagnosis) openerRepairs(opener, failing line) (repairs []repair) {
+	if !strings.HasSuffix(opener.code, ":") {
+		return nil
+	}
+	first := s.neighbour(opener, 1)
+	if first.indent == failing.indent+2 && strings.HasPrefix(strings.TrimSpace(failing.code), "- ") {
+		repairs = append(repairs, first.repair(failing.indent, first.indent, "- ", "Add the dash", "the list's first entry starts here without a dash; add it"))
+	}
+	if opener.indent != failing.indent {
+		repairs = append(repairs, opener.reindent(failing.indent))
+	}
+	if s.sunken(first) {
+		repairs = append(repairs, first.reindent(failing.indent))
+	}
+	for i := range repairs {
+		repairs[i].distant = true
 	}
 	return repairs
 }
@@ -211,10 +258,14 @@ func punctuationRepairs(l line) []repair {
 // indentRepairs lines the line up with those around it.
 func (s *diagnosis) indentRepairs(l line) (repairs []repair) {
 	for _, level := range s.levels(l) {
-		repairs = append(repairs, l.repair(0, l.indent, strings.Repeat(" ", level), fmt.Sprintf("Indent by %d spaces", level),
-			"this line is indented by %d spaces, which does not line up with its block; indent it by %d", l.indent, level))
+		repairs = append(repairs, l.reindent(level))
 	}
 	return repairs
+}
+
+func (l line) reindent(level int) repair {
+	return l.repair(0, l.indent, strings.Repeat(" ", level), fmt.Sprintf("Indent by %d spaces", level),
+		"this line is indented by %d spaces, which does not line up with its block; indent it by %d", l.indent, level)
 }
 
 // shiftRepairs does the same for lines that were pasted together: a key or an

@@ -123,6 +123,20 @@ func TestSyntaxErrorsNameTheirCause(t *testing.T) {
 
 func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
 	const asJSON = "{\n  \"version\": \"1.0\",\n  \"system\": {\n    \"cuda_version\": \"12.4\",\n    \"num_devices\": 2,\n    \"driver_version\": \"550.54\"\n  }\n}\n"
+	const twoBlocks = `device_defaults:
+  ecc:
+    errors:
+      volatile:
+        single_bit: {}
+        double_bit: {}
+      aggregate:
+        single_bit: {}
+  thermal:
+    shutdown_threshold_c: 100
+  dynamic_metrics:
+    power:
+      base_mw: 1
+`
 	shift := func(first, last int, from, to string) string {
 		lines := strings.Split(wellFormed, "\n")
 		for i := first - 1; i < last; i++ {
@@ -141,6 +155,12 @@ func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
 		{strings.Replace(asJSON, `0",`, `0"`, 1), asJSON, 2, "comma"},
 		{shift(25, 27, " ", "  "), wellFormed, 25, "indent it by 2, and move the 2 below it"},
 		{shift(25, 27, " ", ""), wellFormed, 25, "indent it by 2, and move the 2 below it"},
+		{shift(9, 9, "  ", ""), wellFormed, 9, "indent it by 2"},
+		{shift(20, 20, "-", " "), wellFormed, 20, "without a dash"},
+		{strings.Replace(twoBlocks, "volatile", " volatile", 1), twoBlocks, 4, "indent it by 6"},
+		{strings.Replace(twoBlocks, " volatile", "volatile", 1), twoBlocks, 4, "indent it by 6"},
+		{strings.Replace(twoBlocks, "volatile", "  volatile", 1), twoBlocks, 4, "indent it by 6"},
+		{strings.Replace(twoBlocks, "  volatile", "volatile", 1), twoBlocks, 4, "indent it by 6"},
 		{shift(21, 24, " ", "   "), wellFormed, 21, "indent it by 4, and move the 3 below it"},
 	} {
 		got := parse(c.text).Findings
