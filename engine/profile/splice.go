@@ -220,6 +220,10 @@ func removeFromFlow(n *Node, end int) []finding.Edit {
 	text := n.doc.Text
 	if after := skipTrivia(text, end); after < len(text) && text[after] == ',' {
 		next := len(text) - len(strings.TrimLeft(text[after+1:], " \t\r\n"))
+		// A comment needs a space before it, which a bracket does not give.
+		if strings.HasPrefix(text[next:], "#") && strings.ContainsRune("[{,", rune(text[n.lead-1])) {
+			return []finding.Edit{cut(n.lead, next, " ")}
+		}
 		return []finding.Edit{cut(n.lead, next, "")}
 	}
 	// The last member takes the comma before it, if no comment is in between.
