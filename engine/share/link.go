@@ -47,8 +47,8 @@ func Link(base string, w Workspace) (string, error) {
 }
 
 // Open reads a link, or its fragment alone. It forgives what mail and chat
-// programs do to one: line breaks, percent escapes, brackets around it and a
-// full stop after it. The error is one of this package's.
+// programs do to one: line breaks, a reply's quote marks, percent escapes,
+// brackets around it and a full stop after it. The error is one of this package's.
 func Open(link string) (Workspace, error) {
 	data, err := linkData(link)
 	if err != nil {
@@ -78,7 +78,7 @@ func linkData(link string) (string, error) {
 		link = plain
 	}
 	link = strings.Join(strings.FieldsFunc(link, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '<'
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '<' || r == '>'
 	}), "")
 	link = link[strings.LastIndexByte(link, '#')+1:]
 	label, data, _ := strings.Cut(link, ".")
@@ -92,7 +92,7 @@ func linkData(link string) (string, error) {
 	case version > linkVersion:
 		return "", ErrNewer
 	}
-	return strings.TrimRight(data, `=.,;:!?)]>"'…`+"`"), nil
+	return strings.TrimRight(data, `=.,;:!?)]"'…`+"`"), nil
 }
 
 func inflate(packed []byte) ([]byte, error) {

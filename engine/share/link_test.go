@@ -96,7 +96,7 @@ func TestALinkSurvivesMailAndChat(t *testing.T) {
 	_, bare, _ := strings.Cut(link, "#")
 	for _, mangled := range []string{
 		bare, " " + link + "\r\n", "\uFEFF" + link, "<" + link + ">", "(" + link + ").", `"` + link + `"`, link + "==",
-		link[:60] + "\r\n  " + link[60:], link[:60] + "%20" + link[60:], strings.Replace(link, "#", "%23", 1),
+		link[:60] + "\r\n  " + link[60:], "> " + link[:60] + "\n> " + link[60:], link[:60] + "%20" + link[60:], strings.Replace(link, "#", "%23", 1),
 	} {
 		if got, err := Open(mangled); err != nil || got != want {
 			t.Errorf("%q: %v", mangled, err)
