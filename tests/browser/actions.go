@@ -271,6 +271,6 @@ func (p *Page) Share() string {
 	p.tb.Helper()
 	p.Click(ID("share"))
 	link := p.Value(ID("share-link"))
-	p.Click(ID("share"))
+	p.Press(kb.Escape)
 	return link
 }

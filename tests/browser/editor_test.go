@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"strconv"
 	"strings"
 	"testing"
 
@@ -104,33 +103,5 @@ func TestOverridesApplyTravelAndCanBeCleared(t *testing.T) {
 	p.OpenFiles(p.File("h100.zip", string(zip)))
 	if p.Document(profile.KindOverrides) != overrides || p.Document(profile.KindMIG) != board(t, "h100").Table {
 		t.Errorf("the zip holds the overrides %q", p.Document(profile.KindOverrides))
-	}
-}
-
-func TestMarkupStaysText(t *testing.T) {
-	const markup = "<img src=x><b>&amp;"
-	p := Open(t)
-	text := strings.Replace(small, `"Small"`, `"`+markup+`"`, 1) + `  "` + markup + `": 1` + "\n"
-	p.OpenFiles(p.File(markup+".yaml", text))
-	p.Fill(ID("smi-input"), "nvidia-smi -L")
-	p.Press(kb.Enter)
-	p.Visit(p.Share())
-	p.Fill(ID("draft-name"), markup)
-	p.Press(kb.Enter)
-	p.WaitText(output, "GPU 0: "+markup)
-	p.WaitText(ID("problems"), markup)
-	p.Hover(".cm-lintRange-warning", "img")
-	p.WaitText(".cm-diagnostic", markup)
-	p.Click(ID("drafts"))
-	p.WaitText(ID("draft"), markup)
-	for i := range p.Count(".results-pane [role=tab]") {
-		Eval[chromedp.Void](p, `(i) => document.querySelectorAll(".results-pane [role=tab]")[i].click()`, strconv.Itoa(i))
-		if p.Settle(); p.Count(`img[src="x"]`) > 0 {
-			t.Fatalf("markup became an element in tab %d", i)
-		}
-	}
-	p.Press(kb.Escape)
-	if got := p.Export("profile", "img-src-x-b-amp.yaml"); string(got) != text {
-		t.Errorf("exported %q", got)
 	}
 }

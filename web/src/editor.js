@@ -84,7 +84,10 @@ export function load(kind, text, label, placeholder) {
 function present() {
   const { state, scroll } = documentOf(shown);
   view.setState(state);
-  view.dispatch({ effects: scroll ?? EditorView.scrollIntoView(state.selection.main.head, { y: "center" }) });
+  const { head } = state.selection.main;
+  // Scrolling into view moves the window too, which on a phone would open every board below its results.
+  if (!scroll && head === 0) view.scrollDOM.scrollTo(0, 0);
+  else view.dispatch({ effects: scroll ?? EditorView.scrollIntoView(head, { y: "center" }) });
 }
 
 /** @param {Kind} kind */

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -13,23 +14,42 @@ import (
 // longLink is the length past which some chat and mail programs cut a link off.
 const longLink = 2000
 
-func (p *page) makeLink() {
-	link, err := share.Link(glue().Get("location").Call("base").String(), p.workspace.State())
-	p.header.link = link
-	p.Report(err)
+// sharing is the state of the box that shows the link.
+type sharing struct {
+	open bool
+	link panel.Memo[share.Workspace, string]
+	err  error
+}
+
+func (p *page) beginSharing() {
+	p.header.sharing = sharing{open: true}
 	p.Focus("[data-testid=share-link]")
 }
 
+// sharedLink follows the workspace for as long as its box is open, but does
+// not change under the user's selection just because the simulated time runs.
+func (p *page) sharedLink() (string, error) {
+	s, timeless := &p.header.sharing, p.workspace.State()
+	timeless.Time = time.Time{}
+	link := s.link.Get(timeless, func() (link string) {
+		link, s.err = share.Link(glue().Get("location").Call("base").String(), p.workspace.State())
+		return link
+	})
+	return link, s.err
+}
+
 func (p *page) renderSharing() app.UI {
-	link := p.header.link
-	// A link is forgotten as its box closes, so that an old one is never shown.
 	box := panel.Popover("sharing").Class("popover").Attr(p.On("beforetoggle", func(e panel.Event) {
 		if e.DOM.Get("newState").String() == "closed" {
-			p.header.link = ""
+			p.header.sharing = sharing{}
 		}
 	}))
-	if link == "" {
-		return box.Body(app.P().Class("muted").Text("There is no link to show."))
+	if !p.header.sharing.open {
+		return box
+	}
+	link, err := p.sharedLink()
+	if err != nil {
+		return box.Body(app.P().Role("alert").Text(sentence(err.Error())))
 	}
 	length := app.P().Class("muted small").Text(panel.Count(len(link), "character") + ".")
 	if len(link) > longLink {

@@ -15,9 +15,9 @@ import (
 
 // header is the state of the header's menus.
 type header struct {
-	// drafts and link are filled in when their menus open.
-	drafts []*drafts.Draft
-	link   string
+	// drafts is filled in when its menu opens.
+	drafts  []*drafts.Draft
+	sharing sharing
 	// export is the download that waits for the user to confirm it, or nil.
 	export func()
 }
@@ -43,8 +43,8 @@ func (p *page) renderHeader() app.UI {
 		app.Span().Class("rule"),
 		panel.MenuButton("exports", "Export").DataSet("testid", "export"),
 		p.renderExports(),
-		panel.MenuButton("sharing", "").Class("primary").DataSet("testid", "share").
-			Attr(p.On("click", func(panel.Event) { p.makeLink() })).Body(panel.Link.Render(), app.Text("Share")),
+		panel.MenuButton("sharing", "").Class("primary").DataSet("testid", "share").Attr("popovertargetaction", "show").
+			Attr(p.On("click", func(panel.Event) { p.beginSharing() })).Body(panel.Link.Render(), app.Text("Share")),
 		p.renderSharing(),
 	)
 }
@@ -52,6 +52,10 @@ func (p *page) renderHeader() app.UI {
 func (p *page) rename(e panel.Event) {
 	if title := strings.TrimSpace(e.Value); title != "" {
 		p.draft.Title, p.draft.Named = title, true
+		if p.draft.Origin.Name == "" {
+			// No file has given the board a name to be exported under.
+			p.workspace.SetName(title)
+		}
 		p.showTitle()
 		p.saveSoon()
 	}
@@ -86,7 +90,8 @@ func (p *page) renderBoards() app.UI {
 		p.guide.Begin()
 		p.Focus(".import")
 	}).DataSet("testid", "import-begin")
-	return panel.Menu("boards", group("Built-in boards", boards()), app.Hr(), group("Scenarios", scenarios()), app.Hr(), fromMachine)
+	fromNothing := panel.MenuItem(p, "Start from nothing", "", p.openNewBoard).DataSet("testid", "board-new")
+	return panel.Menu("boards", group("Built-in boards", boards()), app.Hr(), group("Scenarios", scenarios()), app.Hr(), fromNothing, fromMachine)
 }
 
 func (p *page) listDrafts() {

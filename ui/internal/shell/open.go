@@ -34,6 +34,27 @@ func (p *page) openBoard(board profiles.Board) {
 	}, true))
 }
 
+// newProfile is about the least that loads and draws a table.
+const newProfile = `# Ctrl+Space lists the keys that fit at the cursor.
+# The MIG, Topology and GPUs tabs write here too.
+version: "1.0"
+system:
+  driver_version: "550.163.01"
+  nvml_version: "12.550.163.01"
+  num_devices: 1
+device_defaults:
+  name: "New GPU"
+  architecture: "ampere"
+  compute_capability: {major: 8, minor: 0}
+  memory:
+    total_bytes: 17179869184
+    free_bytes: 17179869184
+`
+
+func (p *page) openNewBoard() {
+	p.switchTo(p.shelf.Begin("New board", share.Workspace{Profile: share.Document{Text: newProfile}}, true))
+}
+
 // openFragment opens the link in the address bar, if there is one.
 func (p *page) openFragment(fragment string) error {
 	// The user has changed the address, whatever was put there before.
@@ -56,6 +77,11 @@ func (p *page) openLink(link string) error {
 	}
 	if state != p.workspace.State() {
 		p.Open(state.FileName(profile.KindProfile)+" from a link", state)
+	}
+	if !state.Overrides.Blank() {
+		p.post(&notice{text: "This link has overrides, which win over its profile.", offer: "Show them", accept: func() {
+			p.Jump(p.workspace.Document(profile.KindOverrides).Span(0, 0))
+		}}, 0)
 	}
 	return nil
 }
@@ -99,6 +125,11 @@ func (p *page) openFiles(sources []profile.Source) {
 	current, title := p.workspace.State(), p.draft.Title
 	if files.BelongTo(current, p.draft.BuiltIn && !p.draft.Edited()) {
 		p.addTo(files.Onto(current))
+		if _, table := files[profile.KindMIG]; table {
+			// A table is seldom edited, so the profile stays in front.
+			p.Notify("Added the MIG table to " + title + ".")
+			return
+		}
 	} else {
 		state := files.Onto(share.Workspace{})
 		if !state.Profile.Blank() || state.Table.Blank() {

@@ -90,6 +90,12 @@ func (w *Workspace) Edit(kind profile.Kind, change func(*profile.Editor)) error 
 // FileName returns what findings and spans call a document.
 func (w *Workspace) FileName(kind profile.Kind) string { return w.state.FileName(kind) }
 
+// SetName sets the name that the documents' file names are made from.
+func (w *Workspace) SetName(name string) {
+	w.state.Name = name
+	w.changed()
+}
+
 // KindOf returns which document a span's File names. It is the profile unless it is another.
 func (w *Workspace) KindOf(file string) profile.Kind {
 	for _, kind := range share.Kinds() {
