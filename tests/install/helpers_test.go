@@ -97,7 +97,9 @@ func checkout(t *testing.T) place {
 	testenv.DependOnSources(t)
 	repository := developer(t)
 	source := place{testenv.Root(t), repository.env}
+	// These put all that the copies need in this machine's module cache.
 	source.run(t, "go", "mod", "download")
+	source.run(t, "go", "mod", "graph")
 	repository = repository.with("GOPROXY=off")
 	repository.run(t, "git", "init", "--quiet", "--initial-branch=main")
 	// The new repository does the listing, so the source need not be one.
