@@ -8,7 +8,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine"
 )
 
-var optionHelp = &option{short: "-h", long: "--help", help: "This text"}
+var optionHelp = &option{short: "-h", long: "--help", help: "The options and what they do"}
 
 func helpCommand() command {
 	return command{title: "Help", triggers: []*option{optionHelp}, stray: notValid, run: func(s *session, _ commandLine) {
@@ -19,6 +19,11 @@ func helpCommand() command {
 		}
 		s.print("\nNVIDIA's other commands and options are not simulated.\n")
 	}}
+}
+
+// documented leaves out the options that have no help, which are read only to be refused.
+func (c command) documented() []*option {
+	return slices.DeleteFunc(c.accepted(), func(o *option) bool { return o.help == "" })
 }
 
 // describe prints a command's part of the help.
@@ -32,7 +37,7 @@ func (s *session) describe(c command) {
 	}
 	s.print(":\n")
 	const column = 34
-	for _, o := range c.accepted() {
+	for _, o := range c.documented() {
 		usage := strings.TrimRight("  "+strings.Join(o.names(), ", ")+" "+o.value, " ")
 		if len(usage)+2 > column {
 			s.print(usage + "\n")
@@ -107,7 +112,7 @@ func completeName(all []command, first bool) (found []Completion) {
 			found = append(found, Completion{c.word, c.title})
 			continue
 		}
-		for _, o := range c.accepted() {
+		for _, o := range c.documented() {
 			if o.short != "" {
 				found = append(found, Completion{o.short, o.help})
 			}

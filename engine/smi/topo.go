@@ -14,12 +14,13 @@ const p2pCapabilities = "rwnap"
 
 var (
 	optionMatrix    = &option{short: "-m", long: "--matrix", help: "How each pair of GPUs is joined, and the CPUs and memory near each"}
-	optionPCIMatrix = &option{short: "-mp", long: "--matrix_pci", help: "The same, leaving NVLink out"}
+	optionPCIMatrix = &option{short: "-mp", long: "--matrix_pci", help: "The matrix of PCIe paths alone, leaving NVLink out"}
 	optionP2P       = &option{
 		short: "-p2p", long: "--p2pstatus", value: "r|w|n|a|p", help: "Which pairs can do peer-to-peer reads, writes, NVLink, atomics or PCIe",
 		values: func(*engine.Node) []string { return strings.Split(p2pCapabilities, "") },
 	}
-	optionTopoID = &option{short: optionID.short, long: optionID.long, value: optionID.value, help: "Refused, since it is for options that are not simulated"}
+	// optionTopoID is for options that are not simulated. With the others it is a mistake.
+	optionTopoID = &option{short: optionID.short, long: optionID.long, value: optionID.value}
 )
 
 func topoCommand() command {

@@ -55,7 +55,7 @@ func TestTerminalCompletesAndRemembers(t *testing.T) {
 		}
 	}
 	p.Fill(commandLine, "nvidia-smi to")
-	p.Press(kb.Tab + "-" + kb.ArrowDown)
+	p.Press(kb.Tab + "--" + kb.ArrowDown)
 	p.WaitText("[role=listbox]", "--matrix_pci")
 	p.Screenshot("terminal-completion")
 	p.ClickText("[role=option]", "--matrix")

@@ -76,12 +76,28 @@ func (p *prompt) suggest(h panel.Host, typed string) {
 	before, last := all[:len(all)-1], all[len(all)-1]
 	args := withoutProgram(before)
 	p.offers = smi.Complete(h.Workspace().Node(), append(slices.Clone(args), last))
+	if !strings.HasPrefix(last, "--") {
+		p.offers = oneSpellingEach(p.offers)
+	}
 	if len(args) == 0 && !slices.Contains(before, program) && last != "" && strings.HasPrefix(program, last) {
 		p.offers = slices.Insert(p.offers, 0, smi.Completion{Text: program, Help: "The summary table. The name can be left out"})
 	}
 	if len(p.offers) == 1 && p.offers[0].Text == last {
 		p.offers = nil
 	}
+}
+
+// oneSpellingEach keeps each option's short name, or else its long one after those.
+func oneSpellingEach(offers []smi.Completion) (kept []smi.Completion) {
+	for _, long := range []bool{false, true} {
+		for _, offer := range offers {
+			repeats := long && offer.Help != "" && slices.ContainsFunc(kept, func(c smi.Completion) bool { return c.Help == offer.Help })
+			if strings.HasPrefix(offer.Text, "--") == long && !repeats {
+				kept = append(kept, offer)
+			}
+		}
+	}
+	return kept
 }
 
 // accept finishes the last word, and offers values if the word awaits one.

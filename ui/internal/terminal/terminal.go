@@ -226,6 +226,8 @@ func (t *Tab) renderNote(h panel.Host) (parts []app.UI) {
 			Attr(h.On("click", func(panel.Event) { t.once = nil; t.prompt.put(t.command) })))
 	case smi.Changes(args):
 		note = "The command changes the board, so it waits for Enter. This is the summary."
+	case len(args) > 0 && args[0] == "mig" && (strings.HasSuffix(s.text, ": Not Supported\n") || strings.HasPrefix(s.text, "No MIG-enabled")):
+		note = "This needs MIG mode, which nvidia-smi -mig 1 turns on."
 	case s.text == "" && s.result.Stderr == "":
 		note = "The command prints nothing for this board."
 	case len(s.values) > 0:

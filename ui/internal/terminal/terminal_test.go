@@ -112,6 +112,10 @@ func TestEveryViewRuns(t *testing.T) {
 	h100, _ := profiles.Lookup("h100")
 	r := newRig(t, h100.Profile)
 	r.Workspace().SetText(profile.KindMIG, h100.Table)
+	for _, view := range []string{">MIG profiles", ">GPU instances"} {
+		r.Click(view)
+		r.shows("This needs MIG mode")
+	}
 	r.press("-mig 1", "Enter")
 	r.press("mig -cgi 19 -C", "Enter")
 	for _, v := range slices.Concat(commonViews, furtherViews) {
@@ -261,6 +265,8 @@ func TestCompletion(t *testing.T) {
 		{"-q -d 'ECC,PO", "Tab", "-q -d ECC,POWER"},
 		{"-q -i", "Escape Tab", "-q -i"},
 		{"-q --di", "Tab Tab Enter", "-q --display=ACCOUNTING"},
+		{"topo -", "ArrowDown ArrowDown Tab", "topo -m "},
+		{"--query-gpu=name -", "ArrowDown ArrowDown Tab", "--query-gpu=name --format="},
 		{"-i ", "ArrowUp Enter", "-i 1"},
 		{"mig -lg", "ArrowDown ArrowDown Tab", "mig -lgip "},
 	} {
