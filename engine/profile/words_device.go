@@ -75,9 +75,6 @@ func (w Brand) NVML() nvml.BrandType {
 	return brands.or(cmp.Or(string(w), "nvidia"), nvml.BRAND_UNKNOWN)
 }
 
-// BrandFor returns the word for an NVML value, or "" if there is none.
-func BrandFor(value nvml.BrandType) Brand { return Brand(brands.spell(value)) }
-
 // ComputeMode says who may create compute contexts.
 type ComputeMode string
 
