@@ -42,10 +42,8 @@ func Boards() []Board {
 
 // Scenarios returns short examples, each of one state that a node can be in.
 func Scenarios() []Board {
-	mixed := scenario("mixed-mig", "Mixed MIG node")
-	mixed.Table = read("boards/h100.mig.yaml")
 	return []Board{
-		mixed,
+		scenario("mixed-mig", "Mixed MIG node"),
 		scenario("lost-gpu", "Lost GPU"),
 		scenario("degraded-fabric", "Degraded fabric"),
 		scenario("vgpu-host", "vGPU host"),
@@ -73,12 +71,12 @@ func TableFor(deviceID uint32) (board, table string) {
 	return "", ""
 }
 
-func scenario(name, title string) Board {
-	return Board{Name: name, Title: title, Profile: read("scenarios/" + name + ".yaml")}
-}
+func board(name, title string) Board { return inFolder("boards/", name, title) }
 
-func board(name, title string) Board {
-	return Board{Name: name, Title: title, Profile: read("boards/" + name + ".yaml"), Table: read("boards/" + name + ".mig.yaml")}
+func scenario(name, title string) Board { return inFolder("scenarios/", name, title) }
+
+func inFolder(folder, name, title string) Board {
+	return Board{Name: name, Title: title, Profile: read(folder + name + ".yaml"), Table: read(folder + name + ".mig.yaml")}
 }
 
 // read returns an embedded file, or "" if there is none.

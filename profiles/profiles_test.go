@@ -61,6 +61,14 @@ func TestBoardsHaveTheirSourcesAndParts(t *testing.T) {
 	}
 }
 
+// The scenario has a copy beside it so that its file loads where it lies.
+func TestMixedMIGHasTheTableOfTheH100(t *testing.T) {
+	mixed, _ := profiles.Lookup("mixed-mig")
+	if h100, _ := profiles.Lookup("h100"); mixed.Table != h100.Table {
+		t.Error("scenarios/mixed-mig.mig.yaml differs from boards/h100.mig.yaml")
+	}
+}
+
 func TestEditedBoardsFitAShortLink(t *testing.T) {
 	for _, b := range everything() {
 		text, err := checked(b).Board.Doc.Edit().
