@@ -47,6 +47,8 @@ type Capture struct {
 	listed map[int]*listing
 	// refusals are the lines that nvidia-smi printed in place of a listing.
 	refusals []string
+	// headless is the fault of a -q output that has lost its start, if one was met.
+	headless error
 	// served is set if the engine gave the output, and no machine.
 	served bool
 	// closest returns what the profile imported from this capture gives back,
@@ -88,11 +90,13 @@ func Read(files ...profile.Source) (*Capture, error) {
 	c := &Capture{listed: map[int]*listing{}}
 	c.closest = sync.OnceValue(c.roundTrip)
 	for _, file := range files {
-		if err := c.readFile(file.Data); err != nil {
+		if err := c.readFile(file); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)
 		}
 	}
 	switch {
+	case c.query == nil && c.headless != nil:
+		return nil, c.headless
 	case c.query != nil || len(c.listed) > 0:
 		return c, nil
 	case len(c.refusals) > 0:
@@ -115,11 +119,11 @@ func Detect(data []byte) bool {
 	return false
 }
 
-func (c *Capture) readFile(data []byte) error {
-	if len(data) > MaxBytes {
+func (c *Capture) readFile(file profile.Source) error {
+	if len(file.Data) > MaxBytes {
 		return fmt.Errorf("the file is larger than the limit for a capture, %d MiB", MaxBytes>>20)
 	}
-	text, err := decode(data)
+	text, err := decode(file.Data)
 	if err != nil {
 		return err
 	}
@@ -128,10 +132,17 @@ func (c *Capture) readFile(data []byte) error {
 		line := in.peek()
 		read := sectionAt(line)
 		if read == nil {
+			in.next()
+			// The rest of a cut-off output must not pass for a prompt between whole ones.
+			if strings.HasPrefix(line, "|") && boxRowStart.MatchString(line) {
+				return in.errorf("this is part of a table whose heading is cut off; capture it again, from its top border")
+			}
+			if lost := lostStart(line); lost != "" && c.headless == nil {
+				c.headless = fmt.Errorf("%s: %s; %s", file.Name, lost, runQuery)
+			}
 			if cause == "" {
 				cause = misfit(line)
 			}
-			in.next()
 			continue
 		}
 		switch err := read(c, in); {
@@ -191,11 +202,18 @@ func misfit(line string) string {
 		return "nvidia-smi failed on that machine with " + profile.Quote(line)
 	case strings.HasPrefix(line, "<!DOCTYPE nvidia_smi_log"):
 		return "the XML is cut off before its first element"
-	case strings.HasPrefix(line, "</nvidia_smi_log"), strings.HasPrefix(line, "<gpu id="):
-		return "the start of the XML is cut off"
 	case strings.HasPrefix(line, "|") && strings.Contains(line, " MIG "):
 		return "this is part of a table whose heading is cut off"
-	case strings.HasPrefix(line, "Product Name  "):
+	}
+	return lostStart(line)
+}
+
+// lostStart is misfit for the lines that belong inside the output of -q.
+func lostStart(line string) string {
+	switch {
+	case strings.HasPrefix(line, "</nvidia_smi_log"), strings.HasPrefix(line, "<gpu id="):
+		return "the start of the XML is cut off"
+	case strings.HasPrefix(line, "Product Name  "), strings.HasPrefix(line, "Max Clocks"):
 		return "the start of the nvidia-smi -q output is cut off"
 	}
 	return ""

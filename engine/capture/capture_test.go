@@ -172,6 +172,10 @@ func TestBadFilesGetTheirCause(t *testing.T) {
 		{upTo(migListings, ",6,9}"), "mig -lgipp is cut off"},
 		{strings.Replace(migListings, "10.62", "lots", 1), "not one of nvidia-smi mig -lgip"},
 		{upTo(strings.Split(migListings, "=|")[1], "root@"), "heading is cut off"},
+		{oldDriver + upTo(strings.Split(migListings, "=|")[1], "root@"), "heading is cut off"},
+		{strings.Split(oldDriver, "<pci>")[1] + bridged, "capture: the start of the XML is cut off"},
+		{migListings + strings.Split(output(t, t4, QueryText), "Product Brand")[1], "start of the nvidia-smi -q output is cut off"},
+		{"GPU0\tCPU Affinity\tNUMA Affinity\nGPU0\t X \t0-1", `row of "GPU0"`},
 		{upTo(bridged, "GPU3\tSYS"), `row of "GPU3"`},
 		{upTo(bridged, "062 GB/s"), "cut off, or not from nvidia-smi nvlink -s"},
 		{upTo(output(t, t4, QueryText), "Max Clocks"), "-q is cut off"},
@@ -187,6 +191,12 @@ func TestBadFilesGetTheirCause(t *testing.T) {
 			t.Errorf("%.60q: got %v, want %q", test.text, err, test.want)
 		}
 	}
+}
+
+func TestWhatIsNotImportedMayStandBetweenOutputs(t *testing.T) {
+	want := importOf(t, Options{}, oldDriver).Result.Profile
+	summary := output(t, builtIn(t, "mixed-mig"), "")
+	equal(t, importOf(t, Options{}, summary+"Product Name          : a server\n"+oldDriver).Result.Profile, want)
 }
 
 func TestDetectLeavesYAMLAlone(t *testing.T) {

@@ -173,7 +173,7 @@ func (im *importer) importProcesses(g *gpu, s settings) {
 			break
 		}
 		if process.Name != "" && !im.KeepIdentifiers {
-			process.Name = fmt.Sprintf("process-%d", im.standIn("process names", process.Name)+1)
+			process.Name = im.standIns.of("process names", process.Name, "process-%d", 1)
 		} else if len(process.Name) > maxNameBytes {
 			process.Name = strings.ToValidUTF8(process.Name[:maxNameBytes], "")
 			im.note(NotHeld, "devices", "process names past their first %d bytes.", maxNameBytes)

@@ -11,17 +11,53 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
-// standIn numbers the identifiers of one kind as they are met, so that equal
-// ones stay equal and nothing of the original can be worked out.
-func (im *importer) standIn(kind, identifier string) int {
-	if im.standIns[kind] == nil {
-		im.standIns[kind] = map[string]int{}
+// standIns makes up identifiers. It numbers those of a kind as they are met, so
+// that equal ones stay equal and nothing of the original can be worked out.
+type standIns struct {
+	// captured holds the capture's own identifiers, which no stand-in may repeat.
+	captured map[string]bool
+	given    map[[2]string]string // by kind and identifier
+	used     map[string]int       // how many numbers each kind has taken
+}
+
+func newStandIns(q *query) standIns {
+	s := standIns{captured: map[string]bool{}, given: map[[2]string]string{}, used: map[string]int{}}
+	if q == nil {
+		return s
 	}
-	seen := im.standIns[kind]
-	if _, ok := seen[identifier]; !ok {
-		seen[identifier] = len(seen)
+	for _, g := range q.gpus {
+		for path, text := range g.values {
+			if isIdentifier(path) {
+				s.captured[text] = true
+			}
+		}
 	}
-	return seen[identifier]
+	return s
+}
+
+// identifierPaths holds the readings that identify a machine and have a key.
+var identifierPaths = func() (paths []string) {
+	for _, r := range readings {
+		if r.nature == private && r.key != "" {
+			paths = append(paths, r.path)
+		}
+	}
+	return paths
+}()
+
+// isIdentifier reports whether a reading is one that gets a stand-in.
+func isIdentifier(path string) bool {
+	return strings.HasSuffix(path, ".process_name") || slices.Contains(identifierPaths, path)
+}
+
+// of returns an identifier's stand-in: format, with a number counted from first.
+func (s standIns) of(kind, identifier, format string, first int) string {
+	key := [2]string{kind, identifier}
+	for s.given[key] == "" || s.captured[s.given[key]] {
+		s.given[key] = fmt.Sprintf(format, first+s.used[kind])
+		s.used[kind]++
+	}
+	return s.given[key]
 }
 
 func (im *importer) importIdentities() {
@@ -39,7 +75,7 @@ func (im *importer) importIdentities() {
 	for _, key := range []string{"uuid", "minor_number"} {
 		im.dropRepeats(key)
 	}
-	if kinds := slices.Sorted(maps.Keys(im.standIns)); len(kinds) > 0 {
+	if kinds := slices.Sorted(maps.Keys(im.standIns.used)); len(kinds) > 0 {
 		im.note(Replaced, "", "made-up values stand in for %s.", strings.Join(kinds, ", "))
 	}
 }
@@ -50,16 +86,16 @@ func (im *importer) identifier(index int, key, text string) string {
 	case im.KeepIdentifiers:
 		return text
 	case key == "uuid":
-		im.standIn("UUIDs", text)
-		return fmt.Sprintf("GPU-%08x-0000-4000-8000-%012d", im.gpus[index].deviceID(), index)
+		// Going by the index gives each GPU its own, even if the capture blanked them all alike.
+		return im.standIns.of("UUIDs", strconv.Itoa(index), fmt.Sprintf("GPU-%08x-0000-4000-8000-%%012d", im.gpus[index].deviceID()), 0)
 	case key == "serial":
-		return fmt.Sprintf("1%012d", im.standIn("serial numbers", text))
+		return im.standIns.of("serial numbers", text, "1%012d", 0)
 	case key == "platform.chassis_serial_number":
-		return fmt.Sprintf("2%012d", im.standIn("chassis serial numbers", text))
+		return im.standIns.of("chassis serial numbers", text, "2%012d", 0)
 	case strings.Trim(text, "0-") == "": // the cluster UUID of a GPU in no cluster
 		return text
 	}
-	return fmt.Sprintf("00000000-0000-4000-8000-%012d", im.standIn("cluster UUIDs", text)+1)
+	return im.standIns.of("cluster UUIDs", text, "00000000-0000-4000-8000-%012d", 1)
 }
 
 // importAddress gives every GPU an address of its own, which links and root

@@ -68,10 +68,9 @@ type importer struct {
 	nvlink  *profile.NVLink
 	pcie    *profile.PCIeTopology
 	// tables holds each GPU's MIG rows.
-	tables [][]profile.MIGRow
-	notes  []Note
-	// standIns holds what each identifier was replaced by, by kind.
-	standIns map[string]map[string]int
+	tables   [][]profile.MIGRow
+	notes    []Note
+	standIns standIns
 }
 
 // Import writes the capture as a profile and a MIG table.
@@ -87,7 +86,7 @@ func (c *Capture) Import(options Options) (Result, error) {
 }
 
 func (c *Capture) newImporter(options Options) *importer {
-	im := &importer{Capture: c, Options: options, standIns: map[string]map[string]int{}}
+	im := &importer{Capture: c, Options: options, standIns: newStandIns(c.query)}
 	im.chooseGPUs()
 	im.importSystem()
 	for index := range im.gpus {

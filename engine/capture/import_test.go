@@ -63,6 +63,19 @@ func TestIdentifiersAreReplaced(t *testing.T) {
 	}
 }
 
+func TestNoStandInRepeatsAnIdentifierOfTheCapture(t *testing.T) {
+	first := importOf(t, Options{}, oldDriver)
+	gpu := importOf(t, Options{}, output(t, first.Board, QueryXML)).gpus()[0]
+	identifiers := func(g profile.GPU) []string { return []string{g.UUID, g.Serial, g.Processes[0].Name} }
+	equal(t, identifiers(first.gpus()[0]), []string{"GPU-1db410de-0000-4000-8000-000000000000", "1000000000000", "process-1"})
+	equal(t, identifiers(gpu), []string{"GPU-1db410de-0000-4000-8000-000000000001", "1000000000001", "process-2"})
+}
+
+func TestAControlCharacterInACommandLineIsNoDamage(t *testing.T) {
+	im := importOf(t, Options{KeepIdentifiers: true}, strings.Replace(oldDriver, "--if", "-d\x01", 1))
+	equal(t, im.gpus()[0].Processes[0].Name, "/home/ada/train -d\uFFFD a<b && c>d")
+}
+
 func TestBuiltInBoardsSurviveTheRoundTrip(t *testing.T) {
 	for _, b := range slices.Concat(profiles.Boards(), profiles.Scenarios()[:1], profiles.Scenarios()[2:3]) {
 		for _, command := range []Command{QueryXML, QueryText} {

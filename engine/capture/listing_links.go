@@ -36,7 +36,7 @@ var (
 
 // readTopology splits at any white space, since a paste may turn tabs into spaces.
 func (c *Capture) readTopology(in *scanner) error {
-	matrix, _, hasCPUs := strings.Cut(in.next(), "CPU Affinity")
+	matrix, afterCPUs, hasCPUs := strings.Cut(in.next(), "CPU Affinity")
 	columns := strings.Fields(matrix)
 	gpus := slices.DeleteFunc(slices.Clone(columns), func(label string) bool { return !gpuLabel.MatchString(label) })
 	if len(gpus) > maxGPUs {
@@ -45,14 +45,16 @@ func (c *Capture) readTopology(in *scanner) error {
 	for _, label := range gpus {
 		in.skipBlank()
 		cells := strings.Fields(in.next())
-		if len(cells) <= len(columns) || cells[0] != label || hasCPUs && len(cells) == len(columns)+1 && in.rest == "" {
+		// A row may leave an affinity blank, so a short one is cut off only at the end of the file.
+		affinity := slices.Concat(cells[min(1+len(columns), len(cells)):], []string{"", ""})
+		short := hasCPUs && affinity[0] == "" || strings.Contains(afterCPUs, "NUMA") && affinity[0] != notAvailable && affinity[1] == ""
+		if len(cells) <= len(columns) || cells[0] != label || short && in.rest == "" {
 			return in.errorf("the matrix of nvidia-smi %s is cut off or wrapped in the row of %s", Topology, profile.Quote(label))
 		}
 		l, err := c.listing(in, strings.TrimPrefix(label, "GPU"))
 		if err != nil {
 			return err
 		}
-		affinity := slices.Concat(cells[1+len(columns):], []string{"", ""})
 		l.place = &place{toward: map[int]string{}, cpus: affinity[0], numa: affinity[1], adapters: len(columns) > len(gpus)}
 		for i, column := range columns {
 			if !topologyCell.MatchString(cells[1+i]) {

@@ -77,6 +77,9 @@ var boxRows = map[Command]*regexp.Regexp{
 	ComputeInstances: rowPattern(`# # MIG (?:\dc\.)?NAME # (\d\d?)(?: \d+:\d+)?`),
 }
 
+// boxRowStart matches a row of any of them, and none of the summary table.
+var boxRowStart = regexp.MustCompile(`^\|(\s+\d+){1,2}\s+MIG \d`)
+
 func rowPattern(shape string) *regexp.Regexp {
 	return regexp.MustCompile("^" + strings.NewReplacer("#", `(\d{1,4})`, "NAME", `([1-8]g\.\d{1,4}gb[-+.,a-z]{0,24})`).Replace(shape) + "$")
 }

@@ -72,17 +72,25 @@ func (c *Capture) readXML(in *scanner) error {
 	return c.setQuery(r.q, QueryXML)
 }
 
-// escapeInside mends an element of free text, which nvidia-smi prints as it is, even with a < in it.
+// escapeInside mends an element of free text, which nvidia-smi prints as it is,
+// even with a < or a control character in it.
 func escapeInside(element, text string) string {
 	start, end := "<"+element+">", "</"+element+">"
 	var mended strings.Builder
 	for part := range strings.SplitAfterSeq(text, start) {
 		if name, after, ok := strings.Cut(part, end); ok && mended.Len() > 0 {
-			part = strings.ReplaceAll(strings.ReplaceAll(name, "<", "&lt;"), ">", "&gt;") + end + after
+			part = strings.ReplaceAll(strings.ReplaceAll(strings.Map(legalInXML, name), "<", "&lt;"), ">", "&gt;") + end + after
 		}
 		mended.WriteString(part)
 	}
 	return mended.String()
+}
+
+func legalInXML(r rune) rune {
+	if r < ' ' && r != '\t' && r != '\n' || r == 0xFFFE || r == 0xFFFF {
+		return '\uFFFD'
+	}
+	return r
 }
 
 func (r *xmlReader) explain(err error, unfinished bool) error {

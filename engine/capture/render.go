@@ -59,7 +59,7 @@ func (im *importer) noteDifferences(board *profile.Board) {
 		}
 		for path, text := range g.values {
 			switch got := served.query.gpus[index].inOlderLayouts(path); {
-			case got == text || im.replaces(path):
+			case got == text || !im.KeepIdentifiers && isIdentifier(path):
 			case text != notAvailable:
 				missing[listIndex.ReplaceAllString(path, "")] = true
 			case got != "":
@@ -81,12 +81,6 @@ func (g *gpu) inOlderLayouts(path string) string {
 		return strconv.Itoa(parity + g.count(path+"_secded"))
 	}
 	return g.values[path]
-}
-
-// replaces reports whether a reading is swapped for a made-up one.
-func (im *importer) replaces(path string) bool {
-	return !im.KeepIdentifiers && (strings.HasSuffix(path, ".process_name") ||
-		slices.ContainsFunc(readings, func(r reading) bool { return r.path == path && r.nature == private && r.key != "" }))
 }
 
 // group lists paths with those of one parent together: "a, b.{c, d}".
