@@ -3,7 +3,6 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"path"
@@ -104,14 +103,15 @@ func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source)
 		target = t.asking
 	}
 	t.asking = nil
-	var machines, hosts, tables []profile.Source
+	var machines, tables []profile.Source
+	memory := ""
 	for _, file := range files {
 		text, _, _ := profile.ReadText(file.Data)
 		switch {
 		case strings.EqualFold(path.Ext(file.Name), ".toml"):
 			t.policy = text
-		case showing && strings.HasPrefix(strings.TrimLeft(text, "\uFEFF \r\n"), "MemTotal:"):
-			hosts = append(hosts, profile.Source{Data: []byte(text)})
+		case showing && memTotalLine(text) != "" && !capture.Detect(file.Data):
+			memory = memTotalLine(text)
 		case asked && strings.HasSuffix(file.Name, ".mig.yaml"):
 			tables = append(tables, file)
 		case asked || showing && capture.Detect(file.Data) || describesHost(text):
@@ -135,14 +135,21 @@ func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source)
 	default:
 		h.Report(errors.New("a comparison has two sides; open one or two files, or import these from another tab"))
 	}
-	for _, host := range hosts {
-		line, _, _ := bytes.Cut(bytes.TrimSpace(host.Data), []byte("\n"))
-		target.memory = strings.Join(strings.Fields(string(line)), " ")
-	}
+	target.memory = cmp.Or(memory, target.memory)
 	if len(rest) < len(files) {
 		h.Show(t.Title())
 	}
 	return rest
+}
+
+// memTotalLine returns that line of /proc/meminfo, which may have a prompt above it, or "".
+func memTotalLine(text string) string {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimLeft(line, "\uFEFF \t"); strings.HasPrefix(line, "MemTotal:") {
+			return strings.Join(strings.Fields(line), " ")
+		}
+	}
+	return ""
 }
 
 // describesHost reports whether text is a fingerprint or a gate record.

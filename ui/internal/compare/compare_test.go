@@ -60,7 +60,7 @@ func TestAdoptingAndSupplyingMakeOneBox(t *testing.T) {
 		t.Error("adopting both values does not give the original back")
 	}
 	r.enter("compare-a-memory", "16 GiB")
-	r.open("", "MemTotal:  16700000 kB\nMemFree: 1 kB\n")
+	r.open("", "$ cat /proc/meminfo\r\nMemTotal:  16700000 kB\nMemFree: 1 kB\n")
 	r.enter("compare-a-chassis", "40")
 	r.enter("compare-b-chassis", "warm")
 	r.shows("is no temperature", "1 undecidable")
