@@ -14,9 +14,9 @@ import (
 
 const noteName = "README.txt"
 
-// Files returns the workspace's documents that are not blank, under the names
+// files returns the workspace's documents that are not blank, under the names
 // that the library looks for.
-func (w *Workspace) Files() []profile.Source {
+func (w *Workspace) files() []profile.Source {
 	var files []profile.Source
 	for _, kind := range Kinds() {
 		if source := w.Source(kind); source.Name != "" {
@@ -26,12 +26,12 @@ func (w *Workspace) Files() []profile.Source {
 	return files
 }
 
-// Bundle returns a zip of the workspace's Files with a note on loading them.
+// Bundle returns a zip of the documents that are not blank, with a note on loading them.
 // The same workspace always gives the same bytes.
 func Bundle(w Workspace) (profile.Source, error) {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
-	for _, file := range append(w.Files(), profile.Source{Name: noteName, Data: []byte(note(&w))}) {
+	for _, file := range append(w.files(), profile.Source{Name: noteName, Data: []byte(note(&w))}) {
 		header := &zip.FileHeader{Name: file.Name, Method: zip.Deflate, Modified: time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)}
 		header.SetMode(0o644)
 		entry, err := archive.CreateHeader(header)

@@ -43,7 +43,7 @@ func TestABundleHoldsEachDocumentByteForByte(t *testing.T) {
 
 func TestBlankDocumentsAreNoFiles(t *testing.T) {
 	w := Workspace{Profile: Document{Text: "a: 1"}, Table: Document{Text: "\uFEFF \r\n"}}
-	if files := w.Files(); len(files) != 1 || files[0].Name != "board.yaml" {
+	if files := w.files(); len(files) != 1 || files[0].Name != "board.yaml" {
 		t.Errorf("got %v", files)
 	}
 }

@@ -172,3 +172,19 @@ func TestAPanicLeavesThePageAndTheTextAlive(t *testing.T) {
 	}
 	rename(p, "Mine")
 }
+
+func TestAPanicThatEndsTheProgramLeavesTheTextToCopy(t *testing.T) {
+	p := Open(t)
+	rename(p, "Mine")
+	// go-app changes the page outside any handler, where nothing recovers.
+	Eval[chromedp.Void](p, `(s) => {
+		document.createElement = () => { delete document.createElement; throw new Error("broken") };
+		document.querySelector(s).click();
+	}`, ID("tab-mig"))
+	p.WaitText("#splash", "Copy any text that you need")
+	if got := p.Value("#splash textarea"); !strings.Contains(got, `name: "Mine"`) {
+		t.Errorf("the text to copy is %q", got)
+	}
+	p.Screenshot("stopped")
+	p.Faults()
+}

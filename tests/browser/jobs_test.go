@@ -63,7 +63,7 @@ func TestOnAPhoneALinkOpensOnItsMemoryAndPointsToItsOverrides(t *testing.T) {
 	}`, output, "8192MiB") {
 		t.Error("the header or the memory is off the screen")
 	}
-	p.ClickText(ID("notice-offer"), "Show them")
+	p.ClickText("button", "Show overrides")
 	p.WaitText(ID("editor"), "8589934592")
 	p.Screenshot("overrides")
 }
@@ -105,4 +105,13 @@ func TestProblemsThatAreScrolledOutOfViewAreStillText(t *testing.T) {
 	if got := Eval[string](p, `(s) => document.querySelector(s).innerText`, ID("problems")); !strings.Contains(got, "stray24") {
 		t.Errorf("the list reads:\n%s", got)
 	}
+}
+
+func TestTheOutputSaysSoWhenAFileDoesNotLoad(t *testing.T) {
+	p := Open(t)
+	p.OpenFiles(p.File("a.yaml", "version: ["))
+	p.WaitText(output, "does not load")
+	p.Replace(profile.KindProfile, "", small)
+	p.WaitText(output, "Small")
+	p.WaitCount(output, 1)
 }

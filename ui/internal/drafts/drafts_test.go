@@ -10,6 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/testenv"
 )
 
 type memory struct {
@@ -70,9 +71,7 @@ func TestADraftComesBackExactly(t *testing.T) {
 }
 
 func TestADraftOfTheFirstFormatStillOpens(t *testing.T) {
-	got := decode(`{"version":1,"title":"Rack","saved":"2026-02-03T04:05:06Z","built_in":true,` +
-		`"state":{"name":"a.yaml","profile":{"text":"a: 2\r\n"},"mig":{"bytes":"/w=="},"overrides":{"text":"b","encoding":1},` +
-		`"command":"-L","layout":"550","seed":"7","time":"2026-01-01T00:00:09Z"},"origin":{"name":"a.yaml","profile":{"text":"a: 1\r\n"}}}`)
+	got := decode(string(testenv.Read(t, "testdata/v1.json")))
 	want := share.Workspace{
 		Name: "a.yaml", Profile: share.Document{Text: "a: 2\r\n"}, Table: share.Document{Text: "\xff"}, Overrides: share.Document{Text: "b", Encoding: profile.UTF16LE},
 		Command: "-L", Layout: "550", Seed: 7, Time: time.Date(2026, 1, 1, 0, 0, 9, 0, time.UTC),

@@ -78,11 +78,6 @@ func (p *page) openLink(link string) error {
 	if state != p.workspace.State() {
 		p.Open(state.FileName(profile.KindProfile)+" from a link", state)
 	}
-	if !state.Overrides.Blank() {
-		p.post(&notice{text: "This link has overrides, which win over its profile.", offer: "Show them", accept: func() {
-			p.Jump(p.workspace.Document(profile.KindOverrides).Span(0, 0))
-		}}, 0)
-	}
 	return nil
 }
 

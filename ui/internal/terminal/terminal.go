@@ -154,7 +154,7 @@ func (t *Tab) flash(h panel.Host, earlier *screen) {
 // Render implements [panel.Tab].
 func (t *Tab) Render(h panel.Host) app.UI {
 	if h.Workspace().Served() == nil {
-		return panel.NoBoard(h)
+		return app.Div().Class("terminal").DataSet("testid", outputID).Body(panel.NoBoard(h))
 	}
 	t.refresh(h)
 	s := t.screen()

@@ -19,8 +19,8 @@ type File struct {
 	share.Document
 }
 
-// Noun returns what the page calls a kind of document, within a sentence.
-func Noun(kind profile.Kind) string {
+// noun returns what the page calls a kind of document, within a sentence.
+func noun(kind profile.Kind) string {
 	if kind == profile.KindMIG {
 		return "MIG table"
 	}
@@ -64,7 +64,7 @@ func (files Files) add(source profile.Source) error {
 	case kind == profile.KindTopology:
 		return errors.New("a cluster topology has no place in the page; check it with `boardsmith validate`")
 	case taken:
-		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", profile.Quote(earlier.Name), name, Noun(kind))
+		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", profile.Quote(earlier.Name), name, noun(kind))
 	}
 	files[kind] = File{source.Name, doc}
 	return nil
