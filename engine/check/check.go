@@ -45,8 +45,11 @@ type Result struct {
 }
 
 // Run loads the documents and applies every rule.
-func Run(in Input) Result {
-	p := load(in)
+func Run(in Input) Result { return Rerun(nil, in) }
+
+// Rerun is Run for an editor, which has an earlier board: see [profile.Reload].
+func Rerun(earlier *profile.Board, in Input) Result {
+	p := load(earlier, in)
 	for _, rule := range p.rules {
 		if rule.check != nil && (p.root != nil || !rule.needsProfile) {
 			p.rule = rule
@@ -58,11 +61,11 @@ func Run(in Input) Result {
 	return p.Result
 }
 
-func load(in Input) *pass {
+func load(earlier *profile.Board, in Input) *pass {
 	p := newPass()
 	switch {
 	case in.Profile.Name != "":
-		p.Board = profile.Load(in.Profile, in.Table)
+		p.Board = profile.Reload(earlier, in.Profile, in.Table)
 	case in.Table.Name != "":
 		p.Board = profile.LoadTable(in.Table)
 	default:

@@ -20,26 +20,35 @@ type Board struct {
 	Doc *Document
 	// Table is the MIG table's text, or nil if there is no such file.
 	Table *Document
+
+	// rows are those of the table's file, for Reload.
+	rows []MIGRow
 }
 
 // Load reads a profile and its MIG table, which may be the zero Source, and
 // applies every rule that can refuse a load.
-func Load(profile, table Source) *Board {
+func Load(profile, table Source) *Board { return Reload(nil, profile, table) }
+
+// Reload is Load for an editor. It gives the same board, but sooner if the
+// table is that of an earlier one, which may be nil. The two then share the
+// values of their rows.
+func Reload(earlier *Board, profile, table Source) *Board {
 	b := &Board{Doc: Parse(KindProfile, profile)}
 	b.Profile = decode[Profile](b.Doc, sigsyaml.Unmarshal)
-	var rows []MIGRow
-	if table.Name != "" {
-		rows = b.readTable(table)
+	if b.Table = earlier.keptTable(table); b.Table != nil {
+		b.rows = earlier.rows
+	} else if table.Name != "" {
+		b.rows = b.readTable(table)
 	}
 	if b.Profile == nil {
-		b.checkLoneTable(rows)
+		b.checkLoneTable(b.rows)
 		return b
 	}
 	checkRequired(b.Profile, b.Doc.Root)
 	checkIdentities(b.Profile, b.Doc.Root)
 	checkAffinities(b.Profile, b.Doc.Root)
 	checkVGPU(&b.Profile.DeviceDefaults, b.Doc.Root)
-	b.checkMIG(rows)
+	b.checkMIG(b.rows)
 	return b
 }
 

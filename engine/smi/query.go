@@ -128,7 +128,11 @@ type textWriter struct{}
 func (textWriter) has(i item) bool { return i.label != "" || i.flat }
 
 func (textWriter) row(t *target, depth int, i item, v value) {
-	t.line(padRight(spaces(4*(depth+i.indent))+i.label, pick(t.session, 42, 55))+": {}", v.as(v.String()))
+	indent := 4 * (depth + i.indent)
+	t.print(spaces(indent))
+	t.print(i.label)
+	t.print(spaces(pick(t.session, 42, 55) - indent - len(i.label)))
+	t.line(": {}", v.as(v.String()))
 }
 
 func (w textWriter) group(t *target, depth int, i item, members func(int)) {

@@ -1,7 +1,6 @@
 package smi
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
@@ -242,7 +241,12 @@ type integer interface {
 
 func verbatim(text string) string { return text }
 
-func decimal[T integer](n T) string { return fmt.Sprintf("%d", n) }
+func decimal[T integer](n T) string {
+	if n < 0 {
+		return strconv.FormatInt(int64(n), 10)
+	}
+	return strconv.FormatUint(uint64(n), 10)
+}
 
 // unsigned prints what go-nvml types as int and C as unsigned.
 func unsigned(n int) string { return decimal(uint32(n)) }

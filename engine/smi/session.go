@@ -2,6 +2,7 @@ package smi
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
@@ -32,7 +33,11 @@ type session struct {
 	spans  []Span
 }
 
-func (s *session) print(text string) { s.stdout.WriteString(text) }
+func (s *session) print(text string) {
+	// Grow doubles the room, where writing would add only a quarter.
+	s.stdout.Grow(len(text))
+	s.stdout.WriteString(text)
+}
 
 func (s *session) printf(format string, args ...any) { fmt.Fprintf(&s.stdout, format, args...) }
 
@@ -41,6 +46,9 @@ func (s *session) show(v value, text string) {
 	start := s.stdout.Len() + len(text) - len(strings.TrimLeft(text, " "))
 	s.print(text)
 	if core := strings.Trim(text, " "); core != "" && v.about.Call != "" {
+		if len(s.spans) == cap(s.spans) {
+			s.spans = slices.Grow(s.spans, len(s.spans))
+		}
 		s.spans = append(s.spans, Span{Start: start, End: start + len(core), Reading: v.about, Return: v.ret})
 	}
 }
@@ -53,7 +61,8 @@ func (s *session) line(template string, cells ...cell) {
 		s.print(before)
 		s.show(c.value, c.shown)
 	}
-	s.print(template + "\n")
+	s.print(template)
+	s.print("\n")
 }
 
 // fail prints a message and sets the exit status.

@@ -112,7 +112,7 @@ func (w *Workspace) Checked() *check.Result {
 	if w.result != nil {
 		return w.result
 	}
-	result := check.Run(w.input())
+	result := check.Rerun(w.served, w.input())
 	w.result = &result
 	if result.Board.Doc != nil && result.Board.Loads() {
 		w.served = result.Board
