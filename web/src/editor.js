@@ -18,13 +18,15 @@ const changed = new Set();
 const steps = { done: [], undone: [] };
 const fromGo = Annotation.define();
 const comparison = new Compartment();
-// Past this many milliseconds a check would be felt between keystrokes, so it waits for a pause.
-const INSTANT = 60;
+// A check that takes fewer milliseconds than a held key does to repeat runs before the key is painted, so that one
+// frame shows both. One that would be felt between keystrokes waits for a pause.
+const CHECK = { atOnce: 33, felt: 60, longestPause: 300 };
 const DIFF_LIMITS = { scanLimit: 2000, timeout: 100 };
 
 /** @type {Kind} */
 let shown = "";
-let cost = 0;
+/** What the last two checks took. The lesser counts, since one may have met the collector or the compiler. */
+let costs = [0, 0];
 let timer = 0;
 const view = new EditorView({ dispatchTransactions: (transactions) => transactions.forEach((t) => commit(shown, t)) });
 
@@ -46,15 +48,27 @@ function commit(kind, transaction) {
   if (kind === shown) view.update([transaction]);
   if (!transaction.docChanged || transaction.annotation(fromGo)) return;
   changed.add(kind);
+  checkSoon();
+}
+
+function checkSoon() {
+  const cost = Math.min(...costs);
   clearTimeout(timer);
-  timer = setTimeout(check, cost < INSTANT ? 0 : Math.min(2 * cost, 400));
+  timer = setTimeout(check, cost < CHECK.felt ? 0 : Math.min(2 * cost, CHECK.longestPause));
+  if (cost < CHECK.atOnce) queueMicrotask(check);
 }
 
 function check() {
+  if (!typing()) return;
+  clearTimeout(timer);
+  timer = 0;
   const start = performance.now();
   program.changed();
-  cost = performance.now() - start;
+  costs = [costs[1], performance.now() - start];
 }
+
+/** Reports whether a check is waiting for the user to pause. */
+export const typing = () => timer !== 0;
 
 /**
  * @param {Kind} kind

@@ -13,14 +13,14 @@ func glue() app.Value { return app.Window().Get("boardsmith") }
 func (p *page) connect() {
 	kind := func(v app.Value) profile.Kind { return profile.Kind(v.String()) }
 	glue().Call("connect", map[string]any{
-		"changed":     p.command(func([]app.Value) {}),
+		"changed":     app.FuncOf(p.changed),
 		"event":       p.command(func(args []app.Value) { p.handlers[args[0].Int()](readEvent(args[1], args[2])) }),
 		"fix":         p.command(func(args []app.Value) { p.fix(args[0].Int(), args[1].Int()) }),
 		"open":        p.command(func(args []app.Value) { p.openFiles(readFiles(args[0])) }),
 		"navigate":    p.command(func(args []app.Value) { p.Report(p.openFragment(args[0].String())) }),
 		"notify":      p.command(func(args []app.Value) { p.Notify(args[0].String()) }),
 		"offerUpdate": p.command(func([]app.Value) { p.offerUpdate() }),
-		"complete":    expose(p, func(args []app.Value) string { return p.editor.complete(kind(args[0]), args[1].Int()) }),
+		"complete":    p.query(func(args []app.Value) string { return p.editor.complete(kind(args[0]), args[1].Int()) }),
 		"hover":       expose(p, func(args []app.Value) string { return p.editor.hover(&p.workspace, kind(args[0]), args[1].Int()) }),
 		"paste":       expose(p, func(args []app.Value) bool { return p.paste(args[0].String(), args[1].Bool()) }),
 		"save":        expose(p, func([]app.Value) bool { return p.saveNow() }),
@@ -42,6 +42,35 @@ func expose[Answer string | bool](p *page, handle func(args []app.Value) Answer)
 			answers <- answer
 		})
 		return <-answers
+	})
+}
+
+// changed follows the user's typing. It waits for the render, which go-app
+// would otherwise leave to a timer, and so often to the frame after.
+func (p *page) changed(app.Value, []app.Value) any {
+	if !p.busy {
+		rendered := make(chan struct{})
+		p.ctx.Dispatch(func(ctx app.Context) {
+			p.act(func() {})
+			ctx.Defer(func(app.Context) { close(rendered) })
+		})
+		<-rendered
+	}
+	return nil
+}
+
+// query is expose for a function that reads the text alone, and so needs
+// neither a check nor a render.
+func (p *page) query(read func(args []app.Value) string) app.Func {
+	return app.FuncOf(func(_ app.Value, args []app.Value) any {
+		answer := ""
+		if !p.busy {
+			p.guard(func() {
+				p.editor.pull(&p.workspace)
+				answer = read(args)
+			})
+		}
+		return answer
 	})
 }
 

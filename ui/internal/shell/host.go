@@ -11,6 +11,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
 
+const typingPoll = 100 * time.Millisecond
+
 var _ panel.Host = (*page)(nil)
 
 func (p *page) Workspace() *workspace.Workspace { return &p.workspace }
@@ -27,6 +29,10 @@ func (p *page) On(event string, handle func(panel.Event)) (string, any) {
 func (p *page) After(delay time.Duration, handle func()) {
 	time.AfterFunc(delay, func() {
 		<-p.mounted
+		// Acting would bring on a check that has been put off so that typing does not stall.
+		for codeMirror("typing").Bool() {
+			time.Sleep(typingPoll)
+		}
 		p.ctx.Dispatch(func(app.Context) { p.act(handle) })
 	})
 }
