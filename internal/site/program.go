@@ -108,7 +108,8 @@ func Compile(ctx context.Context, root string) (p Program, err error) {
 	if p.Runtime, err = os.ReadFile(filepath.Join(goroot, "lib", "wasm", runtimeFile)); err != nil {
 		return p, err
 	}
-	p.Wasm, err = os.ReadFile(out)
+	module, err := os.ReadFile(out)
+	p.Wasm = joinSegments(module)
 	return p, err
 }
 

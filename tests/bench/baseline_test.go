@@ -34,7 +34,7 @@ func bareEditor(b *testing.B, text string) *browser.Page {
 	return p
 }
 
-// serveEmptyApp returns the address of an empty go-app page, built as ours is.
+// serveEmptyApp returns the address of an empty go-app page, built with the same flags as ours.
 func serveEmptyApp(b *testing.B) string {
 	out := filepath.Join(b.TempDir(), "app.wasm")
 	build := exec.CommandContext(b.Context(), "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./testdata/empty")
