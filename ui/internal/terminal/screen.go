@@ -83,10 +83,15 @@ func (s *screen) writeFrame(text *strings.Builder, frame string) {
 
 // printable puts "?" for each broken byte, and each control character but those kept.
 func printable(text, kept string) string {
+	// Nearly all output is plain ASCII, which is far quicker to pass by the byte.
+	plain := 0
+	for plain < len(text) && (text[plain] >= ' ' && text[plain] <= '~' || strings.IndexByte(kept, text[plain]) >= 0) {
+		plain++
+	}
+	if plain == len(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
-		if r >= ' ' && r <= '~' {
-			return r
-		}
 		if r == utf8.RuneError || (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(kept, r) {
 			return '?'
 		}
