@@ -1,6 +1,6 @@
 module github.com/boardsmith-dev/boardsmith
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/NVIDIA/go-nvlib v0.13.0
@@ -40,3 +40,6 @@ require (
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 )
+
+// Some npm packages ship Go code.
+ignore ./web/node_modules

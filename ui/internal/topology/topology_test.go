@@ -254,7 +254,7 @@ func TestInjectionRefusesWhatNothingWouldReport(t *testing.T) {
 }
 
 func TestGPUsOutsideTheRootComplexesAreMarked(t *testing.T) {
-	d := draw(plainNode(2)+`devices: [{pci: {bus_id: "0000:17:00.0"}}]
+	d := draw(plainNode(2) + `devices: [{pci: {bus_id: "0000:17:00.0"}}]
 pcie_topology: {root_complexes: [{id: "pci0000:00", devices: ["0000:17:00.0"]}]}`)
 	if len(d.Faults) != 1 || d.Faults[0].Subject != "Host" {
 		t.Errorf("faults: %+v", d.Faults)
