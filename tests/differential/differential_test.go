@@ -111,6 +111,7 @@ func TestMokkaProfiles(t *testing.T) {
 			}
 			p := newPair(t, nativetest.Files{Profile: string(testenv.Read(t, path)), Table: string(table.Data)})
 			p.agree(p.views()...)
+			p.agree("topo -m", "nvlink -s -c -p -e", "mig -lgipp")
 		})
 	}
 }

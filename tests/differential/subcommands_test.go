@@ -17,7 +17,7 @@ var (
 
 func TestSubcommandsOnBuiltInBoards(t *testing.T) {
 	t.Parallel()
-	for _, board := range profiles.Boards() {
+	for _, board := range append(profiles.Boards(), profiles.Scenarios()...) {
 		t.Run(board.Name, func(t *testing.T) {
 			t.Parallel()
 			p := newPair(t, nativetest.Files{Profile: board.Profile, Table: board.Table})
