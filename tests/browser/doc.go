@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package browser drives the page in headless Chromium.
 //
 // A run builds the page, and starts one server and one browser. Each test gets

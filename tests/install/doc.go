@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package install tests each way of getting Boardsmith, on copies of the
 // working tree and with no network.
 //
