@@ -52,6 +52,8 @@ type command struct {
 // follows an equals sign.
 type option struct {
 	short, long string
+	// former is a spelling that still works but is not listed.
+	former string
 	// value names the value in the help. It is empty if the option takes none.
 	value string
 	// optional lets the value be left out.
@@ -64,7 +66,7 @@ type option struct {
 
 func (o *option) is(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
-	return name != "" && (name == o.short || name == o.long)
+	return name != "" && (name == o.short || name == o.long || name == o.former)
 }
 
 // names returns the option's spellings.

@@ -8,7 +8,7 @@ import (
 )
 
 // gpuColumns are the fields of --query-gpu: all that 550 lists, and for the 580
-// layout those of the 590 captures that an NVML call can answer.
+// layout those of the 590 captures.
 var gpuColumns = slices.Concat(identityColumns, reasonColumns(), activityColumns, eccColumns(), closingColumns, laterColumns())
 
 var identityColumns = []column{
@@ -176,6 +176,7 @@ func fabricField(label string, r reading) reading {
 
 func laterColumns() []column {
 	const sram = "ecc.errors.uncorrected.aggregate.sram."
+	smoothing := func(name, unit string) column { return col("power_smoothing."+name, powerSmoothing.in(unit)) }
 	columns := []column{
 		col("vgpu_device_capability.homogeneous_placements", vgpuCapability),
 		col("vgpu_device_capability.mig_timeSlicing", vgpuCapability),
@@ -231,6 +232,21 @@ func laterColumns() []column {
 		col("platform.module_id", moduleID),
 		col("platform.gpu_fabric_guid", fabricGUID),
 		col("hostname", hostname),
+		col("inforom.checksum_validation", inforomChecksum),
+		col("edpp_multiplier", edppMultiplier),
+		smoothing("delayed_power_smoothing_supported", ""),
+		smoothing("primary_power_floor", unitWatts),
+		smoothing("secondary_power_floor", unitWatts),
+		smoothing("min_primary_floor_activation_offset", unitWatts),
+		smoothing("min_primary_floor_activation_point", unitWatts),
+		smoothing("window_multiplier", unitMillis),
+	}
+	for _, set := range []string{"curr_profile.", "admin_override."} {
+		columns = append(columns,
+			smoothing(set+"secondary_power_floor", unitWatts),
+			smoothing(set+"primary_floor_act_window_multiplier", ""),
+			smoothing(set+"primary_floor_tar_window_multiplier", ""),
+			smoothing(set+"primary_floor_act_offset", unitWatts))
 	}
 	for i, c := range columns {
 		columns[i] = c.in(Layout580)

@@ -121,11 +121,35 @@ func (l linkSet) refuses() bool {
 func linkState(link int) *source[uint64] { return field(nvml.FI_DEV_NVLINK_GET_STATE, uint32(link)) }
 
 // active returns the links that are up.
-func (l linkSet) active() []int {
-	return slices.DeleteFunc(slices.Clone(l.numbers), func(link int) bool {
-		up, _ := linkState(link).get(l.target)
-		return up == 0
-	})
+func (l linkSet) active() []int { return l.activeAfter(false) }
+
+// activeAfter is active for a pass that begins with a state left over. 550 gives
+// a link that has no state, a gap in the numbering, the last state that it read.
+func (l linkSet) activeAfter(up bool) (active []int) {
+	for _, link := range l.numbers {
+		if state, ret := linkState(link).get(l.target); ret == nvml.SUCCESS || l.layout != Layout550 {
+			up = state != 0
+		}
+		if up {
+			active = append(active, link)
+		}
+	}
+	return active
+}
+
+// shownActive returns the links that are up on the pass that prints them, given
+// those of the pass that asked for their values. 550 hands the values out in
+// turn, so a gap at the start shifts them.
+func (l linkSet) shownActive(asked []int) []int {
+	return l.activeAfter(len(asked) > 0 && asked[len(asked)-1] == l.numbers[len(l.numbers)-1])
+}
+
+// linkField reads a field of the link that was asked about in some turn. Past the last there are zeros.
+func (l linkSet) linkField(id uint32, asked []int, turn int, format func(uint64) string) value {
+	if turn >= len(asked) {
+		return value{text: format(0)}
+	}
+	return field(id, uint32(asked[turn])).reading(format).take(l.target)
 }
 
 // needActive is active for a report that complains if there are none.
@@ -148,17 +172,20 @@ func (l linkSet) printStatus() bool {
 	if len(active) == 0 {
 		return true
 	}
+	shown := l.shownActive(active)
 	for _, link := range l.numbers {
-		speed := field(nvml.FI_DEV_NVLINK_GET_SPEED, uint32(link)).reading(func(mbps uint64) string {
-			return strconv.FormatFloat(float64(mbps)/1000, 'g', 6, 64)
-		}).in(" GB/s").take(l.target)
-		switch {
-		case !slices.Contains(active, link):
+		turn := slices.Index(shown, link)
+		if turn < 0 {
 			_, state := linkState(link).take(l.target)
 			l.line(fmt.Sprintf("\t Link %d: {}", link), state.as("<inactive>"))
-		case speed.ok():
+			continue
+		}
+		speed := l.linkField(nvml.FI_DEV_NVLINK_GET_SPEED, active, turn, func(mbps uint64) string {
+			return strconv.FormatFloat(float64(mbps)/1000, 'g', 6, 64) + " GB/s"
+		})
+		if speed.ok() {
 			l.printLink(link, ": ", speed)
-		default:
+		} else {
 			// The call succeeded. It is the field within it that has no value.
 			l.line(fmt.Sprintf("NVML: Unable to retrieve NVLink speed for link %d: {}", link), speed.as("Success"))
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	optionQuery   = &option{short: "-q", long: "--query", help: "Every reading of each GPU"}
+	optionQuery   = &option{short: "-q", long: "--query", former: "-a", help: "Every reading of each GPU"}
 	optionXML     = &option{short: "-x", long: "--xml-format", help: "With -q: as XML"}
 	optionDisplay = &option{
 		short: "-d", long: "--display", value: "SECTION,...", values: func(*engine.Node) []string { return sections() },

@@ -50,7 +50,9 @@ var (
 	inforomOEM   = inforom(nvml.INFOROM_OEM)
 	inforomECC   = inforom(nvml.INFOROM_ECC)
 	inforomPower = inforom(nvml.INFOROM_POWER)
-	flushCall    = ask("GetLastBBXFlushTime", func(d *engine.Device) ([2]uint64, nvml.Return) {
+
+	inforomChecksum = ask("ValidateInforom", func(d *engine.Device) (string, nvml.Return) { return "valid", d.ValidateInforom() }).reading(verbatim)
+	flushCall       = ask("GetLastBBXFlushTime", func(d *engine.Device) ([2]uint64, nvml.Return) {
 		at, duration, ret := d.GetLastBBXFlushTime()
 		if ret == nvml.ERROR_NOT_READY {
 			// There has been no flush yet.

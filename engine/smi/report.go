@@ -194,17 +194,22 @@ func thermalLimit(label, tag string, which nvml.TemperatureThresholds, marginFie
 	})
 }
 
+var (
+	powerSmoothing = unavailable("power smoothing")
+	edppMultiplier = unavailable("EDPp multiplier").in(unitPercent)
+)
+
 var powerReport = []item{
 	group("GPU Power Readings", "gpu_power_readings", gpuPower.rows()...).under("POWER"),
 	samples("Power Samples", nvml.TOTAL_POWER_SAMPLES, unitWatts).onlyUnder("POWER"),
 	group("GPU Memory Power Readings ", "gpu_memory_power_readings", memoryPower.drawRows()...).under("POWER"),
 	group("Module Power Readings", "module_power_readings", modulePower.rows()...).under("POWER"),
-	row("Power Smoothing", "power_smoothing", unavailable("power smoothing")).in(Layout580).under("POWER"),
+	row("Power Smoothing", "power_smoothing", powerSmoothing).in(Layout580).under("POWER"),
 	group("Workload Power Profiles", "power_profiles",
 		row("Requested Profiles", "power_profile_requested_profiles", requestedProfiles),
 		row("Enforced Profiles", "power_profile_enforced_profiles", enforcedProfiles),
 	).in(Layout580).under("POWER"),
-	row("EDPp Multiplier", "", unavailable("EDPp multiplier")).in(Layout580).under("POWER"),
+	row("EDPp Multiplier", "", edppMultiplier).in(Layout580).under("POWER"),
 }
 
 func (p power) drawRows() []item {

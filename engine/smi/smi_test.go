@@ -103,6 +103,29 @@ func TestAnOldDriverGetsOlderCallsUnless550IsAskedFor(t *testing.T) {
 	}
 }
 
+func TestWhereTheLayoutsDiffer(t *testing.T) {
+	const gap = `nvlink:
+  bandwidth_per_link_mbps: 25000
+  device_links: [{index: 0, links: [{link: 0, state: "active", remote_index: 1}, {link: 2, state: "active", remote_index: 1}]}]
+`
+	node := newNode(t, sample+gap, "", `version: 1
+devices: {"0": {power: {current_draw_mw: 1150000, enforced_limit_mw: 1200000}, inforom: {image_version: "G1"}}}
+`)
+	const later = "--format=csv,noheader --query-gpu=inforom.checksum_validation,edpp_multiplier,power_smoothing.window_multiplier"
+	for _, test := range []struct{ command, in550, in580 string }{
+		{"-i 0", "P0            1... / 1200W |", "P0           1150W / 1200W |"},
+		{"nvlink -s -i 0", "speed for link 1: Success\n", "Link 1: <inactive>\n"},
+		{later, "is not a valid field", "valid, [N/A], [N/A]\n[N/A], [N/A], [N/A]\n"},
+		{"-a -d PIDS", "Process ID                        : 4242", "Process ID                                     : 4242"},
+	} {
+		for layout, want := range map[smi.Layout]string{smi.Layout550: test.in550, smi.Layout580: test.in580} {
+			if got := run(node, layout, test.command).Stdout; !strings.Contains(got, want) {
+				t.Errorf("%s in layout %s lacks %q:\n%s", test.command, layout, want, got)
+			}
+		}
+	}
+}
+
 func TestTimesAreTheNodesInItsZone(t *testing.T) {
 	node := newNode(t, sample, "", "")
 	for command, want := range map[string]string{"": "Wed Mar  4 05:06:07 2026       \n", "--query-gpu=timestamp --format=csv,noheader": "2026/03/04 05:06:07.000\n"} {

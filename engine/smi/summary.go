@@ -80,11 +80,13 @@ func (t *target) summaryRows() {
 	busy, busyValue := utilizationCall.take(t)
 	mode, modeValue := computeModeCall.take(t)
 	busyValue.about.Part = "gpu"
+	// 550 has no room for a kilowatt, which Blackwell boards draw.
+	drawWidth := either(t.layout == Layout550, 4, 5)
 	cells := []cell{
 		fanValue.or(fmt.Sprintf("%3d%%", int32(fan)), " N/A").left(5),
 		temperatureValue.or(fmt.Sprintf("%3dC", int32(temperature)), " N/A").left(5),
 		pstate.left(5),
-		drawValue.or(fmt.Sprintf("%dW", max(draw/1000, 1)), "N/A").right(4),
+		drawValue.or(fmt.Sprintf("%dW", max(draw/1000, 1)), "N/A").right(drawWidth),
 		limitValue.or(fmt.Sprintf("%4dW", limit/1000), " N/A").left(5),
 	}
 	if used.ok() {
@@ -93,7 +95,7 @@ func (t *target) summaryRows() {
 	} else {
 		cells = append(cells, used.as(errorName(used.ret)).left(22), cell{}, cell{}, cell{})
 	}
-	t.line("|{} {}{}            {} / {} | {}{}{}{} |    {} {} |", append(cells,
+	t.line("|{} {}{}"+spaces(16-drawWidth)+"{} / {} | {}{}{}{} |    {} {} |", append(cells,
 		busyValue.or(fmt.Sprintf("%3d%%", int32(busy.Gpu)), " N/A").left(6),
 		modeValue.or(words[nvml.ComputeMode]("Default", "E. Thread", "Prohibited", "E. Process")(mode), "N/A").right(10))...)
 

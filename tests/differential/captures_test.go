@@ -185,8 +185,7 @@ func TestMIGTableOf580HasTheCapturedGeometry(t *testing.T) {
 func TestCSVOf580HasTheCapturedHeadings(t *testing.T) {
 	t.Parallel()
 	header, _, _ := strings.Cut(capture(t, testenv.Corpus(t, "text/csv_590_h100.csv")), "\n")
-	notSimulated := regexp.MustCompile(`^(power_smoothing|edpp_multiplier|inforom.checksum_validation)`)
-	want := slices.DeleteFunc(strings.Split(header, ", "), notSimulated.MatchString)
+	want := strings.Split(header, ", ")
 	fields := regexp.MustCompile(` \[.*?\]`).ReplaceAllString(strings.Join(want, ","), "")
 	got, _, _ := strings.Cut(render(t, boardFiles("h100", ""), smi.Layout580, "--format=csv --query-gpu="+fields).Stdout, "\n")
 	sameLines(t, want, strings.Split(got, ", "))

@@ -49,6 +49,28 @@ func TestSubcommandsOnRandomProfiles(t *testing.T) {
 	}
 }
 
+// Every way for three links to be up, down or left out, under more that are up.
+func TestGapsInTheLinkNumbers(t *testing.T) {
+	t.Parallel()
+	for pattern := range 27 {
+		var links string
+		for link, rest := 0, pattern; link < 3; link, rest = link+1, rest/3 {
+			if state := []string{"", "active", "down"}[rest%3]; state != "" {
+				links += fmt.Sprintf("{link: %d, state: %s, remote_index: 1}, ", link, state)
+			}
+		}
+		newPair(t, nativetest.Files{Profile: `version: "1.0"
+system: {driver_version: "550.163.01", num_devices: 2}
+device_defaults: {architecture: ampere}
+nvlink:
+  bandwidth_per_link_mbps: 25000
+  defaults: {error_rate: 0.01}
+  device_links:
+    - {index: 0, links: [` + links + `{link: 8, state: active, remote_index: 1}, {link: 9, state: active, remote_index: 1}]}
+`}).agree("nvlink -s -c -e", "nvlink -p")
+	}
+}
+
 func wiredFiles(t *testing.T) nativetest.Files {
 	t.Helper()
 	return nativetest.Files{Profile: string(testenv.Read(t, "testdata/wired.yaml"))}
@@ -75,7 +97,7 @@ mig --list-gpu-instances --id=0|mig --list-compute-instances --gpu-instance-id=0
 mig --list-gpu-instance-profiles --id 0|mig --list-gpu-instance-possible-placements|mig -cci -dci|mig -cci -i 0 x|mig -cci=|mig -cci :1|mig -dci -ci=
 mig --destroy-compute-instance --compute-instance-id=1|mig --create-compute-instance=0:0|mig -cci default:0|mig -dci|mig --destroy-gpu-instance
 mig --create-gpu-instance=05:2x,,2g.40gb:x --default-compute-instance|mig -lci`)...)
-	p.agree("mig -dci", "mig -dgi")
+	p.agree("mig -dci", "mig -dgi", "-a", "-a -x", "-a=1")
 	p.agreeOn("mig", "-cgi", "MIG 2g.40gb, 5")
 	p.agreeOn("mig", "-cci", " 1c.2g.40gb")
 }
