@@ -31,7 +31,8 @@ const makeEdits = `async (from, to) => {
 		const start = text.indexOf(key) + key.length;
 		boardsmith.editor.select(start, text.indexOf("\n", start));
 		document.execCommand("insertText", false, String((edit % 2 ? 900000 : 100000) + edit));
-		await boardsmith.widgets.settled();
+		do await new Promise((resolve) => setTimeout(resolve));
+		while (boardsmith.editor.typing());
 	}
 }`
 
@@ -40,7 +41,7 @@ func BenchmarkMemory(b *testing.B) {
 	p := blank(b)
 	p.BeforeLoad(watchProgramMemory)
 	edit(b, p, h100(b))
-	const batch = 100
+	const batch = 10
 	edits := samples(5000)
 	var early [2]float64
 	for done := batch; done <= edits; done += batch {
