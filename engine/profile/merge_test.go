@@ -154,3 +154,13 @@ func TestOnlySomeVocabulariesIgnoreLetterCase(t *testing.T) {
 		t.Errorf("brand: got %d", got)
 	}
 }
+
+func TestOverridesKeepTheMIGTableUnlessTheyClearIt(t *testing.T) {
+	base := &Device{MIG: &MIG{SupportedProfiles: []MIGRow{{Name: "1g.6gb"}}}}
+	for changes, kept := range map[string]bool{"name: a": true, "mig: {mode_pending: enabled}": true, "mig: null": false} {
+		merged, err := LoadOverrides(Source{"o.yaml", []byte("all: {" + changes + "}")}).Apply(base, 0)
+		if err != nil || (merged.MIG != nil && len(merged.MIG.SupportedProfiles) == 1) != kept || len(base.MIG.SupportedProfiles) != 1 {
+			t.Errorf("%s gives %+v and leaves %+v (error: %v)", changes, merged.MIG, base.MIG, err)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 
 	sigsyaml "sigs.k8s.io/yaml"
 
@@ -100,14 +101,34 @@ func (p *Patches) Apply(base *Device, index int) (*Device, error) {
 	}
 	var view patch
 	merged := new(Device)
-	err := recode(base, &view)
+	lean, rows := withoutTable(base, changes)
+	err := recode(lean, &view)
 	if err == nil {
 		err = recode(deepMerge(view, changes), merged)
 	}
 	if err != nil {
 		return base, fmt.Errorf("overrides of GPU %d: %w", index, err)
 	}
+	if rows != nil {
+		merged.MIG.SupportedProfiles = rows
+	}
 	return merged, nil
+}
+
+// withoutTable sets aside a device's MIG table, which is half of its JSON, if
+// the changes cannot reach it.
+func withoutTable(device *Device, changes patch) (*Device, []MIGRow) {
+	for key := range changes {
+		if strings.EqualFold(key, "mig") {
+			return device, nil
+		}
+	}
+	if device.MIG == nil || len(device.MIG.SupportedProfiles) == 0 {
+		return device, nil
+	}
+	lean, block := *device, *device.MIG
+	lean.MIG, block.SupportedProfiles = &block, nil
+	return &lean, device.MIG.SupportedProfiles
 }
 
 // Get returns the override in force at a path such as "power.max_limit_mw" for
