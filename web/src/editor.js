@@ -1,6 +1,6 @@
 // One CodeMirror view over several documents, each with its own history.
 import { isolateHistory, redo, undo } from "@codemirror/commands";
-import { setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { diff, unifiedMergeView } from "@codemirror/merge";
 import { Annotation, Compartment, EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
@@ -18,15 +18,16 @@ const changed = new Set();
 const steps = { done: [], undone: [] };
 const fromGo = Annotation.define();
 const comparison = new Compartment();
-// A check that takes fewer milliseconds than a held key does to repeat runs before the key is painted, so that one
-// frame shows both. One that would be felt between keystrokes waits for a pause.
-const CHECK = { atOnce: 33, felt: 60, longestPause: 300 };
+// From this many milliseconds a check would be felt between keystrokes, so it waits for a pause.
+const FELT = 60;
+const LONGEST_PAUSE = 300;
 const DIFF_LIMITS = { scanLimit: 2000, timeout: 100 };
 
 /** @type {Kind} */
 let shown = "";
 /** What the last two checks took. The lesser counts, since one may have met the collector or the compiler. */
 let costs = [0, 0];
+let checkedAt = 0;
 let timer = 0;
 const view = new EditorView({ dispatchTransactions: (transactions) => transactions.forEach((t) => commit(shown, t)) });
 
@@ -54,8 +55,10 @@ function commit(kind, transaction) {
 function checkSoon() {
   const cost = Math.min(...costs);
   clearTimeout(timer);
-  timer = setTimeout(check, cost < CHECK.felt ? 0 : Math.min(2 * cost, CHECK.longestPause));
-  if (cost < CHECK.atOnce) queueMicrotask(check);
+  timer = setTimeout(check, cost < FELT ? 0 : Math.min(2 * cost, LONGEST_PAUSE));
+  // Checked before it is painted, a key shows in one frame with its results. Keys that come too fast for that, as a
+  // held one does, are left to the timer, which lets them share a check.
+  if (cost < FELT && performance.now() - checkedAt > cost) queueMicrotask(check);
 }
 
 function check() {
@@ -64,7 +67,8 @@ function check() {
   timer = 0;
   const start = performance.now();
   program.changed();
-  costs = [costs[1], performance.now() - start];
+  checkedAt = performance.now();
+  costs = [costs[1], checkedAt - start];
 }
 
 /** Reports whether a check is waiting for the user to pause. */
@@ -146,7 +150,8 @@ export function mark(kind, revision, json) {
     source: rule,
     actions: fix ? [{ name: fix, apply: () => program.fix(revision, finding) }] : [],
   }));
-  dispatch(kind, setDiagnostics(documentOf(kind).state, diagnostics));
+  const { state } = documentOf(kind);
+  if (diagnostics.length > 0 || diagnosticCount(state) > 0) dispatch(kind, setDiagnostics(state, diagnostics));
 }
 
 /** @type {(from: number, to: number) => void} */
