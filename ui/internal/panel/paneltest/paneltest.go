@@ -49,7 +49,11 @@ func (p *Page) HTML() string {
 	return app.HTMLString(p.tab.Render(p))
 }
 
-var tags = regexp.MustCompile(`<[^>]*>`)
+// inTag matches what stands within a tag. go-app writes attributes in no fixed
+// order and quotes them as Go does, so a value may hold a bare ">".
+const inTag = `(?:[^>"]|"(?:[^"\\]|\\.)*")*`
+
+var tags = regexp.MustCompile(`<` + inTag + `>`)
 
 // Text renders the tab and returns its words with single spaces between them.
 func (p *Page) Text() string {
@@ -60,7 +64,7 @@ func (p *Page) Text() string {
 // it and has marker in its attributes or in the text that follows them.
 func (p *Page) Fire(event, marker string, e panel.Event) {
 	p.tb.Helper()
-	handling := regexp.MustCompile(`<[^>]* data-on-` + event + `="(\d+)"[^>]*>(?:\s*<(?:span|title)[^>]*>)?[^<]*`)
+	handling := regexp.MustCompile(`<` + inTag + ` data-on-` + event + `="(\d+)"` + inTag + `>(?:\s*<(?:span|title)` + inTag + `>)?[^<]*`)
 	for _, match := range handling.FindAllStringSubmatch(p.HTML(), -1) {
 		if strings.Contains(html.UnescapeString(match[0]), marker) {
 			index, _ := strconv.Atoi(match[1])
