@@ -100,7 +100,7 @@ func straySetting(s *session, arg string) {
 	switch {
 	case among(unsimulatedSetters, arg):
 		s.refuseSecondSetter()
-	case among("-sc --scope -m --mode", arg):
+	case among("-sc --scope -m --mode -eow --error-on-warning", arg):
 		s.notSimulated(arg)
 	default:
 		notRecognized(statusOther)(s, arg)

@@ -240,6 +240,7 @@ func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
 	for command, named := range map[string]string{
 		"dmon -h": "dmon", "-l 1": "-l", "-q -u": "-u", "--query-gpu=name --format=csv --loop-ms=5": "--loop-ms", "-i 0 -r": "-r",
 		"topo -i 0,1 -p": "topo -p", "nvlink -gt d": "nvlink -gt", "mig -lcipp": "mig -lcipp", "-pl 100 --scope 1": "--scope",
+		"-pm 1 -eow": "-eow",
 	} {
 		got := run(node, smi.LayoutAuto, command)
 		if got.Status != 3 || got.Stdout != "" || !strings.HasPrefix(got.Stderr, "nvidia-smi "+named+" is not simulated") {

@@ -148,6 +148,7 @@ func (t *target) pathTo(peer *target, withNVLink bool) value {
 }
 
 // linksTo counts the NVLinks to a peer. If both have links to switches, those count instead.
+// 550 looks only at whether the peer has any, and so can miss direct links.
 func (t *target) linksTo(peer *target) (links uint32, ret nvml.Return) {
 	for _, end := range []*target{t, peer} {
 		arch, ret := end.device.GetArchitecture()
@@ -171,7 +172,7 @@ func (t *target) linksTo(peer *target) (links uint32, ret nvml.Return) {
 	}
 	ours, _ := field(nvml.FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT, 0).get(t)
 	theirs, _ := field(nvml.FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT, 0).get(peer)
-	return either(ours > 0 && theirs > 0, uint32(ours), links), nvml.SUCCESS
+	return either(theirs > 0 && (ours > 0 || t.layout == Layout550), uint32(ours), links), nvml.SUCCESS
 }
 
 // affinityWords is the size of the masks that nvidia-smi asks for.

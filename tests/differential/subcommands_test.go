@@ -71,6 +71,21 @@ nvlink:
 	}
 }
 
+func TestDirectLinksBesideSwitchedOnes(t *testing.T) {
+	t.Parallel()
+	const toSwitch = `state: active, remote_device_type: switch, remote_pci_bus_id: "0000:F0:00.0"`
+	newPair(t, nativetest.Files{Profile: `version: "1.0"
+system: {driver_version: "550.163.01", num_devices: 3}
+device_defaults: {architecture: ampere}
+nvlink:
+  switches: [{bdf: "0000:F0:00.0"}]
+  device_links:
+    - {index: 0, links: [{link: 0, state: active, remote_index: 1}, {link: 1, state: active, remote_index: 2}, {link: 2, ` + toSwitch + `}]}
+    - {index: 1, links: [{link: 0, state: active, remote_index: 0}]}
+    - {index: 2, links: [{link: 0, state: active, remote_index: 0}, {link: 1, ` + toSwitch + `}, {link: 2, ` + toSwitch + `}]}
+`}).agree(wiringViews...)
+}
+
 func wiredFiles(t *testing.T) nativetest.Files {
 	t.Helper()
 	return nativetest.Files{Profile: string(testenv.Read(t, "testdata/wired.yaml"))}
