@@ -66,7 +66,8 @@ function check() {
   clearTimeout(timer);
   timer = 0;
   const start = performance.now();
-  program.changed();
+  // Typing that has undone itself needs no check, and says nothing of what the next one will take.
+  if (!program.changed()) return;
   checkedAt = performance.now();
   costs = [costs[1], checkedAt - start];
 }

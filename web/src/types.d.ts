@@ -6,8 +6,8 @@ type Kind = string;
 
 /** What Go offers. A call made while Go is itself calling the glue returns undefined. */
 interface Program {
-  /** The user changed a document; Go fetches it with takeChanges, and has rendered the result on return. */
-  changed(): void;
+  /** The user changed a document; Go fetches it with takeChanges, renders the result, and reports whether it was new. */
+  changed(): boolean;
   /** Runs the handler that an element's data-on-EVENT attribute names. */
   event(handler: number, event: Event, element: Element): void;
   /** Returns Completions as JSON. */

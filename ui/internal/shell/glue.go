@@ -46,8 +46,10 @@ func expose[Answer string | bool](p *page, handle func(args []app.Value) Answer)
 }
 
 // changed follows the user's typing. It waits for the render, which go-app
-// would otherwise leave to a timer, and so often to the frame after.
+// would otherwise leave to a timer, and so often to the frame after. It
+// reports whether there was anything new to check.
 func (p *page) changed(app.Value, []app.Value) any {
+	before := p.checked
 	if !p.busy {
 		rendered := make(chan struct{})
 		p.ctx.Dispatch(func(ctx app.Context) {
@@ -56,7 +58,7 @@ func (p *page) changed(app.Value, []app.Value) any {
 		})
 		<-rendered
 	}
-	return nil
+	return p.checked != before
 }
 
 // query is expose for a function that reads the text alone, and so needs

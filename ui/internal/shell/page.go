@@ -35,6 +35,8 @@ type page struct {
 	// link is the fragment in the address bar, while the draft still matches it.
 	link  string
 	focus string
+	// checked is the workspace's revision after the last event.
+	checked int
 
 	// mounted is closed once ctx is set.
 	mounted chan struct{}
@@ -77,6 +79,7 @@ func (p *page) act(handle func()) {
 	p.guard(func() { p.editor.push(&p.workspace) })
 	p.guard(p.keep)
 	p.guard(func() { p.editor.mark(&p.workspace) })
+	p.checked = p.workspace.Revision()
 	p.busy = false
 }
 
