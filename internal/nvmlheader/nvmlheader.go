@@ -145,9 +145,3 @@ func (h *Header) Resolve(name string) string {
 	}
 	return name
 }
-
-// IsHandle reports whether a type is one of the opaque pointers.
-func (h *Header) IsHandle(name string) bool {
-	members := h.Members[name]
-	return len(members) == 1 && members[0] == "handle"
-}
