@@ -7,6 +7,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/plural"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -124,7 +125,7 @@ func (v view) section(s section) app.UI {
 		return nil
 	}
 	if hidden+len(adders) > 0 && !everything {
-		label := "Show " + panel.Count(hidden+len(adders), "more key")
+		label := "Show " + plural.Count(hidden+len(adders), "more key")
 		adders = []app.UI{panel.Button(v.host, label, func() { v.unfolded[s.path] = true }).Class("small quiet").DataSet("more", s.path)}
 	}
 	return app.Section().Class("card gpus-card").Body(v.heading(s), app.Div().Body(rows...), app.Div().Class("row gpus-add").Body(adders...))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/plural"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -251,7 +252,7 @@ func (p *planner) renderGallery() app.UI {
 	}
 	head := []app.UI{app.H3().Text("Full layouts"), app.Span().Class("muted small spacer").Text(fmt.Sprintf("%d of the %d that leave no room", len(shown), len(all)))}
 	if len(shown) == len(all) {
-		head[1] = app.Span().Class("muted small spacer").Text(panel.Count(len(all), "way") + " to leave no room")
+		head[1] = app.Span().Class("muted small spacer").Text(plural.Count(len(all), "way") + " to leave no room")
 	}
 	if grows {
 		head = append(head, panel.Button(p.h, "Only with my instances", func() { p.galleryAll, p.galleryPages = !p.galleryAll, 0 }).Class("small").Aria("pressed", filtered))

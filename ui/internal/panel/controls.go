@@ -1,8 +1,6 @@
 package panel
 
 import (
-	"strconv"
-
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
 
@@ -72,12 +70,4 @@ func MenuItem(h Host, label, detail string, choose func()) app.HTMLButton {
 func Dialog(h Host, title string, closed func(), body ...app.UI) app.UI {
 	return app.Dialog().Aria("label", title).Attr(h.On("close", func(Event) { closed() })).
 		Body(app.Div().Class("stack").Body(append([]app.UI{app.H2().Text(title)}, body...)...))
-}
-
-// Count returns "1 error" or "2 errors".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

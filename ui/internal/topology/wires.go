@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/plural"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -29,7 +30,7 @@ func (d *drawing) bundle(ends string, links []wiring.Link, gpus ...int) Wire {
 			down = append(down, l)
 		}
 	}
-	w.Summary, w.Down = ends+": "+plural(len(links), "link"), len(down) == len(links)
+	w.Summary, w.Down = ends+": "+plural.Count(len(links), "link"), len(down) == len(links)
 	if len(down) > 0 {
 		w.Faults = append(w.Faults, d.note(d.downFault(ends, down[0])))
 	}
@@ -58,7 +59,7 @@ func (d *drawing) wirePeers() {
 			}
 			ends := fmt.Sprintf("GPU %d to GPU %d", a, b)
 			w := d.bundle(ends, links, a, b)
-			w.Summary = fmt.Sprintf("%s: %s out, %d back", ends, plural(out, "link"), len(links)-out)
+			w.Summary = fmt.Sprintf("%s: %s out, %d back", ends, plural.Count(out, "link"), len(links)-out)
 			there, back := d.model.GPUs[a].DirectLinks(b), d.model.GPUs[b].DirectLinks(a)
 			if w.Label = fmt.Sprint("NV", there); there != back {
 				w.Label += fmt.Sprint("/", back)
@@ -112,11 +113,4 @@ func farEndName(l wiring.Link) string {
 		return "switch"
 	}
 	return "nothing"
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }

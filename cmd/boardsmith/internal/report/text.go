@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/plural"
 )
 
 // Select Graphic Rendition codes.
@@ -113,15 +114,15 @@ func (r *Report) summary() string {
 	var counts []string
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning, finding.Hint} {
 		if n := finding.Count(r.Findings, severity); n > 0 {
-			counts = append(counts, r.paint(severityColors[severity], plural(n, string(severity))))
+			counts = append(counts, r.paint(severityColors[severity], plural.Count(n, string(severity))))
 		}
 	}
 	if len(counts) == 0 {
 		counts = []string{r.paint(green, "No findings")}
 	}
-	line := strings.Join(counts, ", ") + " in " + plural(r.Files, "file") + "."
+	line := strings.Join(counts, ", ") + " in " + plural.Count(r.Files, "file") + "."
 	if r.Fixed > 0 {
-		line = "Fixed " + plural(r.Fixed, "finding") + ". " + line
+		line = "Fixed " + plural.Count(r.Fixed, "finding") + ". " + line
 	}
 	fixable := 0
 	for _, f := range r.Findings {
@@ -133,11 +134,4 @@ func (r *Report) summary() string {
 		line += fmt.Sprintf(" %d can be mended with --fix.", fixable)
 	}
 	return line + "\n"
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
