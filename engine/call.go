@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/boardsmith-dev/boardsmith/engine/nvml"
+import (
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/drivers"
+)
 
 // class says how a call meets a failing GPU.
 type class uint8
@@ -38,7 +41,7 @@ type catalog map[string]*call
 var calls = catalog{}
 
 func (all catalog) add(name string, class class, keys ...string) *call {
-	all[name] = &call{class: class, driver: FunctionAdded(name), keys: keys}
+	all[name] = &call{class: class, driver: drivers.FunctionAdded(name), keys: keys}
 	return all[name]
 }
 

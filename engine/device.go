@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 // Device is a handle to a GPU or a MIG device. One device always has the same
@@ -34,7 +35,7 @@ type gpu struct {
 	handle *Device
 	state  atomic.Pointer[state]
 	// address is zero, and addressed false, if the profile's does not parse.
-	address   profile.Address
+	address   pciaddr.Address
 	addressed bool
 	pci       nvml.PciInfo
 	// masked is set if Options.Visible leaves the GPU out.
@@ -48,7 +49,7 @@ type gpu struct {
 func newGPU(n *Node, base profile.GPU) *gpu {
 	g := &gpu{node: n, base: base}
 	g.masked = n.options.Visible != nil && !slices.Contains(n.options.Visible, base.Index)
-	g.address, g.addressed = profile.ParseAddress(base.BusID)
+	g.address, g.addressed = pciaddr.Parse(base.BusID)
 	g.pci = g.describePCI()
 	g.handle = &Device{gpu: g}
 	return g

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 var (
@@ -28,7 +28,7 @@ func (n *Node) managedAt(pci *nvml.PciInfo) *gpu {
 		return nil
 	}
 	text := strings.TrimSpace(nvml.Text(pci.BusId[:]))
-	address, parses := profile.ParseAddress(text)
+	address, parses := pciaddr.Parse(text)
 	for _, g := range n.gpus {
 		matches := text == "" && g.inSlot(pci) || parses && g.addressed && g.address == address || strings.EqualFold(text, g.base.BusID)
 		if s := g.state.Load(); matches && !g.masked && !s.Excluded && !s.Removed {

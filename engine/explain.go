@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Reading names one answer of the node.
@@ -80,12 +81,12 @@ func (n *Node) Explain(r Reading) Explanation {
 		return Explanation{Cause: NoKey, Text: "This reading is not simulated."}
 	case c.driver > n.driver:
 		return gate(DriverTooOld, "/system.driver_version", "%s needs driver %d or later, and system.driver_version is %s.",
-			r.Call, c.driver, profile.Quote(n.profile.System.DriverVersion))
+			r.Call, c.driver, wording.Quote(n.profile.System.DriverVersion))
 	case c.class != answers && s.fault.lost():
 		return gate(GPULost, "failure.mode", "The GPU is lost, because failure.mode is %s.", s.fault.Mode)
 	case c.arch != 0 && s != &blank && !s.atLeast(c.arch):
 		return gate(WrongArchitecture, "architecture", "%s needs %s or later, and architecture is %s.",
-			r.Call, profile.ArchitectureFor(c.arch), profile.Quote(string(cmp.Or(s.Architecture, "ampere"))))
+			r.Call, profile.ArchitectureFor(c.arch), wording.Quote(string(cmp.Or(s.Architecture, "ampere"))))
 	}
 	e := Explanation{Cause: NoKey, Text: "No key sets this reading."}
 	for _, key := range c.keysFor(n, s, r) {

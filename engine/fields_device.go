@@ -5,6 +5,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/drivers"
 )
 
 func (t fieldTable) addMemory() {
@@ -127,7 +128,7 @@ func (t fieldTable) addThermal() {
 func (t fieldTable) addSmoothing() {
 	add := func(id uint32, kind nvml.ValueType, key string, read func(s *state, smoothing profile.Smoothing, scope uint32) (float64, bool)) {
 		c := keyed(answers, key, "power.smoothing.supported")
-		c.driver = FunctionAdded("PowerSmoothingSetState")
+		c.driver = drivers.FunctionAdded("PowerSmoothingSetState")
 		t.add(id, kind, c, func(_ *Device, s *state, scope uint32) (uint64, nvml.Return) {
 			value, ok := read(s, block(block(s.Power).Smoothing), scope)
 			ret := valid(ok, supported(s.smooths(), nvml.SUCCESS))

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 var (
@@ -105,7 +105,7 @@ func (n *Node) DeviceGetHandleByPciBusId(busID string) (*Device, nvml.Return) {
 	if strings.Count(text, ":") == 2 && !strings.Contains(text, ".") {
 		text += ".0"
 	}
-	address, parses := profile.ParseAddress(text)
+	address, parses := pciaddr.Parse(text)
 	ret := n.enter(getHandleByBusID)
 	for _, g := range n.visible() {
 		// A malformed address in the profile can still be asked for as written.
@@ -114,4 +114,18 @@ func (n *Node) DeviceGetHandleByPciBusId(busID string) (*Device, nvml.Return) {
 		}
 	}
 	return nil, cmp.Or(valid(parses, ret), nvml.ERROR_NOT_FOUND)
+}
+
+var getAddressByIndex = calls.add("DeviceGetAddressByIndex", answers, "pci.bus_id")
+
+// DeviceGetAddressByIndex returns the PCI address of a GPU, as in "0000:3B:00.0",
+// by its place among the visible ones. NVML has no such public call. nvidia-smi
+// uses a private one to select a GPU, and to name one that is lost and so has no handle.
+func (n *Node) DeviceGetAddressByIndex(index int) (string, nvml.Return) {
+	ret := n.enter(getAddressByIndex)
+	gpus := n.visible()
+	if ret = valid(within(index, len(gpus)), ret); ret != nvml.SUCCESS {
+		return "", ret
+	}
+	return gpus[index].address.String(), ret
 }

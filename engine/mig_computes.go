@@ -7,6 +7,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 )
 
 var (
@@ -44,7 +45,7 @@ type ComputeInstanceInfo struct {
 
 func (gi *GpuInstance) newCompute(instance mig.Instance) *ComputeInstance {
 	part := &partition{
-		name: gi.gpu.productName() + " MIG " + instance.Row.Name, uuid: profile.MIGUUID(gi.gpu.base.UUID, gi.id, instance.ID),
+		name: gi.gpu.productName() + " MIG " + instance.Row.Name, uuid: uuids.MIG(gi.gpu.base.UUID, gi.id, instance.ID),
 		memoryBytes: min(gi.row.MemoryMiB, math.MaxUint64>>20) << 20, gpuInstance: gi.id, computeInstance: instance.ID,
 	}
 	return &ComputeInstance{gi, instance.Row, instance.Placement, instance.ID, &Device{gpu: gi.gpu, part: part}}

@@ -6,6 +6,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
 )
 
 var (
@@ -99,7 +100,7 @@ func (d *Device) SetMigMode(mode int) (nvml.Return, nvml.Return) {
 
 // record makes layout the GPU's own. Profiles go by their published ids.
 func (p *partitioning) record(e edit, layout mig.Layout) nvml.Return {
-	return set(e, "mig."+mig.KeyExplicit, p.table.Records(layout, true))
+	return set(e, "mig."+mig.KeyExplicit, migwrite.Records(p.table, layout, true))
 }
 
 // GetMaxMigDeviceCount returns the most MIG devices that the GPU can have,

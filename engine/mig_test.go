@@ -9,6 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -95,7 +96,7 @@ func TestADeclaredLayoutMakesMIGDevices(t *testing.T) {
 	d := r.gpu[1]
 	migShows(t, d, "0/0 2g.10gb@0, 1/0 2c.3g.20gb@4, 1/1 1c.3g.20gb@4")
 	part := migMade(d.GetMigDeviceHandleByIndex(2))
-	uuid := profile.MIGUUID(d.base.UUID, 1, 1)
+	uuid := uuids.MIG(d.base.UUID, 1, 1)
 	result(r.DeviceGetHandleByUUID(uuid)).is(t, part)
 	result(part.GetDeviceHandleFromMigDeviceHandle()).is(t, d)
 	result(part.IsMigDeviceHandle()).is(t, true)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -147,11 +148,11 @@ func (d *Device) GetNvLinkRemotePciInfo(link int) (nvml.PciInfo, nvml.Return) {
 func (n *Node) describeFarEnd(l *wiring.Link) nvml.PciInfo {
 	switch {
 	case l.Remote == profile.RemoteSwitch:
-		return pciAt(profile.Address{Domain: math.MaxUint32, Bus: 0xFF, Device: 0xFF}, true, "")
+		return pciAt(pciaddr.Address{Domain: math.MaxUint32, Bus: 0xFF, Device: 0xFF}, true, "")
 	case l.Peer != wiring.None:
 		return n.gpus[l.Peer].pci
 	}
-	address, parses := profile.ParseAddress(l.Address)
+	address, parses := pciaddr.Parse(l.Address)
 	return pciAt(address, parses, l.Address)
 }
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 // The PCI ids of a GPU whose profile has no pci block: an A100's.
@@ -52,7 +52,7 @@ func (g *gpu) describePCI() nvml.PciInfo {
 }
 
 // pciAt spells an address NVML's two ways, or as written if it does not parse.
-func pciAt(address profile.Address, parses bool, written string) nvml.PciInfo {
+func pciAt(address pciaddr.Address, parses bool, written string) nvml.PciInfo {
 	info := nvml.PciInfo{Domain: address.Domain, Bus: address.Bus, Device: address.Device}
 	short, long := written, written
 	if parses {

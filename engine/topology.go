@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -101,7 +101,7 @@ func (d *Device) enterRoot(c *call) (wiring.Root, nvml.Return) {
 const maxMaskWords = 1 << 16
 
 // bitmask packs sets of numbers into words. Numbers that do not fit are left out.
-func bitmask(words int, scope nvml.AffinityScope, ret nvml.Return, ranges ...profile.CPURange) ([]uint, nvml.Return) {
+func bitmask(words int, scope nvml.AffinityScope, ret nvml.Return, ranges ...cpulist.Range) ([]uint, nvml.Return) {
 	if ret = valid(words > 0 && words <= maxMaskWords && scope <= nvml.AFFINITY_SCOPE_SOCKET, ret); ret != nvml.SUCCESS {
 		return nil, ret
 	}
@@ -133,7 +133,7 @@ func (d *Device) GetCpuAffinityWithinScope(words int, scope nvml.AffinityScope) 
 // GetMemoryAffinity returns the GPU's NUMA node as a bit mask of so many words.
 func (d *Device) GetMemoryAffinity(words int, scope nvml.AffinityScope) ([]uint, nvml.Return) {
 	root, ret := d.enterRoot(getMemoryAffinity)
-	return bitmask(words, scope, ret, profile.CPURange{First: root.NUMA, Last: root.NUMA})
+	return bitmask(words, scope, ret, cpulist.Range{First: root.NUMA, Last: root.NUMA})
 }
 
 // GetNumaNodeId returns the NUMA node of the GPU's root complex.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 )
 
 // vgpuIDsPerGPU makes an instance's id name its GPU: 1001 is the first of GPU 0.
@@ -168,7 +169,7 @@ func (v VgpuInstance) uuid(purpose string) (string, nvml.Return) {
 	if ret != nvml.SUCCESS {
 		return "", ret
 	}
-	return strings.TrimPrefix(profile.DeriveUUID(fmt.Sprintf("%s %s %d", purpose, g.base.UUID, v.id)), "GPU-"), nvml.SUCCESS
+	return strings.TrimPrefix(uuids.Derive(fmt.Sprintf("%s %s %d", purpose, g.base.UUID, v.id)), "GPU-"), nvml.SUCCESS
 }
 
 // GetUUID returns the instance's UUID.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/simtime"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Machine is where Open looks. The zero value is this process on this machine.
@@ -59,7 +61,7 @@ func Open(m Machine) (*engine.Node, error) {
 	}
 	if text := m.Getenv("BOARDSMITH_SEED"); text != "" {
 		if options.Seed, err = strconv.ParseInt(strings.TrimSpace(text), 10, 64); err != nil {
-			return nil, fmt.Errorf("BOARDSMITH_SEED is %s; give a whole number", profile.Quote(text))
+			return nil, fmt.Errorf("BOARDSMITH_SEED is %s; give a whole number", wording.Quote(text))
 		}
 	}
 	ttl := setting(m, "MOCK_NVML_OVERRIDES_TTL", "a duration such as 500ms", time.Second, time.ParseDuration)
@@ -88,7 +90,7 @@ func setting[T any](m Machine, name, want string, fallback T, parse func(string)
 	}
 	value, err := parse(text)
 	if err != nil {
-		m.OnFault(fmt.Errorf("%s is %s and is ignored; give %s", name, profile.Quote(text), want))
+		m.OnFault(fmt.Errorf("%s is %s and is ignored; give %s", name, wording.Quote(text), want))
 		return fallback
 	}
 	return value
@@ -188,33 +190,17 @@ func (m Machine) visible(p *profile.Profile) (indices []int) {
 
 func (m Machine) setTime(options *engine.Options) error {
 	if text := m.Getenv("BOARDSMITH_TIME"); text != "" {
-		at, err := ParseTime(text)
+		at, err := simtime.Parse(text)
 		if err != nil {
-			return fmt.Errorf("BOARDSMITH_TIME is %s; give a time such as 2026-01-02T15:04:05Z, or Unix seconds", profile.Quote(text))
+			return fmt.Errorf("BOARDSMITH_TIME is %s; give a time such as 2026-01-02T15:04:05Z, or Unix seconds", wording.Quote(text))
 		}
 		options.Clock = func() time.Time { return at }
 	} else {
 		// A stopped clock keeps the engine's epoch, so no answer depends on the machine.
 		options.Epoch = m.bootTime()
 	}
-	options.Epoch = setting(m, "MOCK_NVML_EPOCH", "Unix seconds", options.Epoch, parseUnix)
+	options.Epoch = setting(m, "MOCK_NVML_EPOCH", "Unix seconds", options.Epoch, simtime.ParseUnix)
 	return nil
-}
-
-// ParseTime reads a time in RFC 3339 form or in Unix seconds.
-func ParseTime(text string) (time.Time, error) {
-	if at, err := time.Parse(time.RFC3339, strings.TrimSpace(text)); err == nil {
-		return at, nil
-	}
-	return parseUnix(text)
-}
-
-func parseUnix(text string) (time.Time, error) {
-	seconds, err := strconv.ParseInt(strings.TrimSpace(text), 10, 40)
-	if err != nil {
-		return time.Time{}, err
-	}
-	return time.Unix(seconds, 0), nil
 }
 
 // bootTime returns when Linux started, or the zero time elsewhere.
@@ -222,7 +208,7 @@ func (m Machine) bootTime() time.Time {
 	stat, _ := os.ReadFile(m.fixed("proc/stat"))
 	_, rest, _ := strings.Cut(string(stat), "\nbtime ")
 	seconds, _, _ := strings.Cut(rest, "\n")
-	boot, _ := parseUnix(seconds)
+	boot, _ := simtime.ParseUnix(seconds)
 	return boot
 }
 

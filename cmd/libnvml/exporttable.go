@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 // tableGUID is 6c3efec4-8fc9-4e6c-a327-ee696e12f7c4 as it lies in memory.
@@ -71,20 +72,21 @@ func boardsmithTableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
 		*ref[uint32](c) = pathBetween(enter(), text(a), text(b))
 		return int32(nvml.SUCCESS)
 	case slotParseAddress:
-		at, parses := engine.ParseAddress(text(a))
+		at, parses := pciaddr.Parse(text(a))
 		if !parses {
 			return int32(nvml.ERROR_INVALID_ARGUMENT)
 		}
 		*ref[uint32](b), *ref[uint32](c), *ref[uint32](d), *ref[uint32](e) = at.Domain, at.Bus, at.Device, at.Function
 		return int32(nvml.SUCCESS)
 	case slotAddressByIndex:
-		at, ret := enter().DeviceGetAddressByIndex(int(uint32(a)))
+		busID, ret := enter().DeviceGetAddressByIndex(int(uint32(a)))
+		at, _ := pciaddr.Parse(busID)
 		*ref[uint32](b), *ref[uint32](c), *ref[uint32](d) = at.Domain, at.Bus, at.Device
 		return int32(ret)
 	case slotBusIDByIndex:
 		// Left unwritten, messages about a lost GPU name it by what is on the stack.
-		at, ret := enter().DeviceGetAddressByIndex(int(uint32(a)))
-		return int32(cmp.Or(ret, putText(b, uint32(c), at.String())))
+		busID, ret := enter().DeviceGetAddressByIndex(int(uint32(a)))
+		return int32(cmp.Or(ret, putText(b, uint32(c), busID)))
 	}
 	device := deviceTable.find(a)
 	if device == nil {

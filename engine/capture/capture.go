@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // MaxBytes is the size limit of one file.
@@ -22,20 +23,20 @@ const MaxBytes = 16 << 20
 // maxGPUs bounds the GPUs of a capture, of which a profile holds eight.
 const maxGPUs = 256
 
-// Command names a kind of output by the arguments that produce it.
+// Command names a kind of output by the arguments that produce it, such as "mig -lgip".
 type Command string
 
 // The kinds of output that Read knows.
 const (
-	QueryXML         Command = "-q -x"
-	QueryText        Command = "-q"
-	Profiles         Command = "mig -lgip"
-	Placements       Command = "mig -lgipp"
-	ComputeProfiles  Command = "mig -lcip"
-	Instances        Command = "mig -lgi"
-	ComputeInstances Command = "mig -lci"
-	Topology         Command = "topo -m"
-	Links            Command = "nvlink -s"
+	commandQueryXML         Command = "-q -x"
+	commandQueryText        Command = "-q"
+	commandProfiles         Command = "mig -lgip"
+	commandPlacements       Command = "mig -lgipp"
+	commandComputeProfiles  Command = "mig -lcip"
+	commandInstances        Command = "mig -lgi"
+	commandComputeInstances Command = "mig -lci"
+	commandTopology         Command = "topo -m"
+	commandLinks            Command = "nvlink -s"
 )
 
 // Capture is what nvidia-smi printed on one machine.
@@ -100,7 +101,7 @@ func Read(files ...profile.Source) (*Capture, error) {
 	case c.query != nil || len(c.listed) > 0:
 		return c, nil
 	case len(c.refusals) > 0:
-		return nil, fmt.Errorf("nvidia-smi printed only %s; %s", profile.Quote(c.refusals[0]), runQuery)
+		return nil, fmt.Errorf("nvidia-smi printed only %s; %s", wording.Quote(c.refusals[0]), runQuery)
 	}
 	return nil, errors.New("there is nothing to import; " + runQuery)
 }
@@ -199,7 +200,7 @@ func misfit(line string) string {
 	case strings.HasPrefix(line, "| NVIDIA-SMI "):
 		return "this is nvidia-smi's summary table, which holds too few readings"
 	case strings.HasPrefix(line, "NVIDIA-SMI has failed"), strings.HasPrefix(line, "Failed to initialize NVML"), line == "No devices were found":
-		return "nvidia-smi failed on that machine with " + profile.Quote(line)
+		return "nvidia-smi failed on that machine with " + wording.Quote(line)
 	case strings.HasPrefix(line, "<!DOCTYPE nvidia_smi_log"):
 		return "the XML is cut off before its first element"
 	case strings.HasPrefix(line, "|") && strings.Contains(line, " MIG "):
@@ -230,7 +231,7 @@ func unrelated(text, cause string) error {
 	case strings.Contains(first, ", ") && (strings.Contains(first, " [") || strings.Contains(first, "name")):
 		cause = "this looks like the CSV of --query-gpu, which cannot be imported"
 	default:
-		cause = "this is no output of nvidia-smi that can be imported; it starts with " + profile.Quote(first)
+		cause = "this is no output of nvidia-smi that can be imported; it starts with " + wording.Quote(first)
 	}
 	return fmt.Errorf("%s; %s", cause, runQuery)
 }

@@ -130,7 +130,7 @@ func TestFormsOfAFileGiveOneResult(t *testing.T) {
 		"double-spaced":   func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") },
 		"no-break spaces": func(s string) string { return strings.ReplaceAll(s, " ", "\u00A0") },
 	}
-	for _, text := range []string{oldDriver, migListings, bridged, output(t, builtIn(t, "t4"), QueryText)} {
+	for _, text := range []string{oldDriver, migListings, bridged, output(t, builtIn(t, "t4"), commandQueryText)} {
 		want := importOf(t, Options{}, text)
 		for name, form := range forms {
 			if got := importOf(t, Options{}, form(text)); got.Result.Profile != want.Result.Profile || got.Result.Table != want.Result.Table || !Detect([]byte(form(text))) {
@@ -174,11 +174,11 @@ func TestBadFilesGetTheirCause(t *testing.T) {
 		{upTo(strings.Split(migListings, "=|")[1], "root@"), "heading is cut off"},
 		{oldDriver + upTo(strings.Split(migListings, "=|")[1], "root@"), "heading is cut off"},
 		{strings.Split(oldDriver, "<pci>")[1] + bridged, "capture: the start of the XML is cut off"},
-		{migListings + strings.Split(output(t, t4, QueryText), "Product Brand")[1], "start of the nvidia-smi -q output is cut off"},
+		{migListings + strings.Split(output(t, t4, commandQueryText), "Product Brand")[1], "start of the nvidia-smi -q output is cut off"},
 		{"GPU0\tCPU Affinity\tNUMA Affinity\nGPU0\t X \t0-1", `row of "GPU0"`},
 		{upTo(bridged, "GPU3\tSYS"), `row of "GPU3"`},
 		{upTo(bridged, "062 GB/s"), "cut off, or not from nvidia-smi nvlink -s"},
-		{upTo(output(t, t4, QueryText), "Max Clocks"), "-q is cut off"},
+		{upTo(output(t, t4, commandQueryText), "Max Clocks"), "-q is cut off"},
 		{output(t, t4, "-q -d MEMORY"), "without -d"},
 		{output(t, t4, ""), "summary table"},
 		{output(t, t4, "-L"), "nvidia-smi -L"},
@@ -208,7 +208,7 @@ func TestDetectLeavesYAMLAlone(t *testing.T) {
 }
 
 func FuzzImport(f *testing.F) {
-	for _, seed := range []string{oldDriver, migListings, bridged, oldDriver + migListings + bridged, output(f, builtIn(f, "mixed-mig"), "-q -x -i 2"), output(f, builtIn(f, "t4"), QueryText)} {
+	for _, seed := range []string{oldDriver, migListings, bridged, oldDriver + migListings + bridged, output(f, builtIn(f, "mixed-mig"), "-q -x -i 2"), output(f, builtIn(f, "t4"), commandQueryText)} {
 		f.Add([]byte(seed), true)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, keep bool) {
@@ -228,7 +228,7 @@ func FuzzImport(f *testing.F) {
 }
 
 func BenchmarkImport(b *testing.B) {
-	file := source("capture", output(b, builtIn(b, "b200"), QueryXML))
+	file := source("capture", output(b, builtIn(b, "b200"), commandQueryXML))
 	b.SetBytes(int64(len(file.Data)))
 	for b.Loop() {
 		c, err := Read(file)

@@ -28,7 +28,7 @@ func lines(c Comparison) (all []string) {
 func TestCompareListsStaticDifferencesAlone(t *testing.T) {
 	h100 := served(t, builtIn(t, "h100"))
 	other := read(t, output(t, builtIn(t, "h100",
-		"max_limit_mw: 700000", "max_limit_mw: 750000", "965-2G520", "999-2G520", `"1000000000002"`, `"7"`, "68920", "300000", "-8000-", "-9000-"), QueryXML))
+		"max_limit_mw: 700000", "max_limit_mw: 750000", "965-2G520", "999-2G520", `"1000000000002"`, `"7"`, "68920", "300000", "-8000-", "-9000-"), commandQueryXML))
 	got := Compare(h100, other)
 	equal(t, lines(got), []string{
 		"Board Part Number on 3: 965-2G520-A800-000, 999-2G520-A800-000",
@@ -40,7 +40,7 @@ func TestCompareListsStaticDifferencesAlone(t *testing.T) {
 }
 
 func TestWhatNoProfileHoldsIsNotCounted(t *testing.T) {
-	text := output(t, builtIn(t, "t4"), QueryXML)
+	text := output(t, builtIn(t, "t4"), commandQueryXML)
 	numbered := read(t, strings.Replace(text, "<gpu_part_number>N/A", "<gpu_part_number>1EB8-895-A1", 1))
 	got := Compare(served(t, builtIn(t, "t4")), numbered)
 	equal(t, got.NotHeld, []string{"GPU Part Number"})
@@ -76,13 +76,13 @@ func TestAdoptChangesOnlyTheLinesConcerned(t *testing.T) {
 		{"    memory_app: 2619\n", ""},
 	} {
 		want := builtIn(t, "h100", changes...)
-		equal(t, adopt(t, builtIn(t, "h100"), read(t, output(t, want, QueryXML))).Doc.Text, want.Doc.Text)
+		equal(t, adopt(t, builtIn(t, "h100"), read(t, output(t, want, commandQueryXML))).Doc.Text, want.Doc.Text)
 	}
 }
 
 func TestAdoptForOneGPUKeepsItsBlockWhole(t *testing.T) {
 	capped := "platform: {module_id: 5}\n    power: {default_limit_mw: 700000, enforced_limit_mw: 500000, min_limit_mw: 200000, max_limit_mw: 700000}"
-	gpus := adopt(t, builtIn(t, "h100"), read(t, output(t, builtIn(t, "h100", "platform: {module_id: 5}", capped), QueryXML))).Profile.GPUs()
+	gpus := adopt(t, builtIn(t, "h100"), read(t, output(t, builtIn(t, "h100", "platform: {module_id: 5}", capped), commandQueryXML))).Profile.GPUs()
 	equal(t, []uint32{gpus[0].Power.EnforcedLimitMW, gpus[1].Power.EnforcedLimitMW, gpus[1].Power.CurrentDrawMW}, []uint32{700000, 500000, 68920})
 }
 
@@ -92,13 +92,13 @@ func TestAdoptingEverythingTurnsOneBoardIntoAnother(t *testing.T) {
 		builtIn(t, "h100"),
 		profile.Load(source("a.yaml", "version: \"1.0\"\nsystem: {driver_version: \"550.1\"}\ndevice_defaults: {mig: {max_gpu_instances: 7}}\n"), source("a.mig.yaml", b.Table)),
 	} {
-		machine := read(t, output(t, builtIn(t, "b200"), QueryXML))
+		machine := read(t, output(t, builtIn(t, "b200"), commandQueryXML))
 		equal(t, lines(Compare(served(t, adopt(t, board, machine)), machine)), nil)
 	}
 }
 
 func TestAdoptSaysWhenAKeyIsNotEnough(t *testing.T) {
-	board, machine := builtIn(t, "t4"), read(t, output(t, builtIn(t, "a100"), QueryXML))
+	board, machine := builtIn(t, "t4"), read(t, output(t, builtIn(t, "a100"), commandQueryXML))
 	for _, d := range Compare(served(t, board), machine).Differences {
 		if d.Reading == "MIG Mode / Current" {
 			if _, err := machine.Adopt(source("a.yaml", board.Doc.Text), profile.Source{}, d); err == nil || !strings.Contains(err.Error(), "depends on more") {

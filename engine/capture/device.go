@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // reportedIfPresent lists the blocks whose readings are N/A unless the block
@@ -60,7 +61,7 @@ func (im *importer) importDevice(index int) settings {
 func (im *importer) set(s settings, r reading, text string) {
 	value, ok := convert(text, deviceKey(r.key))
 	if !ok {
-		im.note(NotHeld, "", "%s is %s, which %s cannot take.", r.title(), profile.Quote(text), r.key)
+		im.note(NotHeld, "", "%s is %s, which %s cannot take.", r.title(), wording.Quote(text), r.key)
 		return
 	}
 	s[r.key] = value

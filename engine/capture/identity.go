@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 // standIns makes up identifiers. It numbers those of a kind as they are met, so
@@ -101,12 +102,12 @@ func (im *importer) identifier(index int, key, text string) string {
 // importAddress gives every GPU an address of its own, which links and root
 // complexes need to name it by.
 func (im *importer) importAddress(index int) {
-	taken := func(address profile.Address) bool {
+	taken := func(address pciaddr.Address) bool {
 		return slices.ContainsFunc(im.devices[:index], func(s settings) bool { return s.address() == address })
 	}
-	address, ok := profile.ParseAddress(im.gpus[index].get(busID))
+	address, ok := pciaddr.Parse(im.gpus[index].get(busID))
 	if !ok || taken(address) {
-		for address = (profile.Address{Bus: uint32(index + 1)}); taken(address); {
+		for address = (pciaddr.Address{Bus: uint32(index + 1)}); taken(address); {
 			address.Bus++
 		}
 		im.note(Inferred, "devices", "PCI addresses, where the capture gives none or gives one twice.")
@@ -114,8 +115,8 @@ func (im *importer) importAddress(index int) {
 	im.devices[index]["pci.bus_id"] = profile.Text(address.String())
 }
 
-func (s settings) address() profile.Address {
-	address, _ := profile.ParseAddress(strings.Trim(s.text("pci.bus_id"), `"`))
+func (s settings) address() pciaddr.Address {
+	address, _ := pciaddr.Parse(strings.Trim(s.text("pci.bus_id"), `"`))
 	return address
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Options steers an import.
@@ -98,7 +99,7 @@ func (c *Capture) newImporter(options Options) *importer {
 	im.importPlaces()
 	for _, line := range c.refusals {
 		if strings.Contains(line, "Insufficient Permissions") {
-			im.note(NotHeld, "", "a listing that nvidia-smi refused with %s; run it as root.", profile.Quote(line))
+			im.note(NotHeld, "", "a listing that nvidia-smi refused with %s; run it as root.", wording.Quote(line))
 		}
 	}
 	return im
@@ -146,7 +147,7 @@ func (im *importer) chooseGPUs() {
 	}
 	for index, g := range im.gpus {
 		if name := im.listingOf(index).name; name != "" && name != g.get("product_name") {
-			im.note(NotHeld, "", "nvlink -s calls a GPU %s that -q calls %s. Are they from one machine?", profile.Quote(name), profile.Quote(g.get("product_name")))
+			im.note(NotHeld, "", "nvlink -s calls a GPU %s that -q calls %s. Are they from one machine?", wording.Quote(name), wording.Quote(g.get("product_name")))
 		}
 	}
 }

@@ -48,7 +48,7 @@ func TestAnOldDriversCapture(t *testing.T) {
 
 func TestIdentifiersAreReplaced(t *testing.T) {
 	const cluster, chassis = "5ec2e75e-0000-0000-0000-00000000abcd", "1820000055555"
-	rack := output(t, builtIn(t, "gb200", "00000000-0000-4000-8000-000000000001\"\n    clique", cluster+"\"\n    clique", "2000000000000", chassis), QueryXML)
+	rack := output(t, builtIn(t, "gb200", "00000000-0000-4000-8000-000000000001\"\n    clique", cluster+"\"\n    clique", "2000000000000", chassis), commandQueryXML)
 	for text, secrets := range map[string][]string{oldDriver: {"5ec2e75e", "0323000012345", "/home/ada"}, rack: {cluster, chassis}} {
 		replaced, kept := fmt.Sprint(importOf(t, Options{}, text).Result), importOf(t, Options{KeepIdentifiers: true}, text).Result.Profile
 		for _, secret := range secrets {
@@ -65,7 +65,7 @@ func TestIdentifiersAreReplaced(t *testing.T) {
 
 func TestNoStandInRepeatsAnIdentifierOfTheCapture(t *testing.T) {
 	first := importOf(t, Options{}, oldDriver)
-	gpu := importOf(t, Options{}, output(t, first.Board, QueryXML)).gpus()[0]
+	gpu := importOf(t, Options{}, output(t, first.Board, commandQueryXML)).gpus()[0]
 	identifiers := func(g profile.GPU) []string { return []string{g.UUID, g.Serial, g.Processes[0].Name} }
 	equal(t, identifiers(first.gpus()[0]), []string{"GPU-1db410de-0000-4000-8000-000000000000", "1000000000000", "process-1"})
 	equal(t, identifiers(gpu), []string{"GPU-1db410de-0000-4000-8000-000000000001", "1000000000001", "process-2"})
@@ -78,7 +78,7 @@ func TestAControlCharacterInACommandLineIsNoDamage(t *testing.T) {
 
 func TestBuiltInBoardsSurviveTheRoundTrip(t *testing.T) {
 	for _, b := range slices.Concat(profiles.Boards(), profiles.Scenarios()[:1], profiles.Scenarios()[2:3]) {
-		for _, command := range []Command{QueryXML, QueryText} {
+		for _, command := range []Command{commandQueryXML, commandQueryText} {
 			board := builtIn(t, b.Name)
 			want := output(t, board, command)
 			im := importOf(t, Options{KeepIdentifiers: true, KnownTable: profiles.TableFor}, want)
@@ -130,7 +130,7 @@ func TestWhatAProfileCannotHoldIsReported(t *testing.T) {
 	equal(t, im.gpus()[1].Memory.TotalBytes, 16<<30)
 
 	importOf(t, Options{}, oldDriver, "Failed to display GPU instances: Insufficient Permissions\n").reports(t, "as root")
-	importOf(t, Options{}, output(t, builtIn(t, "vgpu-host"), QueryXML)).reports(t, "vGPU host")
+	importOf(t, Options{}, output(t, builtIn(t, "vgpu-host"), commandQueryXML)).reports(t, "vGPU host")
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -174,7 +174,7 @@ func TestMIGListings(t *testing.T) {
 
 func TestMIGDevicesOfAnUnknownBoard(t *testing.T) {
 	board := builtIn(t, "mixed-mig", "0x233010DE", "0x233910DE")
-	im := importOf(t, Options{KeepIdentifiers: true}, output(t, board, QueryXML))
+	im := importOf(t, Options{KeepIdentifiers: true}, output(t, board, commandQueryXML))
 	equal(t, output(t, im.Board, "-L"), output(t, board, "-L"))
 	im.reports(t, "from the instances in use")
 }

@@ -10,7 +10,10 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 func (im *importer) importLinks() {
@@ -92,7 +95,7 @@ func (im *importer) linkStates(index int, switched bool) (up []bool) {
 
 func (im *importer) wireToSwitches(links [][]bool) {
 	// One switch serves as well as several, and claims less about the board.
-	address := profile.Address{Bus: 0xF0}
+	address := pciaddr.Address{Bus: 0xF0}
 	for slices.ContainsFunc(im.devices, func(s settings) bool { return s.address() == address }) {
 		address.Bus++
 	}
@@ -183,17 +186,17 @@ func (p *place) bridged(other int) bool {
 
 func (im *importer) rootOf(p *place) profile.RootComplex {
 	root := profile.RootComplex{NUMANode: wiring.None}
-	if cpus, dropped := profile.ParseCPUs(p.cpus); len(dropped) == 0 && !slices.ContainsFunc(cpus, func(r profile.CPURange) bool { return r.Last >= profile.MaxCPUs }) {
+	if cpus, dropped := cpulist.Parse(p.cpus); len(dropped) == 0 && !slices.ContainsFunc(cpus, func(r cpulist.Range) bool { return r.Last >= cpulist.Limit }) {
 		root.CPUAffinity = p.cpus
 	} else if p.cpus != notAvailable {
-		im.note(NotHeld, "pcie_topology", "the CPU affinity %s.", profile.Quote(p.cpus))
+		im.note(NotHeld, "pcie_topology", "the CPU affinity %s.", wording.Quote(p.cpus))
 	}
 	first, _, several := strings.Cut(strings.ReplaceAll(p.numa, "-", ","), ",")
 	if node, err := strconv.ParseUint(first, 10, 8); err == nil {
 		root.NUMANode = int(node)
 	}
 	if several {
-		im.note(NotHeld, "pcie_topology", "a NUMA affinity of several nodes, as in %s; the first stands.", profile.Quote(p.numa))
+		im.note(NotHeld, "pcie_topology", "a NUMA affinity of several nodes, as in %s; the first stands.", wording.Quote(p.numa))
 	}
 	return root
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // place is one GPU's row of topo -m.
@@ -49,7 +49,7 @@ func (c *Capture) readTopology(in *scanner) error {
 		affinity := slices.Concat(cells[min(1+len(columns), len(cells)):], []string{"", ""})
 		short := hasCPUs && affinity[0] == "" || strings.Contains(afterCPUs, "NUMA") && affinity[0] != notAvailable && affinity[1] == ""
 		if len(cells) <= len(columns) || cells[0] != label || short && in.rest == "" {
-			return in.errorf("the matrix of nvidia-smi %s is cut off or wrapped in the row of %s", Topology, profile.Quote(label))
+			return in.errorf("the matrix of nvidia-smi %s is cut off or wrapped in the row of %s", commandTopology, wording.Quote(label))
 		}
 		l, err := c.listing(in, strings.TrimPrefix(label, "GPU"))
 		if err != nil {
@@ -58,14 +58,14 @@ func (c *Capture) readTopology(in *scanner) error {
 		l.place = &place{toward: map[int]string{}, cpus: affinity[0], numa: affinity[1], adapters: len(columns) > len(gpus)}
 		for i, column := range columns {
 			if !topologyCell.MatchString(cells[1+i]) {
-				return in.errorf("%s is not a cell of nvidia-smi %s", profile.Quote(cells[1+i]), Topology)
+				return in.errorf("%s is not a cell of nvidia-smi %s", wording.Quote(cells[1+i]), commandTopology)
 			}
 			if gpuLabel.MatchString(column) && column != label {
 				l.place.toward[atoi(strings.TrimPrefix(column, "GPU"))] = cells[1+i]
 			}
 		}
 	}
-	c.saw(Topology)
+	c.saw(commandTopology)
 	return nil
 }
 
@@ -92,7 +92,7 @@ func (c *Capture) readLinks(in *scanner) error {
 		line := in.next()
 		cells := linkLine.FindStringSubmatch(line)
 		if cells == nil {
-			return in.errorf("this line is cut off, or not from nvidia-smi %s: %s", Links, profile.Quote(line))
+			return in.errorf("this line is cut off, or not from nvidia-smi %s: %s", commandLinks, wording.Quote(line))
 		}
 		if l.links == nil {
 			l.links = map[int]int{}
@@ -100,6 +100,6 @@ func (c *Capture) readLinks(in *scanner) error {
 		speed, _ := strconv.ParseFloat(cells[2], 64)
 		l.links[atoi(cells[1])] = int(math.Round(speed * 1000))
 	}
-	c.saw(Links)
+	c.saw(commandLinks)
 	return nil
 }

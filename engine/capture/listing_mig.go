@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // maxListed bounds each list of one GPU.
@@ -39,7 +40,7 @@ type listedInstance struct {
 func (c *Capture) listing(in *scanner, index string) (*listing, error) {
 	gpu, err := strconv.Atoi(index)
 	if err != nil || gpu >= maxGPUs {
-		return nil, in.errorf("GPU %s is past the limit of %d GPUs", profile.Quote(index), maxGPUs)
+		return nil, in.errorf("GPU %s is past the limit of %d GPUs", wording.Quote(index), maxGPUs)
 	}
 	if c.listed[gpu] == nil {
 		c.listed[gpu] = &listing{
@@ -57,13 +58,13 @@ func (c *Capture) listing(in *scanner, index string) (*listing, error) {
 func boxCommand(line string) Command {
 	switch strings.Trim(line, "| \t") {
 	case "GPU instance profiles:":
-		return Profiles
+		return commandProfiles
 	case "GPU instances:":
-		return Instances
+		return commandInstances
 	case "Compute instance profiles:":
-		return ComputeProfiles
+		return commandComputeProfiles
 	case "Compute instances:":
-		return ComputeInstances
+		return commandComputeInstances
 	}
 	return ""
 }
@@ -71,10 +72,10 @@ func boxCommand(line string) Command {
 // boxRows holds the shape of a row of each table, with the cells of its lines
 // joined by single spaces. In it, # is a number and NAME is a profile's name.
 var boxRows = map[Command]*regexp.Regexp{
-	Profiles:         rowPattern(`# MIG NAME # \d+/# (\d{1,6}(?:[.,]\d+)?) \w+ # # # # # #`),
-	Instances:        rowPattern(`# MIG NAME # # #:#`),
-	ComputeProfiles:  rowPattern(`# # MIG (?:\dc\.)?NAME #\*? \d+/# # # # # # #`),
-	ComputeInstances: rowPattern(`# # MIG (?:\dc\.)?NAME # (\d\d?)(?: \d+:\d+)?`),
+	commandProfiles:         rowPattern(`# MIG NAME # \d+/# (\d{1,6}(?:[.,]\d+)?) \w+ # # # # # #`),
+	commandInstances:        rowPattern(`# MIG NAME # # #:#`),
+	commandComputeProfiles:  rowPattern(`# # MIG (?:\dc\.)?NAME #\*? \d+/# # # # # # #`),
+	commandComputeInstances: rowPattern(`# # MIG (?:\dc\.)?NAME # (\d\d?)(?: \d+:\d+)?`),
 }
 
 // boxRowStart matches a row of any of them, and none of the summary table.
@@ -118,7 +119,7 @@ func (c *Capture) readBox(in *scanner) error {
 func (c *Capture) addRow(in *scanner, command Command, row string) error {
 	cells := boxRows[command].FindStringSubmatch(row)
 	if cells == nil {
-		return in.errorf("the row above is not one of nvidia-smi %s: %s", command, profile.Quote(row))
+		return in.errorf("the row above is not one of nvidia-smi %s: %s", command, wording.Quote(row))
 	}
 	l, err := c.listing(in, cells[1])
 	if err != nil {
@@ -126,14 +127,14 @@ func (c *Capture) addRow(in *scanner, command Command, row string) error {
 	}
 	n := func(cell int) int { return atoi(cells[cell]) }
 	switch command {
-	case Profiles:
+	case commandProfiles:
 		l.rows = append(slices.DeleteFunc(l.rows, func(r profile.MIGRow) bool { return r.ProfileID == n(3) }), profile.MIGRow{
 			Name: cells[2], ProfileID: n(3), Instances: n(4), MemoryMB: mebibytes(cells[5]),
 			Multiprocessors: n(6), Decoders: n(7), Encoders: n(8), CopyEngines: n(9), JPEG: n(10), OFA: n(11),
 		})
-	case Instances:
+	case commandInstances:
 		l.instances[n(4)] = listedInstance{name: cells[2], profileID: n(3), at: profile.Placement{Start: uint32(n(5)), Size: uint32(n(6))}}
-	case ComputeProfiles:
+	case commandComputeProfiles:
 		enum := profile.ComputeInstanceProfileFor(n(4))
 		rows := slices.DeleteFunc(l.computeRows[cells[3]], func(r profile.ComputeRow) bool { return r.NVMLProfile == enum })
 		l.computeRows[cells[3]] = append(rows, profile.ComputeRow{
@@ -172,7 +173,7 @@ func (c *Capture) readPlacements(in *scanner) error {
 	line := in.next()
 	cells := placementLine.FindStringSubmatch(line)
 	if cells == nil {
-		return in.errorf("this line of nvidia-smi %s is cut off or damaged: %s", Placements, profile.Quote(line))
+		return in.errorf("this line of nvidia-smi %s is cut off or damaged: %s", commandPlacements, wording.Quote(line))
 	}
 	l, err := c.listing(in, cells[1])
 	if err != nil {
@@ -183,6 +184,6 @@ func (c *Capture) readPlacements(in *scanner) error {
 		placements = append(placements, profile.Placement{Start: uint32(min(atoi(start), math.MaxUint16)), Size: uint32(atoi(cells[4]))})
 	}
 	l.placements[atoi(cells[2])] = placements
-	c.saw(Placements)
+	c.saw(commandPlacements)
 	return nil
 }

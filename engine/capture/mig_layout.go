@@ -261,7 +261,7 @@ func (im *importer) computeInstances(index int, b *migBoard, in *instance) []pro
 	}
 	if len(enums) == 0 {
 		// -q shows a MIG device for every compute instance, so there are none.
-		if im.gpus[index].get("mig_mode.current_mig") == "Enabled" && len(im.gpus[index].items(migDeviceList)) > 0 || slices.Contains(im.commands, ComputeInstances) {
+		if im.gpus[index].get("mig_mode.current_mig") == "Enabled" && len(im.gpus[index].items(migDeviceList)) > 0 || slices.Contains(im.commands, commandComputeInstances) {
 			return []profile.ComputeInstance{}
 		}
 		im.note(Inferred, defaults+"mig", "one compute instance in each GPU instance; mig -lci would show the real ones.")

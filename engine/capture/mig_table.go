@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
 )
 
 const (
@@ -25,7 +26,7 @@ type migBoard struct {
 	listed bool
 }
 
-func (b *migBoard) units() int { return profile.MemoryUnits(b.width) }
+func (b *migBoard) units() int { return migsize.Units(b.width) }
 
 func (im *importer) importMIG() {
 	boards := make([]*migBoard, len(im.gpus))
@@ -203,7 +204,7 @@ func (b *migBoard) listedPlacements(profileID int, scale uint32, listings []*lis
 	}
 	for _, p := range listings[i].placements[profileID] {
 		at := profile.Placement{Start: p.Start / scale, Size: p.Size / scale}
-		if p.Size%scale != 0 || int(at.Size) != profile.MemoryUnits(int(at.Size)) || p.Start%p.Size != 0 || int(at.Start+at.Size) > b.units() || slices.Contains(scaled, at) {
+		if p.Size%scale != 0 || int(at.Size) != migsize.Units(int(at.Size)) || p.Start%p.Size != 0 || int(at.Start+at.Size) > b.units() || slices.Contains(scaled, at) {
 			return nil
 		}
 		scaled = append(scaled, at)
@@ -219,7 +220,7 @@ func (b *migBoard) nearestSize(units float64) int {
 // placements returns the usual places of a profile: side by side from 0, as
 // many as both the memory and the compute slices allow.
 func (b *migBoard) placements(slices int, units float64) (places []profile.Placement) {
-	size := max(b.nearestSize(units), profile.MemoryUnits(slices))
+	size := max(b.nearestSize(units), migsize.Units(slices))
 	for i := range min(b.units()/size, b.width/slices) {
 		places = append(places, profile.Placement{Start: uint32(i * size), Size: uint32(size)})
 	}
@@ -264,7 +265,7 @@ func computeEnum(slices int) profile.ComputeInstanceProfile {
 
 // fitMemory keeps a row's name, which programs look it up by, at the cost of its size.
 func (im *importer) fitMemory(row *profile.MIGRow) {
-	least, most := profile.MemoryForName(row.Name)
+	least, most := migsize.MemoryForName(row.Name)
 	if accepted := min(max(row.MemoryMB, least), most); accepted != row.MemoryMB {
 		im.note(NotHeld, row.Name, "%s really has %d MiB; %d is the nearest that Mokka accepts for the name.", row.Name, row.MemoryMB, accepted)
 		row.MemoryMB = accepted

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 // Bounds on -q output, far above what a real machine prints.
@@ -165,7 +166,7 @@ func (g *gpu) modernize() {
 	}
 	// Later drivers imply it by reporting limits.
 	delete(g.values, "gpu_power_readings.power_management")
-	if address, ok := profile.ParseAddress(g.get(busID)); ok {
+	if address, ok := pciaddr.Parse(g.get(busID)); ok {
 		g.values[busID] = address.String()
 	}
 	for _, path := range []string{"pci.pci_device_id", "pci.pci_sub_system_id"} {

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // relabelled turns the labels of other drivers into those in the table of readings.
@@ -67,7 +68,7 @@ func (c *Capture) readQueryText(in *scanner) error {
 	for in.skipBlank(); in.rest != ""; in.skipBlank() {
 		line, indent := in.peek(), indentation(in.raw())-margin
 		address, _ := strings.CutPrefix(line, "GPU ")
-		_, opensGPU := profile.ParseAddress(address)
+		_, opensGPU := pciaddr.Parse(address)
 		if !opensGPU && indent <= 0 && (r.gpu != nil || !strings.Contains(line, ":")) {
 			break
 		}
@@ -79,7 +80,7 @@ func (c *Capture) readQueryText(in *scanner) error {
 	if r.gpu == nil || !r.finished && r.gpu.get("product_name") != "" {
 		return in.errorf("the output of nvidia-smi -q is cut off, or has lost its indentation; %s", runQuery)
 	}
-	return c.setQuery(r.q, QueryText)
+	return c.setQuery(r.q, commandQueryText)
 }
 
 func indentation(line string) int {
@@ -112,7 +113,7 @@ func (r *textReader) take(line string, indent int, opensGPU bool) (err error) {
 		r.migDevices++
 	}
 	if len(label) > maxPathBytes {
-		return fmt.Errorf("%s is longer than any label of nvidia-smi -q", profile.Quote(label))
+		return fmt.Errorf("%s is longer than any label of nvidia-smi -q", wording.Quote(label))
 	}
 	if !valued {
 		r.headings = append(r.headings, heading{indent, label})

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 const xmlRoot, xmlEnd = "<nvidia_smi_log", "</nvidia_smi_log>"
@@ -69,7 +71,7 @@ func (c *Capture) readXML(in *scanner) error {
 		}
 	}
 	in.line, in.rest = in.line+strings.Count(text, "\n"), rest
-	return c.setQuery(r.q, QueryXML)
+	return c.setQuery(r.q, commandQueryXML)
 }
 
 // escapeInside mends an element of free text, which nvidia-smi prints as it is,
@@ -103,7 +105,7 @@ func (r *xmlReader) explain(err error, unfinished bool) error {
 		}
 		return fmt.Errorf("the XML is cut off%s; capture it again, down to </nvidia_smi_log>", where)
 	case isSyntax:
-		return fmt.Errorf("the XML is damaged: %s", profile.Quote(syntax.Msg))
+		return fmt.Errorf("the XML is damaged: %s", wording.Quote(syntax.Msg))
 	}
 	return err
 }
@@ -126,7 +128,7 @@ func (r *xmlReader) start(name string) (err error) {
 	path := ""
 	if depth := len(r.open); depth > 0 {
 		r.open[depth-1].parent = true
-		path = join(r.open[depth-1].path, strings.Replace(name, "clocks_throttle_reason_", "clocks_event_reason_", 1))
+		path = keypath.Join(r.open[depth-1].path, strings.Replace(name, "clocks_throttle_reason_", "clocks_event_reason_", 1))
 	}
 	if newer, ok := renamed[path]; ok {
 		path = newer
@@ -178,11 +180,4 @@ func (r *xmlReader) addClock(name, text string) {
 		last := &clocks[len(clocks)-1]
 		last.GraphicsClocks = append(last.GraphicsClocks, mhz)
 	}
-}
-
-func join(parent, name string) string {
-	if parent == "" {
-		return name
-	}
-	return parent + "." + name
 }

@@ -17,7 +17,7 @@ import (
 // Render returns the capture that nvidia-smi -q -x gives of a board at the
 // moment its driver loads. overrides may be the zero Source.
 func Render(board *profile.Board, overrides profile.Source) (*Capture, error) {
-	return render(board, overrides, QueryXML)
+	return render(board, overrides, commandQueryXML)
 }
 
 func render(board *profile.Board, overrides profile.Source, command Command) (*Capture, error) {
@@ -43,9 +43,9 @@ var listIndex = regexp.MustCompile(`\[\d+\]`)
 // noteDifferences serves the board and reports each reading that does not come
 // back, so that the report is complete even for elements that no driver prints yet.
 func (im *importer) noteDifferences(board *profile.Board) {
-	command := QueryText
+	command := commandQueryText
 	if im.query.xml {
-		command = QueryXML
+		command = commandQueryXML
 	}
 	served, err := render(board, profile.Source{}, command)
 	if err != nil {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/drivers"
 )
 
 // generation is what real boards of one architecture have.
@@ -212,7 +212,7 @@ device_defaults:
 		}
 		reported := map[string]bool{}
 		for _, f := range features {
-			added := engine.FunctionAdded(f.function)
+			added := drivers.FunctionAdded(f.function)
 			if added <= branch {
 				continue
 			}

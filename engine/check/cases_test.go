@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/drivers"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/testenv"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 	"github.com/boardsmith-dev/boardsmith/profiles"
@@ -48,7 +49,7 @@ func TestSoundBoardsDrawOnlyAFewHints(t *testing.T) {
 
 func TestEachLimitDrawsOneError(t *testing.T) {
 	for name, text := range files(t, "limits/*.yaml") {
-		if found := grave(Run(profileInput(text)).Findings); len(found) != 1 || found[0].Rule != profile.RuleLimit {
+		if found := grave(Run(profileInput(text)).Findings); len(found) != 1 || found[0].Rule != ruleid.Limit {
 			t.Errorf("%s draws:%s", name, listed(found))
 		}
 	}
@@ -191,7 +192,7 @@ func TestEveryGatedFeatureNamesAKeyAndAGate(t *testing.T) {
 		if profile.DeviceFormat().Get(f.path) == nil && profile.Format(profile.KindProfile).Get(f.path) == nil {
 			t.Errorf("%s is no key", f.path)
 		}
-		if f.function != "" && engine.FunctionAdded(f.function) == 0 {
+		if f.function != "" && drivers.FunctionAdded(f.function) == 0 {
 			t.Errorf("no driver added %s", f.function)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 var a100Default = Rule{
@@ -126,7 +127,7 @@ device_defaults:
 			name, total := d.value("name"), d.value("memory.total_bytes")
 			if architecture, usual := d.value("architecture"), architectureOf(name.Text()); usual != "" && architecture.Text() != "" &&
 				profile.Architecture(architecture.Text()).NVML() != usual.NVML() {
-				p.report(architecture, "architecture is %s, but the real %s is %s; change one of them", profile.Quote(architecture.Text()), profile.Quote(name.Text()), usual).
+				p.report(architecture, "architecture is %s, but the real %s is %s; change one of them", wording.Quote(architecture.Text()), wording.Quote(name.Text()), usual).
 					Note(name.Mark(), "the board's name")
 			}
 			// ECC and the vendor's rounding take up to an eighth.

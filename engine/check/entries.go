@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 var tooManyGPUs = Rule{
@@ -124,7 +125,7 @@ func (p *pass) counted() bool {
 func (p *pass) settled() bool {
 	return p.counted() && !slices.ContainsFunc(items(p.entries()), func(entry *profile.Node) bool {
 		return !p.known(entry, "index") || !p.known(entry, "pci.bus_id")
-	}) && !slices.ContainsFunc(p.Board.Doc.Findings, func(f finding.Finding) bool { return f.Rule == profile.RuleIndexDuplicate })
+	}) && !slices.ContainsFunc(p.Board.Doc.Findings, func(f finding.Finding) bool { return f.Rule == ruleid.IndexDuplicate })
 }
 
 var ignoredKey = Rule{

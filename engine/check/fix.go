@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 )
 
 // editBudget is how many bytes of text one run may hand to editors, each of
@@ -38,7 +39,7 @@ func (p *pass) fix(f *finding.Finding, doc *profile.Document, title string, edit
 // set gives a finding the fix that sets the key at path below n. What an alias
 // brought there is left as it is at its anchor.
 func (p *pass) set(f *finding.Finding, n *profile.Node, path, title string, value profile.Value) {
-	p.fix(f, n.Document(), title, func(e *profile.Editor) { e.Set(join(n.Path(), path), value) })
+	p.fix(f, n.Document(), title, func(e *profile.Editor) { e.Set(keypath.Join(n.Path(), path), value) })
 }
 
 // remove gives a finding the fix that takes out a key.

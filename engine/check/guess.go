@@ -7,6 +7,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 )
 
@@ -44,7 +45,7 @@ var otherNames = map[string][]string{
 func guessKey(n *profile.Node) guess {
 	block, name := n.Parent.Key, strings.ToLower(n.Name)
 	sibling := func(key *profile.Key) guess {
-		return guess{key: key, path: join(n.Parent.Path(), key.Name), sure: true}
+		return guess{key: key, path: keypath.Join(n.Parent.Path(), key.Name), sure: true}
 	}
 	var names []string
 	for _, key := range block.Keys {
@@ -117,7 +118,7 @@ var keysByName = sync.OnceValue(func() map[profile.Kind]map[string][]*profile.Ke
 // how many levels away it is.
 func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 	if block := blockAbove(n, name); block != nil {
-		return guess{key: block.Key.Get(name), path: join(block.Path(), name), sure: true}, 1
+		return guess{key: block.Key.Get(name), path: keypath.Join(block.Path(), name), sure: true}, 1
 	}
 	candidates := keysByName()[n.Document().Kind][name]
 	// A word such as "mode" or "count" says little about where it belongs.
@@ -161,9 +162,9 @@ func route(from *profile.Node, key *profile.Key) (path string, distance int) {
 			case above == from.Key && (inList || from.Type == profile.List):
 				return "", distance + steps + 2
 			case above == from.Key:
-				return join(from.Path(), down), distance + steps
+				return keypath.Join(from.Path(), down), distance + steps
 			}
-			down, steps, inList = join(above.Name, down), steps+1, inList || above.Name == ""
+			down, steps, inList = keypath.Join(above.Name, down), steps+1, inList || above.Name == ""
 		}
 	}
 	return "", distance

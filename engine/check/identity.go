@@ -10,6 +10,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 var bdfMalformed = Rule{
@@ -24,7 +27,7 @@ devices:
 		hinted := false
 		for _, n := range p.addresses() {
 			text := n.Text()
-			address, parses := profile.ParseAddress(text)
+			address, parses := pciaddr.Parse(text)
 			var f *finding.Finding
 			switch usual := address.String(); {
 			case p.full():
@@ -33,14 +36,14 @@ devices:
 				continue
 			case parses && len(text) == len("00000000:3B:00.0") && strings.HasSuffix(strings.ToUpper(text), usual):
 				if !hinted && address.Domain <= 0xFFFF {
-					p.reportAt(n, n.Mark(), finding.Hint, "%s has nvidia-smi's eight-digit domain, which Mokka's sysfs tree does not take; sysfs writes %q", profile.Quote(text), usual).Mokka = finding.Accepts
+					p.reportAt(n, n.Mark(), finding.Hint, "%s has nvidia-smi's eight-digit domain, which Mokka's sysfs tree does not take; sysfs writes %q", wording.Quote(text), usual).Mokka = finding.Accepts
 					hinted = true
 				}
 				continue
 			case parses && strings.Count(text, ":") == 2:
-				f = p.reportAt(n, n.Mark(), finding.Warning, "%s is not how a PCI address is spelled, so tools that compare text will miss it; write %q", profile.Quote(text), usual)
+				f = p.reportAt(n, n.Mark(), finding.Warning, "%s is not how a PCI address is spelled, so tools that compare text will miss it; write %q", wording.Quote(text), usual)
 			default:
-				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, profile.Quote(text))
+				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, wording.Quote(text))
 			}
 			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.occupied(meant, 2) {
 				rewrite(f, n, quoted(meant.String()))
@@ -64,9 +67,9 @@ func (p *pass) addresses() (all []*profile.Node) {
 }
 
 // holders returns the written addresses by the place that they stand for.
-func (p *pass) holders() map[profile.Address][]*profile.Node {
+func (p *pass) holders() map[pciaddr.Address][]*profile.Node {
 	if p.held == nil {
-		p.held = map[profile.Address][]*profile.Node{}
+		p.held = map[pciaddr.Address][]*profile.Node{}
 		for _, n := range p.addresses() {
 			if address, ok := meantAddress(n.Text()); ok {
 				p.held[address] = append(p.held[address], n)
@@ -77,28 +80,28 @@ func (p *pass) holders() map[profile.Address][]*profile.Node {
 }
 
 // occupied reports whether so many written addresses, or a default one, are at a place.
-func (p *pass) occupied(address profile.Address, written int) bool {
+func (p *pass) occupied(address pciaddr.Address, written int) bool {
 	return len(p.holders()[address]) >= written || slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool {
-		return address == profile.DefaultAddress(gpu.Index) && p.entries().At(gpu.Entry).Get("pci.bus_id").Text() == ""
+		return address == pciaddr.Default(gpu.Index) && p.entries().At(gpu.Entry).Get("pci.bus_id").Text() == ""
 	})
 }
 
 // meantAddress reads an address whatever its separators, and with or without
 // its domain or its function.
-func meantAddress(text string) (profile.Address, bool) {
+func meantAddress(text string) (pciaddr.Address, bool) {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":._-; ", r) })
 	switch {
 	case len(parts) == 3 && len(parts[0]) >= 4:
 		if len(parts[2]) != 2 {
-			return profile.Address{}, false
+			return pciaddr.Address{}, false
 		}
 		parts = append(parts, "0")
 	case len(parts) == 3:
 		parts = append([]string{"0"}, parts...)
 	case len(parts) != 4:
-		return profile.Address{}, false
+		return pciaddr.Address{}, false
 	}
-	return profile.ParseAddress(parts[0] + ":" + parts[1] + ":" + parts[2] + "." + parts[3])
+	return pciaddr.Parse(parts[0] + ":" + parts[1] + ":" + parts[2] + "." + parts[3])
 }
 
 // samePlace reports whether two texts stand for one address.
@@ -123,9 +126,9 @@ devices:
 			}
 			const problem = "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write %s"
 			if uuid := meantUUID(n.Text()); uuid != "" && !p.uuidInUse(uuid, n) {
-				rewrite(p.report(n, problem, profile.Quote(n.Text()), quoted(uuid)), n, quoted(uuid))
+				rewrite(p.report(n, problem, wording.Quote(n.Text()), quoted(uuid)), n, quoted(uuid))
 			} else {
-				p.set(p.report(n, problem, profile.Quote(n.Text()), "a real UUID"), n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
+				p.set(p.report(n, problem, wording.Quote(n.Text()), "a real UUID"), n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
 			}
 		}
 		var fabrics []*profile.Node
@@ -137,7 +140,7 @@ devices:
 		}
 		for _, n := range fabrics {
 			if n.Text() != "" && grouped(n.Text()) == "" {
-				p.report(n, "%s is not 32 hex digits, so NVML cannot report it as a cluster UUID; write a real UUID", profile.Quote(n.Text())).Mokka = finding.Misreads
+				p.report(n, "%s is not 32 hex digits, so NVML cannot report it as a cluster UUID; write a real UUID", wording.Quote(n.Text())).Mokka = finding.Misreads
 			}
 		}
 	},
@@ -166,9 +169,9 @@ func grouped(text string) string {
 }
 
 func (p *pass) uuidInUse(uuid string, except *profile.Node) bool {
-	derived := profile.MIGUUID(uuid, 0, 0)
+	derived := uuids.MIG(uuid, 0, 0)
 	return !p.take("uuid", derived) || slices.ContainsFunc(p.profile.Devices, func(other profile.DeviceEntry) bool {
-		return other.UUID != except.Text() && profile.MIGUUID(other.UUID, 0, 0) == derived
+		return other.UUID != except.Text() && uuids.MIG(other.UUID, 0, 0) == derived
 	})
 }
 
@@ -280,7 +283,7 @@ device_defaults:
 				continue
 			}
 			at, other := p.Board.Origin(i, "serial").Node, p.Board.Origin(first, "serial").Node
-			f := p.report(at, "GPUs %d and %d share serial %s, so a lookup by serial cannot tell them apart; give each its own unless they are on one board", first, i, profile.Quote(gpu.Serial))
+			f := p.report(at, "GPUs %d and %d share serial %s, so a lookup by serial cannot tell them apart; give each its own unless they are on one board", first, i, wording.Quote(gpu.Serial))
 			if other != at && other != nil {
 				f.Note(other.Mark(), "the same serial")
 			}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 var extraDocument = Rule{
@@ -55,7 +57,7 @@ devices:
 }
 
 func (p *pass) reportDuplicate(first, last *profile.Node) {
-	block, name := first.Parent, profile.Quote(first.Name)
+	block, name := first.Parent, wording.Quote(first.Name)
 	if last.Merged() {
 		f := p.add(first.KeySpan(), p.rule.Severity, "%s is overwritten by the << below it; move the << line to the top of the block", name)
 		f.Note(last.Mark(), "the value that wins").Path = first.Path()
@@ -118,13 +120,13 @@ Device_Defaults:
 			}
 			name := n.Key.Name
 			twin := slices.IndexFunc(n.Parent.Children, func(s *profile.Node) bool { return s != n && s.Key == n.Key && s.Name != n.Name })
-			f := p.add(n.KeySpan(), p.rule.Severity, "%s is read as %s, but the schema and Helm know only that spelling; write it in lower case", profile.Quote(n.Name), name)
+			f := p.add(n.KeySpan(), p.rule.Severity, "%s is read as %s, but the schema and Helm know only that spelling; write it in lower case", wording.Quote(n.Name), name)
 			if f.Path = n.Path(); twin < 0 {
 				splice(f, n, "Rename to "+name, newKey(n, name))
 				continue
 			}
 			f.Mokka = finding.Misreads
-			f.Message = fmt.Sprintf("%s is a second spelling of %s; both apply and lower case wins, so keep one", profile.Quote(n.Name), name)
+			f.Message = fmt.Sprintf("%s is a second spelling of %s; both apply and lower case wins, so keep one", wording.Quote(n.Name), name)
 			f.Note(n.Parent.Children[twin].KeySpan(), "the other spelling")
 		}
 	},
@@ -169,7 +171,7 @@ func (p *pass) reportSunkenKey(n *profile.Node) bool {
 	if key == nil || key.Name != n.Name || key.Type != profile.Block || len(rest) == 0 || key.Get(rest[0].Name) == nil || block.Parent.Get(n.Name) != nil {
 		return false
 	}
-	g, at := guess{key: key, path: join(block.Parent.Path(), key.Name)}, n.KeySpan().Start
+	g, at := guess{key: key, path: keypath.Join(block.Parent.Path(), key.Name)}, n.KeySpan().Start
 	surplus := at.Column - block.KeySpan().Start.Column
 	f := p.blame(block, n.KeySpan(), "%s is indented as far as its own keys, so all of them are read as part of %s; indent it by %d spaces less", key.Name, block.Name, surplus)
 	f.Path = n.Path()
@@ -195,9 +197,9 @@ func (p *pass) reportMisplaced(n *profile.Node, g guess) {
 		}
 		run, guesses = append(run, next), append(guesses, guess{key: key, path: strings.TrimSuffix(g.path, g.key.Name) + key.Name})
 	}
-	message := fmt.Sprintf("%s is ignored here; it belongs %s", profile.Quote(n.Name), g.place())
+	message := fmt.Sprintf("%s is ignored here; it belongs %s", wording.Quote(n.Name), g.place())
 	if len(run) > 1 {
-		message = fmt.Sprintf("the %d keys from %s on are ignored here; they belong %s", len(run), profile.Quote(n.Name), g.place())
+		message = fmt.Sprintf("the %d keys from %s on are ignored here; they belong %s", len(run), wording.Quote(n.Name), g.place())
 	}
 	f := p.reportKey(n, "%s", message)
 	movable := g.sure
@@ -245,11 +247,11 @@ device_defaults:
 }
 
 func (p *pass) reportUnknown(n *profile.Node, g guess) {
-	name := profile.Quote(n.Name)
+	name := wording.Quote(n.Name)
 	switch meant, _, fused := strings.Cut(n.Name, ":"); {
 	case fused && n.Type == profile.Null:
 		f := p.reportKey(n, "%s is read as a key with no value; put a space after the colon", name)
-		p.noteStray(n, guess{path: join(n.Parent.Path(), meant)}, f)
+		p.noteStray(n, guess{path: keypath.Join(n.Parent.Path(), meant)}, f)
 	case g.key != nil:
 		f := p.reportKey(n, "unknown key %s is ignored; did you mean %s?", name, g.key.Name)
 		p.noteStray(n, g, f)

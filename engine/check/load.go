@@ -5,6 +5,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // The rules in this file are applied by package profile, since whoever loads a
@@ -42,7 +44,7 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 		return nil
 	}
 	// The GPU that is left without an entry would have had a minor number of its own.
-	if f.Rule == profile.RuleMinorCollision && len(f.Related) == 0 && p.strayIndex != nil {
+	if f.Rule == ruleid.MinorCollision && len(f.Related) == 0 && p.strayIndex != nil {
 		return p.strayIndex
 	}
 	for n := doc.Root.Nearest(f.Path); n != nil; n = n.Parent {
@@ -51,7 +53,7 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 		}
 	}
 	for _, s := range p.strays {
-		if s.node.Document() == doc && (within(f.Path, s.meant) || s.collides(f)) {
+		if s.node.Document() == doc && (keypath.Within(f.Path, s.meant) || s.collides(f)) {
 			return s.finding
 		}
 	}
@@ -61,7 +63,7 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 // collides reports whether f is a collision that arose because the stray key
 // left its entry's minor number to its index, or its index or id at 0.
 func (s stray) collides(f *finding.Finding) bool {
-	if f.Rule == profile.RuleMinorCollision && len(f.Related) > 0 && strings.HasSuffix(s.meant, ".minor_number") {
+	if f.Rule == ruleid.MinorCollision && len(f.Related) > 0 && strings.HasSuffix(s.meant, ".minor_number") {
 		return f.Related[0].Span == s.node.Parent.Nearest("index").Site()
 	}
 	if len(f.Related) == 0 || !strings.HasSuffix(s.meant, "id") && !strings.HasSuffix(s.meant, "index") {
@@ -72,7 +74,7 @@ func (s stray) collides(f *finding.Finding) bool {
 }
 
 var syntax = Rule{
-	ID: profile.RuleSyntax, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: ruleid.Syntax, Severity: finding.Error, Mokka: finding.Refuses,
 	Doc: "The file is YAML or JSON, in UTF-8 or UTF-16. The finding is on the line to mend, which is often later than the one a YAML library names.",
 	Example: Example{Profile: head + `
 devices:
@@ -82,7 +84,7 @@ devices:
 }
 
 var limit = Rule{
-	ID: profile.RuleLimit, Severity: finding.Error, Mokka: finding.Accepts,
+	ID: ruleid.Limit, Severity: finding.Error, Mokka: finding.Accepts,
 	Doc: "The document and its values stay within Boardsmith's limits. A document may have 1 MiB and 64 levels, and 8 MiB and 200,000 nodes " +
 		"once aliases are expanded. Text must fit NVML's buffer for it, and a count that sizes a loop has the bound given in the key reference.",
 	Example: Example{Profile: head + `
@@ -92,7 +94,7 @@ pcie_topology:
 }
 
 var wrongType = Rule{
-	ID: profile.RuleWrongType, Severity: finding.Error, Mokka: finding.Refuses, mend: mendType,
+	ID: ruleid.WrongType, Severity: finding.Error, Mokka: finding.Refuses, mend: mendType,
 	Doc: "Each value has its key's type. Numbers carry no unit and no quotes, and under `devices` text that looks like a number needs quotes.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -101,14 +103,14 @@ device_defaults:
 }
 
 var missingKey = Rule{
-	ID: profile.RuleMissingKey, Severity: finding.Error, Mokka: finding.Refuses, mend: mendVersion,
+	ID: ruleid.MissingKey, Severity: finding.Error, Mokka: finding.Refuses, mend: mendVersion,
 	Doc: "A profile gives `version` and `system.driver_version`.",
 	Example: Example{Profile: `system: {driver_version: "550.163.01"}
 `},
 }
 
 var indexDuplicate = Rule{
-	ID: profile.RuleIndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses, mend: mendIndex,
+	ID: ruleid.IndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses, mend: mendIndex,
 	Doc: "No two entries of `devices` have one index. An entry without an index has index 0.",
 	Example: Example{Profile: head + `
 devices:
@@ -118,7 +120,7 @@ devices:
 }
 
 var minorRange = Rule{
-	ID: profile.RuleMinorRange, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
+	ID: ruleid.MinorRange, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
 	Doc: "A minor number is from 0 to 254. 255 belongs to `/dev/nvidiactl`.",
 	Example: Example{Profile: head + `
 devices:
@@ -127,7 +129,7 @@ devices:
 }
 
 var minorCollision = Rule{
-	ID: profile.RuleMinorCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
+	ID: ruleid.MinorCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
 	Doc: "No two GPUs have one minor number. A GPU that gives none has its index.",
 	Example: Example{Profile: head + `
 devices:
@@ -137,7 +139,7 @@ devices:
 }
 
 var bdfCollision = Rule{
-	ID: profile.RuleBDFCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendAddress,
+	ID: ruleid.BDFCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendAddress,
 	Doc: "No two GPUs or NVSwitches have one PCI address, however it is spelled. Mokka compares only the written addresses, " +
 		"and as text, so it accepts some of these and serves two devices at one address.",
 	Example: Example{Profile: head + `
@@ -148,7 +150,7 @@ devices:
 }
 
 var uuidCollision = Rule{
-	ID: profile.RuleUUIDCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendUUID,
+	ID: ruleid.UUIDCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendUUID,
 	Doc: "The UUIDs of two GPUs differ outside their fourth group. MIG devices take their GPU's UUID with that group overwritten.",
 	Example: Example{Profile: head + `
 devices:
@@ -158,7 +160,7 @@ devices:
 }
 
 var vgpuHost = Rule{
-	ID: profile.RuleVGPUHost, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.VGPUHost, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
 	Doc: "A vGPU host has a host mode and distinct, complete types, and runs instances of one type that fit its memory.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -172,7 +174,7 @@ device_defaults:
 }
 
 var vgpuGuest = Rule{
-	ID: profile.RuleVGPUGuest, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.VGPUGuest, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
 	Doc: "A vGPU guest has no types or instances, and its `guest` block names the host's driver and a valid licence.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -184,7 +186,7 @@ device_defaults:
 }
 
 var overrideKey = Rule{
-	ID: profile.RuleOverrideKey, Severity: finding.Error, Mokka: finding.Misreads, mend: mendOverrideKey,
+	ID: ruleid.OverrideKey, Severity: finding.Error, Mokka: finding.Misreads, mend: mendOverrideKey,
 	Doc: "An overrides file has only keys that can be overridden, each once. An unknown key costs a GPU all its overrides; " +
 		"a repeated one, or an unknown one at the top, refuses the file.",
 	Example: Example{Overrides: `all:

@@ -9,6 +9,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 )
 
 func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {
@@ -124,7 +127,7 @@ func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 }
 
 // freeAddress returns the first free address on the buses from start on.
-func (p *pass) freeAddress(start profile.Address) string {
+func (p *pass) freeAddress(start pciaddr.Address) string {
 	const buses = 256
 	for address := start; ; {
 		if !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
@@ -144,7 +147,7 @@ func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	free := ""
 	// An address that a root complex lists and nothing has is the one that was lost.
 	for _, listed := range p.rootDevices() {
-		if address, ok := profile.ParseAddress(listed.Text()); ok && !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
+		if address, ok := pciaddr.Parse(listed.Text()); ok && !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
 			free = listed.Text()
 			break
 		}
@@ -165,9 +168,9 @@ func mendUUID(p *pass, f *finding.Finding, doc *profile.Document) {
 // newUUID returns a UUID for the value at n, the same in every run on this text.
 func (p *pass) newUUID(n *profile.Node) string {
 	if p.seed == "" {
-		p.seed = profile.DeriveUUID(strings.NewReplacer("\r", "", "\uFEFF", "").Replace(n.Document().Text))
+		p.seed = uuids.Derive(strings.NewReplacer("\r", "", "\uFEFF", "").Replace(n.Document().Text))
 	}
-	return profile.DeriveUUID(p.seed + n.Path())
+	return uuids.Derive(p.seed + n.Path())
 }
 
 func mendWidth(p *pass, f *finding.Finding, _ *profile.Document) {
@@ -194,7 +197,7 @@ func mendPlacement(_ *pass, f *finding.Finding, doc *profile.Document) {
 	}
 	row := n.Parent.Parent.Parent
 	size := profile.GPUInstanceProfile(row.Get("nvml_profile").Text()).Slices()
-	if units := profile.MemoryUnits(size); number(n) == float64(size) && units != size && int(number(n.Parent.Get("start")))%units == 0 {
+	if units := migsize.Units(size); number(n) == float64(size) && units != size && int(number(n.Parent.Get("start")))%units == 0 {
 		rewrite(f, n, strconv.Itoa(units))
 	}
 }

@@ -2,7 +2,7 @@ package check
 
 import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // wholeRow is a sound table up to its first row's placements.
@@ -16,7 +16,7 @@ supported_profiles:
     compute_instances: [{nvml_profile: "7_SLICE", instances: 1}]`
 
 var migTable = Rule{
-	ID: profile.RuleMIGTable, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: ruleid.MIGTable, Severity: finding.Error, Mokka: finding.Refuses,
 	Doc: "A MIG table file has rows, and its profile has no table of its own.",
 	Example: Example{Table: `version: 1
 supported_profiles: []
@@ -24,7 +24,7 @@ supported_profiles: []
 }
 
 var migMode = Rule{
-	ID: profile.RuleMIGMode, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.MIGMode, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
 	Doc: "A MIG mode is exactly `enabled` or `disabled`.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -33,7 +33,7 @@ device_defaults:
 }
 
 var migWidth = Rule{
-	ID: profile.RuleMIGWidth, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWidth,
+	ID: ruleid.MIGWidth, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWidth,
 	Doc: "A board with a MIG table gives its number of compute slices, from 1 to 8, as `max_gpu_instances`.",
 	Example: Example{Profile: head + "\n", Table: wholeRow + `
     placements: [{start: 0, size: 8}]
@@ -41,7 +41,7 @@ var migWidth = Rule{
 }
 
 var migRow = Rule{
-	ID: profile.RuleMIGRow, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.MIGRow, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
 	Doc: "A row of a MIG table has a name, one of NVML's profiles, a width and a count that fit the board, and compute instances that fit the row.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 8}]
@@ -50,7 +50,7 @@ var migRow = Rule{
 }
 
 var migDuplicate = Rule{
-	ID: profile.RuleMIGDuplicate, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: ruleid.MIGDuplicate, Severity: finding.Error, Mokka: finding.Refuses,
 	Doc: "Rows differ in `name`, `nvml_profile` and `profile_id`; within a row, placements differ in `start` and compute instances in `nvml_profile`.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 8}, {start: 0, size: 8}]
@@ -58,7 +58,7 @@ var migDuplicate = Rule{
 }
 
 var migMemory = Rule{
-	ID: profile.RuleMIGMemory, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: ruleid.MIGMemory, Severity: finding.Error, Mokka: finding.Refuses,
 	Doc: "A row's `memory_mb` is above 0 and near the size in its name: within a sixteenth, or 1,024 MiB if that is more.",
 	Example: Example{Table: `version: 1
 supported_profiles:
@@ -72,7 +72,7 @@ supported_profiles:
 }
 
 var migPlacement = Rule{
-	ID: profile.RuleMIGPlacement, Severity: finding.Error, Mokka: finding.Refuses, mend: mendPlacement,
+	ID: ruleid.MIGPlacement, Severity: finding.Error, Mokka: finding.Refuses, mend: mendPlacement,
 	Doc: "A placement's size is a power of two, its start is a multiple of that, and it lies within the board. Both count memory units, of which a board with 7 slices has 8.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 7}]
@@ -80,7 +80,7 @@ var migPlacement = Rule{
 }
 
 var migEntry = Rule{
-	ID: profile.RuleMIGEntry, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: ruleid.MIGEntry, Severity: finding.Error, Mokka: finding.Refuses,
 	Doc: "An entry of a MIG layout has either `profile` or `profile_id`, no negative number, and an id of its own.",
 	Example: Example{Profile: head + `
 device_defaults:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // maxEmbedded is the most documents that are checked in one manifest.
@@ -133,7 +134,7 @@ func (m *Manifest) embed(base int, n *profile.Node, kind profile.Kind) {
 func pastLimit(offset int, format string, limit int) finding.Finding {
 	at := finding.Position{Offset: offset}
 	return finding.Finding{
-		Span: finding.Span{Start: at, End: at}, Rule: profile.RuleLimit, Severity: finding.Error, Mokka: finding.Accepts, Message: fmt.Sprintf(format, limit),
+		Span: finding.Span{Start: at, End: at}, Rule: ruleid.Limit, Severity: finding.Error, Mokka: finding.Accepts, Message: fmt.Sprintf(format, limit),
 	}
 }
 
@@ -195,7 +196,7 @@ func (m *Manifest) Check() []finding.Finding {
 				related[i].Span = named(related[i].File).span(related[i].Span)
 			}
 			if f.Related = related; fix != nil {
-				f.Fix = named(fix.File).fix(fix, f.Rule == profile.RuleSyntax)
+				f.Fix = named(fix.File).fix(fix, f.Rule == ruleid.Syntax)
 			}
 			all = append(all, f)
 		}
@@ -220,7 +221,7 @@ func (m *Manifest) Mend() (profile.Source, int) {
 		if again := OpenManifest(s[0]); again != nil {
 			return again.Check()
 		}
-		return []finding.Finding{{Rule: profile.RuleSyntax, Severity: finding.Error}}
+		return []finding.Finding{{Rule: ruleid.Syntax, Severity: finding.Error}}
 	})
 	return sources[0], fixed
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // part is a document inside a manifest, with the way back to the outer text.
@@ -133,7 +134,7 @@ func (p *part) span(inner finding.Span) finding.Span {
 // translate returns a finding at the outer file's offsets, less its notes and fix.
 func (p *part) translate(f finding.Finding) finding.Finding {
 	f.Span, f.Related, f.Fix = p.span(f.Span), nil, nil
-	if p.quote == '>' && f.Rule == profile.RuleSyntax {
+	if p.quote == '>' && f.Rule == ruleid.Syntax {
 		f.Message = "the > above this text folds its lines into one, which is then not valid YAML; write | in its place"
 	}
 	return f

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 )
 
 // rounding is how far the parts of a real GPU's memory are from its total,
@@ -77,7 +78,7 @@ func (d device) checkSum(block string) {
 		d.condemn(total)
 	}
 	// Otherwise the total, or a part that is left out, is as likely to be at fault.
-	if (free == nil || sum > number(total) && (parts[0] != free || number(free) == number(total))) && rest < 1<<53 && (len(d.patches) < 2 || layer(at) < 2 || within(at.Path(), d.patches[0].Path())) {
+	if (free == nil || sum > number(total) && (parts[0] != free || number(free) == number(total))) && rest < 1<<53 && (len(d.patches) < 2 || layer(at) < 2 || keypath.Within(at.Path(), d.patches[0].Path())) {
 		d.set(f, at.Parent, "free_bytes", "Set free_bytes to "+digits(rest), profile.Plain(digits(rest)))
 	}
 }

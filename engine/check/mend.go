@@ -5,6 +5,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // Mend applies the fixes of errors and warnings until none is left, and returns
@@ -114,11 +115,11 @@ func improved(before, after, batch []finding.Finding) bool {
 		if remaining[attemptAt(f)] >= 0 {
 			return false
 		}
-		legible = legible && f.Rule != profile.RuleSyntax && f.Fix.Title != undoPaste
+		legible = legible && f.Rule != ruleid.Syntax && f.Fix.Title != undoPaste
 	}
 	byRule := growth(before, after, func(f finding.Finding) string { return f.Rule })
 	// Two fixes that each add one block would make a duplicate key.
-	return byRule[profile.RuleSyntax] <= 0 && (!legible || byRule[duplicateKey.ID] <= 0 && !worse(before, after))
+	return byRule[ruleid.Syntax] <= 0 && (!legible || byRule[duplicateKey.ID] <= 0 && !worse(before, after))
 }
 
 // worse reports whether any rule has more errors after than before.

@@ -9,6 +9,10 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // migList is one list of a declared layout: a GPU's instances, or the compute
@@ -134,7 +138,7 @@ var migUnknownProfile = Rule{
 				continue
 			}
 			at, near := l.profileOf(i), ""
-			what := "profile " + profile.Quote(e.Name)
+			what := "profile " + wording.Quote(e.Name)
 			if e.Name == "" {
 				what = "profile_id " + at.Text()
 			}
@@ -147,12 +151,12 @@ var migUnknownProfile = Rule{
 				continue
 			}
 			advice := "it has " + l.offers(e)
-			if near = l.table.Suggest(e.Name); near != "" && e.Name != "" {
-				advice = "did you mean " + profile.Quote(near) + "?"
+			if near = migtext.Suggest(l.table, e.Name); near != "" && e.Name != "" {
+				advice = "did you mean " + wording.Quote(near) + "?"
 			}
 			f := l.lost(p, at, "the MIG table has no %s, so this entry is skipped; %s", what, advice).Note(l.gpu.rows.Mark(), "the table")
 			if near != "" && e.Name != "" && !widthsDiffer(e.Name, near) && l.renameWorks(i, near) {
-				p.fix(f, at.Document(), "Change to "+profile.Quote(near), func(e *profile.Editor) { e.Set(at.Path(), profile.Text(near)) })
+				p.fix(f, at.Document(), "Change to "+wording.Quote(near), func(e *profile.Editor) { e.Set(at.Path(), profile.Text(near)) })
 			}
 		}
 	}),
@@ -161,8 +165,8 @@ var migUnknownProfile = Rule{
 // widthsDiffer reports whether two names claim different numbers of slices. To
 // swap one for the other is a decision for the author, not a fix.
 func widthsDiffer(a, b string) bool {
-	widthA, okA := (&mig.Row{Name: a}).NamedSlices()
-	widthB, okB := (&mig.Row{Name: b}).NamedSlices()
+	widthA, okA := migtext.NamedSlices(a)
+	widthB, okB := migtext.NamedSlices(b)
 	return okA && okB && widthA != widthB
 }
 
@@ -278,7 +282,7 @@ func (l migList) arrangement() mig.Layout {
 func (l migList) pinStarts(e *profile.Editor) {
 	for _, instance := range l.arrangement() {
 		if start := l.entries[instance.Entry].Start; start == nil || *start != int(instance.Start) {
-			e.Set(join(l.node.At(instance.Entry).Path(), "placement_start"), profile.ValueOf(instance.Start))
+			e.Set(keypath.Join(l.node.At(instance.Entry).Path(), "placement_start"), profile.ValueOf(instance.Start))
 		}
 	}
 }
@@ -287,7 +291,7 @@ func (l migList) makeExplicit(e *profile.Editor) {
 	// Rewriting the list would silently drop an entry that names no known profile.
 	unknown := func(e mig.Entry) bool { return e.Row == nil }
 	if !slices.ContainsFunc(l.entries, func(e mig.Entry) bool { return unknown(e) || slices.ContainsFunc(e.Computes, unknown) }) {
-		e.Set(join(l.node.Parent.Path(), mig.KeyExplicit), profile.ValueOf(l.table.Records(l.arrangement(), false))).Remove(l.node.Path())
+		e.Set(keypath.Join(l.node.Parent.Path(), mig.KeyExplicit), profile.ValueOf(migwrite.Records(l.table, l.arrangement(), false))).Remove(l.node.Path())
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // migGPU is a GPU's MIG settings, with or without its overrides, and the places
@@ -101,7 +103,7 @@ var migArchitecture = Rule{
 			written := p.Board.Origin(g.index, "architecture").Node
 			arch := p.gpus[g.index].Architecture.NVML()
 			if g.on() && written != nil && p.sound(written) && (arch < nvml.DEVICE_ARCH_AMPERE || arch == nvml.DEVICE_ARCH_ADA) {
-				p.report(g.mode, "MIG is on, but no %s GPU has MIG; disable it, or use ampere, hopper or later", profile.Quote(written.Text())).
+				p.report(g.mode, "MIG is on, but no %s GPU has MIG; disable it, or use ampere, hopper or later", wording.Quote(written.Text())).
 					Note(written.Mark(), "the architecture")
 			}
 		}
@@ -222,7 +224,7 @@ var migLayoutOff = Rule{
 			f := p.report(g.list, `this layout is not in force, because MIG is off unless mode_current is "enabled"; add that`)
 			p.fix(f, g.list.Document(), "Turn MIG on", func(e *profile.Editor) {
 				for _, key := range []string{"mode_current", "mode_pending"} {
-					e.Set(join(g.list.Parent.Path(), key), profile.Text("enabled"))
+					e.Set(keypath.Join(g.list.Parent.Path(), key), profile.Text("enabled"))
 				}
 			})
 		}

@@ -8,6 +8,10 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
 )
 
 // halvesTable is a sound table of a board with two slices. Examples change it.
@@ -89,7 +93,7 @@ var migRowName = Rule{
 	Doc:     "The number before the `g` in a row's name is its width in compute slices. Kubernetes derives the resource's name from the width, so the two would differ.",
 	Example: Example{Table: halvesWith(`"1g.6gb"`, `"3g.6gb"`)},
 	check: eachMIGRow(func(p *pass, _ writtenTable, row *mig.Row, n *profile.Node) {
-		if named, ok := row.NamedSlices(); ok && named != row.Slices {
+		if named, ok := migtext.NamedSlices(row.Name); ok && named != row.Slices {
 			enum := n.Get("nvml_profile")
 			p.report(n.Get("name"), "the name %s says %d compute slices, but %s has %d; change one of them", row, named, enum.Text(), row.Slices).
 				Note(enum.Mark(), "the row's nvml_profile")
@@ -111,7 +115,7 @@ var migRowDefault = Rule{
 		list := n.Get("compute_instances")
 		f := p.report(list, "%s has no compute instance of its full %d slices, so a layout cannot name it; add one", row, row.Slices)
 		p.fix(f, n.Document(), "Add the full-width compute instance", func(e *profile.Editor) {
-			e.Append(list.Path(), profile.ValueOf(row.ComputeRow(row.Slices, row.Multiprocessors)).Inline())
+			e.Append(list.Path(), profile.ValueOf(migwrite.ComputeRow(row, row.Slices, row.Multiprocessors)).Inline())
 		})
 	}),
 }
@@ -134,7 +138,7 @@ var migRowSize = Rule{
 				}
 				size := n.Get("placements").At(at).Get("size")
 				if units := row.Placements[at].Size; int(units) < row.Slices {
-					p.report(size, "size is %d, but %s has %d compute slices and so takes at least %d memory units", units, row, row.Slices, profile.MemoryUnits(row.Slices))
+					p.report(size, "size is %d, but %s has %d compute slices and so takes at least %d memory units", units, row, row.Slices, migsize.Units(row.Slices))
 				} else {
 					p.report(size, "size is %d, but %s has %d MiB, which is %.1f of this table's memory units; change the size or memory_mb",
 						units, row, row.MemoryMiB, float64(row.MemoryMiB)/unit).Note(n.Get("memory_mb").Mark(), "the row's memory")
@@ -176,7 +180,7 @@ var migRowInstances = Rule{
 				Note(placements.Mark(), "its placements")
 		case strings.Contains(row.Name, "+me") && row.Instances > 1:
 			f := p.report(n.Get("instances"), "instances is %d, but hardware gives its media engines to one %s at most; lower it to 1", row.Instances, row)
-			p.fix(f, n.Document(), "Set instances to 1", func(e *profile.Editor) { e.Set(join(n.Path(), "instances"), profile.ValueOf(1)) })
+			p.fix(f, n.Document(), "Set instances to 1", func(e *profile.Editor) { e.Set(keypath.Join(n.Path(), "instances"), profile.ValueOf(1)) })
 		}
 	}),
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // wiring returns the node's resolved links and root complexes.
@@ -167,7 +168,7 @@ func (p *pass) switchesKnown() bool {
 // has, but not as that text. It returns false if none has it. Default addresses
 // count only if the GPUs are settled.
 func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled bool) bool {
-	text := profile.Quote(n.Text())
+	text := wording.Quote(n.Text())
 	meant, ok := meantAddress(n.Text())
 	if !ok {
 		return false
@@ -175,7 +176,7 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled b
 	if holders := p.holders()[meant]; len(holders) > 0 {
 		declared := holders[0]
 		if p.sound(declared) {
-			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, profile.Quote(declared.Text()), effect)
+			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, wording.Quote(declared.Text()), effect)
 			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
 		}
 		p.condemn(n)
@@ -196,7 +197,7 @@ func (p *pass) reportUnknownAddress(n *profile.Node, effect string) *finding.Fin
 	if !p.take("unknown", strings.ToLower(n.Text())) {
 		return &finding.Finding{}
 	}
-	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", profile.Quote(n.Text()), effect)
+	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", wording.Quote(n.Text()), effect)
 }
 
 var nvlinkOneSided = Rule{
@@ -268,7 +269,7 @@ nvlink:
 		for n := range p.get(nvlink, "firmware").All() {
 			parts := strings.Split(n.Text(), ":")
 			if n.Key != nil && n.Text() != "" && (len(parts) != 3 || slices.ContainsFunc(parts, notUint32)) {
-				p.report(n, `%s is not three numbers with colons between, so it is dropped; write it like "36:2014:1"`, profile.Quote(n.Text()))
+				p.report(n, `%s is not three numbers with colons between, so it is dropped; write it like "36:2014:1"`, wording.Quote(n.Text()))
 			}
 		}
 		p.checkErrorLinks()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 var overrideDevice = Rule{
@@ -30,9 +31,9 @@ var overrideDevice = Rule{
 			case err == nil && (index < 0 || index >= count):
 				p.reportKey(n, "these overrides reach no GPU: the highest index is %d, not %d; change it", count-1, index)
 			case err != nil:
-				p.reportKey(n, `these overrides reach no GPU: %s is not an index; write one such as "0", or move them to all`, profile.Quote(n.Name))
+				p.reportKey(n, `these overrides reach no GPU: %s is not an index; write one such as "0", or move them to all`, wording.Quote(n.Name))
 			case plain != n.Name:
-				f := p.reportKey(n, "these overrides reach no GPU: %s is compared as text; write %q", profile.Quote(n.Name), plain)
+				f := p.reportKey(n, "these overrides reach no GPU: %s is compared as text; write %q", wording.Quote(n.Name), plain)
 				if devices.Nearest(plain) == devices && p.take("override", plain) {
 					splice(f, n, "Write "+plain, newKey(n, plain))
 				}
@@ -87,9 +88,9 @@ domains:
 					case p.full():
 						return
 					case other.Parent == n.Parent:
-						p.reportAt(n, n.Site(), finding.Hint, "node %s is listed twice in this clique; one can go", profile.Quote(n.Text())).Mokka = finding.Accepts
+						p.reportAt(n, n.Site(), finding.Hint, "node %s is listed twice in this clique; one can go", wording.Quote(n.Text())).Mokka = finding.Accepts
 					default:
-						p.reportAt(n, n.Site(), p.rule.Severity, "node %s is already in another clique, and only the first counts; remove it from one", profile.Quote(n.Text())).
+						p.reportAt(n, n.Site(), p.rule.Severity, "node %s is already in another clique, and only the first counts; remove it from one", wording.Quote(n.Text())).
 							Note(other.Site(), "the clique that it gets")
 					}
 				}

@@ -3,10 +3,11 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -48,7 +49,7 @@ type pass struct {
 	members  map[member]*profile.Node
 	// These are worked out when first needed.
 	wired         *wiring.Model
-	held          map[profile.Address][]*profile.Node
+	held          map[pciaddr.Address][]*profile.Node
 	switchesSound *bool
 	// edited is how much of editBudget is spent, and offered holds the free
 	// values that fixes have taken, so that no two take the same.
@@ -135,9 +136,9 @@ func (p *pass) known(n *profile.Node, path string) bool {
 	if len(p.strays) == 0 {
 		return true
 	}
-	full := join(n.Path(), path)
+	full := keypath.Join(n.Path(), path)
 	for _, s := range p.strays {
-		if s.node.Document() == n.Document() && within(full, s.meant) {
+		if s.node.Document() == n.Document() && keypath.Within(full, s.meant) {
 			return false
 		}
 	}
@@ -151,25 +152,12 @@ func (p *pass) intact(n *profile.Node) bool {
 			return false
 		}
 	}
-	return n.Sound() && !slices.ContainsFunc(p.strays, func(s stray) bool { return s.node.Document() == n.Document() && within(s.meant, n.Path()) })
+	return n.Sound() && !slices.ContainsFunc(p.strays, func(s stray) bool { return s.node.Document() == n.Document() && keypath.Within(s.meant, n.Path()) })
 }
 
 // lacks reports whether the author left out the value at path below n.
 func (p *pass) lacks(n *profile.Node, path string) bool {
 	return n.Get(path) == nil && p.known(n, path)
-}
-
-// within reports whether path is outer or lies below it.
-func within(path, outer string) bool {
-	rest, ok := strings.CutPrefix(path, outer)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
-
-func join(parent, name string) string {
-	if parent == "" || name == "" {
-		return parent + name
-	}
-	return parent + "." + name
 }
 
 // report adds a finding of the running rule about a value, which later rules

@@ -9,6 +9,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 var pastedCharacter = Rule{
@@ -161,10 +163,10 @@ func (p *pass) checkPastedKey(n *profile.Node) {
 	if culprit == 0 || n.Key != nil || n.Parent.Key.Type != profile.Block {
 		return
 	}
-	f := p.blame(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again", describeRune(culprit), profile.Quote(name))
+	f := p.blame(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again", describeRune(culprit), wording.Quote(name))
 	if key := n.Parent.Key.Get(name); key != nil && key.Parent == n.Parent.Key && n.Parent.Get(key.Name) == nil {
 		splice(f, n, "Rename to "+key.Name, newKey(n, key.Name))
-		p.strays = append(p.strays, stray{n, join(n.Parent.Path(), key.Name), f})
+		p.strays = append(p.strays, stray{n, keypath.Join(n.Parent.Path(), key.Name), f})
 	}
 }
 
@@ -173,7 +175,7 @@ func (p *pass) checkPastedValue(n *profile.Node) {
 	if culprit == 0 || n.Key == nil {
 		return
 	}
-	f := p.blame(n, n.Mark(), "%s is taken as part of the value, %s; type it again", describeRune(culprit), profile.Quote(n.Value))
+	f := p.blame(n, n.Mark(), "%s is taken as part of the value, %s; type it again", describeRune(culprit), wording.Quote(n.Value))
 	if n.Key.Type == profile.String {
 		rewrite(f, n, quoted(text))
 	} else if scalar := retyped(n.Key, strings.ReplaceAll(text, " ", "")); scalar != "" {

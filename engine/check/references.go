@@ -9,6 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // distinct are the lists whose entries a field tells apart, and what becomes of
@@ -58,7 +59,7 @@ device_defaults:
 				default:
 					shown := id[0]
 					if at.Type == profile.String {
-						shown = profile.Quote(at.Text())
+						shown = wording.Quote(at.Text())
 					}
 					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own", list.Key.Name, by.field, shown, by.effect).
 						Note(other.Site(), "first used here")
@@ -107,7 +108,7 @@ func (d device) checkFanSpeed(path string) *profile.Node {
 	speed, err := strconv.ParseUint(strings.TrimRight(n.Text(), " %"), 10, 32)
 	switch {
 	case err != nil:
-		d.report(n, `%s is not a whole percentage, so it is not the speed that is reported; write one such as "30", or "N/A"`, profile.Quote(n.Text()))
+		d.report(n, `%s is not a whole percentage, so it is not the speed that is reported; write one such as "30", or "N/A"`, wording.Quote(n.Text()))
 	case speed > 100:
 		d.report(n, "%s is %d%%, but can be at most 100%%; lower it", n.Key.Name, speed).Mokka = finding.Accepts
 	case speed > 0:
@@ -137,7 +138,7 @@ device_defaults:
 			case mode.Text() == "host_vgpu":
 				d.checkVGPUTypes()
 			case mode.Text() != "vgpu" && layer(vgpu) >= layer(cmp.Or(mode, vgpu)):
-				p.report(vgpu, `the vgpu block is ignored while mode is %s; set mode to "host_vgpu" or "vgpu", or remove it`, profile.Quote(cmp.Or(mode.Text(), "none"))).Mokka = finding.Misreads
+				p.report(vgpu, `the vgpu block is ignored while mode is %s; set mode to "host_vgpu" or "vgpu", or remove it`, wording.Quote(cmp.Or(mode.Text(), "none"))).Mokka = finding.Misreads
 			}
 		}
 	},
@@ -164,7 +165,7 @@ func (d device) checkVGPUTypes() {
 	// Loading checks those of the profile.
 	for _, instances := range items(d.value("virtualization.vgpu.instances")) {
 		if name := d.get(instances, "type"); name != nil && layer(name) == 2 && len(names) > 0 && !names[name.Text()] {
-			d.report(name, "no vGPU type is named %s; use a name from vgpu.types", profile.Quote(name.Text()))
+			d.report(name, "no vGPU type is named %s; use a name from vgpu.types", wording.Quote(name.Text()))
 		}
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 var retiredKey = Rule{
@@ -31,7 +33,7 @@ nvlink:
 				heir.migrate(p, f, n)
 			}
 			if p.condemn(n); known && !idle(n) {
-				p.noteStray(n, guess{path: join(n.Parent.Path(), heir.name)}, f)
+				p.noteStray(n, guess{path: keypath.Join(n.Parent.Path(), heir.name)}, f)
 			}
 		}
 	},
@@ -88,7 +90,7 @@ func migrateSwitchCount(p *pass, f *finding.Finding, n *profile.Node) {
 	}
 	switches := make([]profile.Value, int(number(n)))
 	for i := range switches {
-		address := p.freeAddress(profile.Address{Bus: 0xF0})
+		address := p.freeAddress(pciaddr.Address{Bus: 0xF0})
 		switches[i] = profile.BlockOf(profile.Field{Name: "bdf", Value: profile.Text(address)}).Inline()
 	}
 	p.fix(f, n.Document(), fmt.Sprintf("List %d switches at free addresses", len(switches)), func(e *profile.Editor) {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 func (p *pass) rootComplexes() []*profile.Node {
@@ -39,7 +41,7 @@ pcie_topology:
 	check: func(p *pass) {
 		for _, root := range p.rootComplexes() {
 			if id := root.Get("id"); id != nil && !rootName.MatchString(id.Text()) {
-				p.report(id, `%s is not a root complex's name in sysfs; write pciDDDD:BB, such as "pci0000:00"`, profile.Quote(id.Text()))
+				p.report(id, `%s is not a root complex's name in sysfs; write pciDDDD:BB, such as "pci0000:00"`, wording.Quote(id.Text()))
 			} else if p.lacks(root, "id") {
 				p.report(root, `this root complex has no id, so its GPUs do not count as sharing it; add one such as "pci0000:00"`)
 			}
@@ -79,7 +81,7 @@ pcie_topology:
 			switch first := listed[address]; {
 			case !p.sound(n) || p.full():
 			case first != nil && declared[address]:
-				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", profile.Quote(n.Text()))
+				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", wording.Quote(n.Text()))
 				spare, last = append(spare, f.Note(first.Site(), "first listed here")), nil
 			case !declared[address] && !p.reportMisspelledAddress(n, effect, certain) && certain:
 				spare, last = append(spare, p.reportUnknownAddress(n, effect)), n
@@ -89,7 +91,7 @@ pcie_topology:
 		// One address too many and one GPU too few are the same slip.
 		if unplaced := p.unplaced(); len(spare) == 1 && last != nil && len(unplaced) == 1 && p.wiring().GPUs[unplaced[0]].Address != "" {
 			address := p.wiring().GPUs[unplaced[0]].Address
-			spare[0].Message += fmt.Sprintf(", probably GPU %d's %s, which no root complex lists", unplaced[0], profile.Quote(address))
+			spare[0].Message += fmt.Sprintf(", probably GPU %d's %s, which no root complex lists", unplaced[0], wording.Quote(address))
 			rewrite(spare[0], last, quoted(address))
 		}
 	},
@@ -150,9 +152,9 @@ pcie_topology:
 		owners := map[int]*profile.Node{}
 		for _, root := range p.rootComplexes() {
 			n, node := p.get(root, "cpu_affinity"), p.get(root, "numa_node")
-			switch cpus, dropped := profile.ParseCPUs(n.Text()); {
+			switch cpus, dropped := cpulist.Parse(n.Text()); {
 			case len(dropped) > 0:
-				p.report(n, `%s is neither a CPU number nor a rising range, so it is dropped; write it like "0-31,64-95"`, profile.Quote(dropped[0]))
+				p.report(n, `%s is neither a CPU number nor a rising range, so it is dropped; write it like "0-31,64-95"`, wording.Quote(dropped[0]))
 			case len(cpus) == 0 || node == nil || number(node) < 0:
 			case owners[cpus[0].First] == nil:
 				owners[cpus[0].First] = node

@@ -11,6 +11,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // silencer opens a comment that silences rules on its line.
@@ -102,9 +103,9 @@ func (p *pass) idleSilence(s *silence, severityOf func(rule string) finding.Seve
 				ids[i] = rule.ID
 			}
 			if nearest := suggest.Nearest(id, ids); nearest != "" {
-				return fmt.Sprintf("no rule is called %s; did you mean %s?", profile.Quote(id), nearest)
+				return fmt.Sprintf("no rule is called %s; did you mean %s?", wording.Quote(id), nearest)
 			}
-			return fmt.Sprintf("no rule is called %s; give ids as findings do, and put any reason after --", profile.Quote(id))
+			return fmt.Sprintf("no rule is called %s; give ids as findings do, and put any reason after --", wording.Quote(id))
 		case severityOf(id) == finding.Error:
 			return id + " is an error here, which a comment cannot silence; mend it"
 		case severityOf(id) == "":

@@ -13,6 +13,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 var unknownWord = Rule{
@@ -30,9 +31,9 @@ device_defaults:
 			words, word := n.Key.Words, meantWord(n)
 			advice := "write one of " + strings.Join(words.Words, ", ")
 			if word != "" {
-				advice = "did you mean " + profile.Quote(word) + "?"
+				advice = "did you mean " + wording.Quote(word) + "?"
 			}
-			f := p.report(n, "%s is not a word that %s knows, so %s; %s", profile.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
+			f := p.report(n, "%s is not a word that %s knows, so %s; %s", wording.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
 			if word != "" {
 				rewrite(f, n, quoted(word))
 				p.vet(f, n.Path())
@@ -99,7 +100,7 @@ system:
 				f = p.reportAt(n, n.Mark(), finding.Hint, "%s is read as a %s and happens to come back the same; put it in quotes", n.Value, n.Type)
 				f.Mokka = finding.Accepts
 			} else {
-				f = p.report(n, "%s is read as a %s and becomes %s; put it in quotes", n.Value, n.Type, profile.Quote(n.Text()))
+				f = p.report(n, "%s is read as a %s and becomes %s; put it in quotes", n.Value, n.Type, wording.Quote(n.Text()))
 			}
 			if n.Key.Limit == 0 || len(n.Value) <= n.Key.Limit {
 				rewrite(f, n, quoted(n.Value))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // dotted reads a version such as "550.163.01", or returns nil for other text.
@@ -43,7 +44,7 @@ system: {driver_version: "r550"}
 		driver := p.get(p.root, "system.driver_version")
 		branch, ok := driverBranch(driver.Text())
 		if !ok {
-			p.report(driver, `%s is not a driver version, and that version decides which NVML functions exist; write one such as "550.163.01"`, profile.Quote(driver.Text()))
+			p.report(driver, `%s is not a driver version, and that version decides which NVML functions exist; write one such as "550.163.01"`, wording.Quote(driver.Text()))
 			return
 		}
 		for _, d := range p.devices("architecture") {
@@ -89,7 +90,7 @@ system:
 				p.report(minor, "cuda_version_minor counts only beside cuda_version_major, so NVML reports %d.%d; add the major", defaultCUDAMajor, defaultCUDAMinor).Mokka = finding.Misreads
 			}
 		case len(written) < 2 || written[0] > 99 || written[1] > 99:
-			p.report(text, `%s is not a CUDA version; write one such as "12.4"`, profile.Quote(text.Text()))
+			p.report(text, `%s is not a CUDA version; write one such as "12.4"`, wording.Quote(text.Text()))
 		case number(major) <= 0:
 			p.reportTextOnly(text, written)
 		case written[0] != int(number(major)) || written[1] != int(number(minor)):
@@ -104,7 +105,7 @@ system:
 				}
 			}
 			p.report(at, "cuda_version is %s, but NVML reports cuda_version_major and cuda_version_minor, which say %s.%s; make them agree",
-				profile.Quote(text.Text()), major.Text(), cmp.Or(minor.Text(), "0")).Note(other.Mark(), "%s is set here", other.Key.Name)
+				wording.Quote(text.Text()), major.Text(), cmp.Or(minor.Text(), "0")).Note(other.Mark(), "%s is set here", other.Key.Name)
 			p.condemn(major)
 		}
 		driver := p.get(system, "driver_version")
@@ -171,7 +172,7 @@ system:
 		case len(numbers) > 2 && numbers[0] == cuda && numbers[1] == branch:
 			f = p.reportAt(library, library.Mark(), finding.Hint, "nvml_version is %s, but a real library has its driver's version; write %q", library.Text(), usual)
 		default:
-			f = p.report(library, "nvml_version is %s, but should be the CUDA major version and the driver version; write %q", profile.Quote(library.Text()), usual)
+			f = p.report(library, "nvml_version is %s, but should be the CUDA major version and the driver version; write %q", wording.Quote(library.Text()), usual)
 			f.Note(driver.Mark(), "the driver")
 		}
 		p.set(f, system, "nvml_version", "Set nvml_version to "+usual, profile.Text(usual))

@@ -3,9 +3,9 @@ package check
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // digits writes a number without an exponent.
@@ -23,10 +23,7 @@ func inWords(names []string) string {
 	if len(names) > most {
 		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
 	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
+	return wording.List(names, "and")
 }
 
 func gpusInWords(indices []string) string {

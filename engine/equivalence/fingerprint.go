@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Fingerprint is what the verdict goes by. A nil or empty field is not reported.
@@ -85,7 +85,7 @@ func readFingerprint(data []byte) (f Fingerprint, err error) {
 		return f, err
 	}
 	if major := driverMajor(f.Driver); major != nil && f.DriverMajor != nil && *major != *f.DriverMajor {
-		return f, fmt.Errorf("driver_major is %d, but driver is %s", *f.DriverMajor, profile.Quote(f.Driver))
+		return f, fmt.Errorf("driver_major is %d, but driver is %s", *f.DriverMajor, wording.Quote(f.Driver))
 	}
 	return f, f.checkClock()
 }

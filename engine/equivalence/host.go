@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // CollectHost sets the memory and the chassis temperature from a Linux root
@@ -58,18 +58,18 @@ func parseMemory(text string) (uint64, error) {
 	if line := memTotal.FindStringSubmatch(text); line != nil {
 		kB, err := strconv.ParseUint(line[1], 10, 63)
 		if err != nil {
-			return 0, fmt.Errorf("MemTotal is %s, which is not a whole number of kB", profile.Quote(line[1]))
+			return 0, fmt.Errorf("MemTotal is %s, which is not a whole number of kB", wording.Quote(line[1]))
 		}
 		return kB, nil
 	}
 	size := memorySize.FindStringSubmatch(strings.TrimSpace(text))
 	if size == nil {
-		return 0, fmt.Errorf("%s is no memory size; give kB, a size such as 128GiB, or /proc/meminfo with its MemTotal line", profile.Quote(strings.TrimSpace(text)))
+		return 0, fmt.Errorf("%s is no memory size; give kB, a size such as 128GiB, or /proc/meminfo with its MemTotal line", wording.Quote(strings.TrimSpace(text)))
 	}
 	n, _ := strconv.ParseFloat(size[1], 64)
 	// No host has under a MiB, so a small bare number was meant in another unit.
 	if n *= math.Pow(1024, float64(strings.Index("kmgt", strings.ToLower(size[2])))); n < 1024 || n >= 1<<62 {
-		return 0, fmt.Errorf("%s is no host's memory; a bare number counts kB, so add a unit such as GiB", profile.Quote(size[0]))
+		return 0, fmt.Errorf("%s is no host's memory; a bare number counts kB, so add a unit such as GiB", wording.Quote(size[0]))
 	}
 	return uint64(math.Round(n)), nil
 }
@@ -84,7 +84,7 @@ func (f *Fingerprint) SetChassis(text string) error {
 			celsius /= 1000
 		}
 		if !ok || celsius < -273.15 || celsius >= 1000 {
-			return fmt.Errorf("%s is no temperature; give degrees Celsius, such as 45.5", profile.Quote(strings.TrimSpace(text)))
+			return fmt.Errorf("%s is no temperature; give degrees Celsius, such as 45.5", wording.Quote(strings.TrimSpace(text)))
 		}
 		zones.noteZone(celsius)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Policy holds the tolerances. Exactly at one is within it.
@@ -103,9 +104,9 @@ func parseTOML(data []byte) (top table, err error) {
 	err = toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &top)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		return nil, fmt.Errorf("line %d is not valid TOML: %s", line, profile.Quote(strings.TrimPrefix(err.Error(), "toml: ")))
+		return nil, fmt.Errorf("line %d is not valid TOML: %s", line, wording.Quote(strings.TrimPrefix(err.Error(), "toml: ")))
 	} else if err != nil {
-		return nil, fmt.Errorf("this is not valid TOML: %s", profile.Quote(err.Error()))
+		return nil, fmt.Errorf("this is not valid TOML: %s", wording.Quote(err.Error()))
 	}
 	return top, nil
 }
@@ -114,7 +115,7 @@ func unknownKeys(t table, name string, known []string) (faults []string) {
 	const enough = 5
 	for _, key := range slices.Sorted(maps.Keys(t)) {
 		if !slices.Contains(known, key) && len(faults) < enough {
-			faults = append(faults, fmt.Sprintf("%s has the unknown key %s", name, profile.Quote(key)))
+			faults = append(faults, fmt.Sprintf("%s has the unknown key %s", name, wording.Quote(key)))
 		}
 	}
 	return faults

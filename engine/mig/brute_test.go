@@ -1,4 +1,4 @@
-package mig
+package mig_test
 
 import (
 	"fmt"
@@ -9,7 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	. "github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
 )
 
 // The oracle here shares nothing with the solver: it lists every layout of a
@@ -17,7 +19,7 @@ import (
 
 func randomTable(r *rand.Rand) *Table {
 	t := &Table{Slices: 1 + r.IntN(8)}
-	t.Units = profile.MemoryUnits(t.Slices)
+	t.Units = migsize.Units(t.Slices)
 	for i := range 1 + r.IntN(4) {
 		row := &Row{Name: string(rune('a' + i)), Slices: 1 + r.IntN(1+r.IntN(t.Slices)), Computes: &Table{}}
 		row.Instances = 1 + r.IntN(t.Slices/row.Slices)

@@ -3,6 +3,8 @@ package mig
 import (
 	"fmt"
 	"slices"
+
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Limit is what keeps a set of instances from fitting.
@@ -101,7 +103,7 @@ func (t *Table) smallestConflict(used Layout, requests []Request) []Request {
 // String explains the conflict in a sentence without its full stop.
 func (c *Conflict) String() string {
 	first := c.Requests[0]
-	subject, needs, whole := Describe(c.Requests), "need", "GPU"
+	subject, needs, whole := wording.All(c.Requests), "need", "GPU"
 	if len(c.Blockers) > 0 {
 		subject += " beside " + c.Blockers.String()
 	}
@@ -123,5 +125,5 @@ func (c *Conflict) String() string {
 	for i, request := range c.Requests {
 		starts[i] = fmt.Sprintf("%s starts only at %s", request.Row, request.Row.Starts())
 	}
-	return fmt.Sprintf("there is no place for %s: %s", subject, list(starts, "and"))
+	return fmt.Sprintf("there is no place for %s: %s", subject, wording.List(starts, "and"))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Instance is a GPU instance or a compute instance in its place.
@@ -22,6 +23,11 @@ type Instance struct {
 
 // String returns the instance as in "3g.20gb at 4".
 func (i Instance) String() string { return fmt.Sprintf("%s at %d", i.Row, i.Start) }
+
+// Unsplit reports whether a GPU instance has just its default compute instance.
+func (i Instance) Unsplit() bool {
+	return len(i.Computes) == 1 && i.Computes[0].Row == i.Row.Computes.Whole()
+}
 
 // Layout is the instances on one GPU, or within one GPU instance.
 type Layout []Instance
@@ -86,13 +92,7 @@ func (r *Row) firstFree(taken mask) (profile.Placement, bool) {
 }
 
 // String returns the instances with their starts.
-func (l Layout) String() string {
-	items := make([]string, len(l))
-	for i, instance := range l {
-		items[i] = instance.String()
-	}
-	return list(items, "and")
-}
+func (l Layout) String() string { return wording.All(l) }
 
 // Request asks for a number of instances of one row.
 type Request struct {
@@ -123,13 +123,4 @@ func add(requests []Request, more Request) []Request {
 		return requests
 	}
 	return append(requests, more)
-}
-
-// Describe returns requests in words: "2 × 3g.20gb and 1g.5gb".
-func Describe(requests []Request) string {
-	items := make([]string, len(requests))
-	for i, request := range requests {
-		items[i] = request.String()
-	}
-	return list(items, "and")
 }

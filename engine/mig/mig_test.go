@@ -1,4 +1,4 @@
-package mig
+package mig_test
 
 import (
 	"errors"
@@ -9,7 +9,9 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	. "github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -95,20 +97,6 @@ func TestSomeSetsNeedExplicitPlacements(t *testing.T) {
 	}
 }
 
-func TestSuggest(t *testing.T) {
-	table := a100(t)
-	for name, want := range map[string]string{
-		"3g.40gb": "3g.20gb", "7g.80gb": "7g.40gb", "1g.20gb": "1g.10gb", "1g.10gb+me": "1g.5gb+me", "MIG 2G.10GB": "2g.10gb",
-		"3c.3g.20gb": "3g.20gb", "1c.3g.40gb": "1c.3g.20gb", "4g": "4g.20gb", "4g20gb": "4g.20gb", "1g.5gbme": "1g.5gb+me", "whole": "",
-		"1g.24gb+gfx": "1g.10gb", "1g.24gb-me": "1g.10gb", "2g.12gb+me": "2g.10gb", "8g.80gb": "7g.40gb", "1g.10bg": "1g.10gb",
-		"nvidia.com/mig-1g.5gb.me": "1g.5gb+me",
-	} {
-		if got := table.Suggest(name); got != want {
-			t.Errorf("%s: got %q, want %q", name, got, want)
-		}
-	}
-}
-
 func describe(d Declared) string {
 	var parts []string
 	for _, gi := range d.Layout {
@@ -153,7 +141,7 @@ func TestApplyFollowsMokka(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
 		}
 		for _, byID := range []bool{false, true} {
-			again := table.Apply(&profile.MIG{Instances: table.Records(d.Layout, byID)})
+			again := table.Apply(&profile.MIG{Instances: migwrite.Records(table, d.Layout, byID)})
 			if got, want := describe(Declared{Layout: again.Layout.ByStart()}), describe(Declared{Layout: d.Layout.ByStart()}); got != want {
 				t.Errorf("%s: its records give %s, not %s", text, got, want)
 			}
@@ -168,7 +156,7 @@ func TestCountsSayWhetherTheyKeepTheLayout(t *testing.T) {
 		for i, gi := range layout {
 			layout[i].Computes = Layout{{Row: gi.Row.Computes.Whole()}}
 		}
-		if entries, same := table.Counts(layout); same != want || entries[0].Count != 2 {
+		if entries, same := migwrite.Counts(table, layout); same != want || entries[0].Count != 2 {
 			t.Errorf("%s: got %+v, %v", text, entries, same)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Table is the kinds of instance that a GPU, or one GPU instance, offers.
@@ -63,7 +63,7 @@ func NewTable(block *profile.MIG) *Table {
 		return nil
 	}
 	t := &Table{Slices: max(block.MaxGPUInstances, 0)}
-	t.Units = profile.MemoryUnits(min(t.Slices, maxUnits))
+	t.Units = migsize.Units(min(t.Slices, maxUnits))
 	for i := range block.SupportedProfiles {
 		spec := &block.SupportedProfiles[i]
 		enum, known := spec.NVMLProfile.NVML()
@@ -78,7 +78,7 @@ func NewTable(block *profile.MIG) *Table {
 			if _, repeated := row.At(int(p.Start)); !repeated && p.Size > 0 && uint64(p.Start)+uint64(p.Size) <= maxUnits {
 				row.Placements = append(row.Placements, p)
 				// A GPU may have fewer slices than the table that it inherits.
-				t.Units = max(t.Units, profile.MemoryUnits(int(p.Start+p.Size)))
+				t.Units = max(t.Units, migsize.Units(int(p.Start+p.Size)))
 			}
 		}
 		row.Computes = computeTable(row, spec.ComputeInstances)
@@ -158,81 +158,6 @@ func (r *Row) Compute(name string) *Row {
 	return r.Computes.ByName(name)
 }
 
-// Suggest returns the name that was most likely meant by one that the table
-// lacks, or "". The usual slip is another board's name, so the nearest width,
-// suffix and size beat a name that is merely spelled alike.
-func (t *Table) Suggest(name string) string {
-	if t == nil {
-		return ""
-	}
-	name = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "mig "), "nvidia.com/mig-")
-	want, parsed := parseName(name)
-	var names []string
-	var sized []*Row
-	for _, row := range t.Rows {
-		if _, ok := row.NamedSlices(); ok {
-			sized = append(sized, row)
-		}
-		names = append(names, row.Name)
-	}
-	misspelled := want.gigabytes == 0 && want.suffix != ""
-	if near := suggest.Nearest(name, names); !parsed || len(sized) == 0 || misspelled && near != "" {
-		return near
-	}
-	best := slices.MinFunc(sized, func(a, b *Row) int { return slices.Compare(want.distance(a), want.distance(b)) })
-	if part := best.Computes.lowest(func(r *Row) bool { return r.Slices == want.computeSlices }); part != nil {
-		return part.Name
-	}
-	return best.Name
-}
-
-// distance ranks a row as a stand-in for the name: by width, then suffix, where
-// none beats a wrong one, then memory.
-func (want nameParts) distance(row *Row) []int {
-	has, _ := parseName(strings.ToLower(row.Name))
-	gap := func(a, b int) int { return max(a-b, b-a) }
-	suffix := 2
-	// Kubernetes writes +me as .me.
-	if strings.TrimLeft(has.suffix, "+.") == strings.TrimLeft(want.suffix, "+.") {
-		suffix = 0
-	} else if has.suffix == "" {
-		suffix = 1
-	}
-	return []int{gap(has.slices, want.slices), suffix, gap(has.gigabytes, want.gigabytes)}
-}
-
-// nameParts is a name such as "1c.3g.20gb+me" taken apart.
-type nameParts struct {
-	computeSlices, slices, gigabytes int
-	suffix                           string
-}
-
-func parseName(name string) (parts nameParts, ok bool) {
-	number := func(unit string) (int, bool) {
-		digits, rest, found := strings.Cut(name, unit)
-		n, err := strconv.ParseUint(digits, 10, 24)
-		if !found || err != nil {
-			return 0, false
-		}
-		name = rest
-		return int(n), true
-	}
-	parts.computeSlices, _ = number("c.")
-	if parts.slices, ok = number("g"); ok {
-		name = strings.TrimPrefix(name, ".")
-		parts.gigabytes, _ = number("gb")
-	}
-	parts.suffix = name
-	return parts, ok
-}
-
-// NamedSlices returns the width that the row's name claims, as 3 for
-// "3g.20gb", or false if it claims none.
-func (r *Row) NamedSlices() (int, bool) {
-	parts, ok := parseName(r.Name)
-	return parts.slices, ok
-}
-
 // At returns the row's placement with this start.
 func (r *Row) At(start int) (profile.Placement, bool) {
 	for _, p := range r.Placements {
@@ -244,15 +169,7 @@ func (r *Row) At(start int) (profile.Placement, bool) {
 }
 
 // String returns the row's name for a message, in quotes if it is unusual.
-func (r *Row) String() string { return Label(r.Name) }
-
-// Label returns a name from a document in a form that is safe to print.
-func Label(name string) string {
-	if name == "" || len(name) > 40 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+-_") != "" {
-		return profile.Quote(name)
-	}
-	return name
-}
+func (r *Row) String() string { return wording.Label(r.Name) }
 
 // Starts returns where the row can start, in words: "0, 2 or 4".
 func (r *Row) Starts() string {
@@ -261,12 +178,5 @@ func (r *Row) Starts() string {
 		starts[i] = strconv.Itoa(int(p.Start))
 	}
 	slices.Sort(starts)
-	return cmp.Or(list(starts, "or"), "no unit")
-}
-
-func list(items []string, conjunction string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
-	}
-	return strings.Join(items, "")
+	return cmp.Or(wording.List(starts, "or"), "no unit")
 }

@@ -11,6 +11,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // Source is a file's name and content. The zero Source stands for no file.
@@ -44,14 +45,14 @@ type Document struct {
 func Parse(kind Kind, source Source) *Document {
 	doc := &Document{Name: source.Name, Kind: kind, lines: newLineIndex("")}
 	if len(source.Data) > MaxDocumentBytes {
-		doc.report(RuleLimit, doc.Span(0, 0), "", "the file is larger than 1 MiB, the limit for a YAML document; check that it is the right file")
+		doc.report(ruleid.Limit, doc.Span(0, 0), "", "the file is larger than 1 MiB, the limit for a YAML document; check that it is the right file")
 		return doc
 	}
 	var err error
 	doc.Text, doc.Encoding, err = ReadText(source.Data)
 	doc.lines = newLineIndex(doc.Text)
 	if err != nil {
-		doc.report(RuleSyntax, doc.Span(len(doc.Text), len(doc.Text)), "", err.Error()+"; save it again as UTF-8")
+		doc.report(ruleid.Syntax, doc.Span(len(doc.Text), len(doc.Text)), "", err.Error()+"; save it again as UTF-8")
 		return doc
 	}
 	doc.parse()
@@ -103,7 +104,7 @@ func (d *Document) Span(start, end int) finding.Span {
 // rules nor one of our limits.
 func (d *Document) Loads() bool {
 	return !slices.ContainsFunc(d.Findings, func(f finding.Finding) bool {
-		return f.Mokka == finding.Refuses || f.Rule == RuleLimit
+		return f.Mokka == finding.Refuses || f.Rule == ruleid.Limit
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 )
 
 // Kind is one of the four kinds of document.
@@ -157,7 +159,7 @@ func (k *Key) Path() string {
 	case k.Parent.Type == Map:
 		return k.Parent.Path() + ".*"
 	}
-	return joinPath(k.Parent.Path(), k.Name)
+	return keypath.Join(k.Parent.Path(), k.Name)
 }
 
 // Names returns the names of a block's keys that are worth offering: all but

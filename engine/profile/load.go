@@ -8,6 +8,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // Board is a profile together with its MIG table.
@@ -98,13 +99,13 @@ func (b *Board) Root() *Node {
 
 func checkRequired(p *Profile, root *Node) {
 	if root.Type == Null {
-		root.refuse(RuleMissingKey, "", "the profile is empty; it needs at least version and system.driver_version")
+		root.refuse(ruleid.MissingKey, "", "the profile is empty; it needs at least version and system.driver_version")
 		return
 	}
 	if p.Version == "" {
-		root.refuse(RuleMissingKey, "version", `the profile needs a version; write version: "1.0"`)
+		root.refuse(ruleid.MissingKey, "version", `the profile needs a version; write version: "1.0"`)
 	}
 	if p.System.DriverVersion == "" {
-		root.refuse(RuleMissingKey, "system.driver_version", `the profile needs system.driver_version, such as "550.163.01"`)
+		root.refuse(ruleid.MissingKey, "system.driver_version", `the profile needs system.driver_version, such as "550.163.01"`)
 	}
 }

@@ -5,6 +5,10 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // MaxMinor is the highest minor number of a GPU; 255 is the control device's.
@@ -57,10 +61,10 @@ func checkIndices(p *Profile, root *Node) (entries []entry, settled bool) {
 		case other == nil:
 			first[e.Index], e.placed = at, true
 		case e.node.Get("index") == nil:
-			at.collide(RuleIndexDuplicate, other, "the first entry for GPU 0",
+			at.collide(ruleid.IndexDuplicate, other, "the first entry for GPU 0",
 				"this entry has no index, so it is a second entry for GPU 0; give it an index of its own")
 		default:
-			at.collide(RuleIndexDuplicate, other, fmt.Sprintf("the first entry for GPU %d", e.Index),
+			at.collide(ruleid.IndexDuplicate, other, fmt.Sprintf("the first entry for GPU %d", e.Index),
 				"two entries have index %d; give each GPU one entry", e.Index)
 		}
 		settled = settled && e.placed
@@ -88,7 +92,7 @@ func checkMinors(entries []entry, unlisted []int) {
 			continue
 		}
 		if e.Index < 0 || e.Index > MaxMinor {
-			e.node.refuse(RuleMinorRange, "index", "index %d is also this GPU's minor number, which must be from 0 to %d; number the GPUs from 0", e.Index, MaxMinor)
+			e.node.refuse(ruleid.MinorRange, "index", "index %d is also this GPU's minor number, which must be from 0 to %d; number the GPUs from 0", e.Index, MaxMinor)
 		}
 		holders[e.Index] = holder{label: e.label() + ", whose minor number defaults to its index", node: e.node.Nearest("index")}
 	}
@@ -100,9 +104,9 @@ func checkMinors(entries []entry, unlisted []int) {
 		minor := *e.MinorNumber
 		switch other, taken := holders[minor]; {
 		case minor < 0 || minor > MaxMinor:
-			at.refuse(RuleMinorRange, "", "minor number %d is outside 0 to %d; choose a free one in that range", minor, MaxMinor)
+			at.refuse(ruleid.MinorRange, "", "minor number %d is outside 0 to %d; choose a free one in that range", minor, MaxMinor)
 		case taken:
-			at.collide(RuleMinorCollision, other.node, fmt.Sprintf("minor number %d is taken here", minor),
+			at.collide(ruleid.MinorCollision, other.node, fmt.Sprintf("minor number %d is taken here", minor),
 				"minor number %d of %s is already taken by %s; choose a free one", minor, e.label(), other.label)
 		default:
 			holders[minor] = holder{label: e.label(), node: at}
@@ -116,7 +120,7 @@ func checkAddresses(p *Profile, root *Node, entries []entry, unlisted []int) {
 	book := addressBook{byPlace: map[string]holder{}, bySpelling: map[string]holder{}}
 	byDefault := func(index int, node *Node) {
 		if index >= 0 && index < p.Count() {
-			book.byPlace[DefaultAddress(index).String()] = holder{label: fmt.Sprintf("GPU %d, which has it by default", index), node: node}
+			book.byPlace[pciaddr.Default(index).String()] = holder{label: fmt.Sprintf("GPU %d, which has it by default", index), node: node}
 		}
 	}
 	for _, index := range unlisted {
@@ -146,7 +150,7 @@ func (book addressBook) claim(label string, at *Node) {
 	}
 	claimant := holder{label: label, node: at, spelling: strings.ToLower(text)}
 	place := claimant.spelling
-	if address, ok := ParseAddress(strings.TrimSpace(text)); ok {
+	if address, ok := pciaddr.Parse(strings.TrimSpace(text)); ok {
 		place = address.String()
 	}
 	other, taken := book.bySpelling[claimant.spelling]
@@ -158,8 +162,8 @@ func (book addressBook) claim(label string, at *Node) {
 		book.byPlace[place] = claimant
 		return
 	}
-	f := at.collide(RuleBDFCollision, other.node, "the same address is taken here",
-		"PCI address %s of %s is already taken by %s; give each its own", Quote(text), label, other.label)
+	f := at.collide(ruleid.BDFCollision, other.node, "the same address is taken here",
+		"PCI address %s of %s is already taken by %s; give each its own", wording.Quote(text), label, other.label)
 	if other.spelling != claimant.spelling {
 		f.Mokka = finding.Accepts
 	}
@@ -172,15 +176,15 @@ func checkUUIDs(entries []entry) {
 		if e.UUID == "" || at == nil || at.Faulty() {
 			continue
 		}
-		derived := MIGUUID(e.UUID, 0, 0)
+		derived := uuids.MIG(e.UUID, 0, 0)
 		switch other, taken := first[derived]; {
 		case !taken:
 			first[derived] = e
 		case other.UUID == e.UUID:
-			at.collide(RuleUUIDCollision, other.node.Get("uuid"), "the same UUID is used here",
-				"UUID %s of %s is already that of %s; give each GPU its own", Quote(e.UUID), e.label(), other.label())
+			at.collide(ruleid.UUIDCollision, other.node.Get("uuid"), "the same UUID is used here",
+				"UUID %s of %s is already that of %s; give each GPU its own", wording.Quote(e.UUID), e.label(), other.label())
 		default:
-			at.collide(RuleUUIDCollision, other.node.Get("uuid"), "the UUID that it is too close to",
+			at.collide(ruleid.UUIDCollision, other.node.Get("uuid"), "the UUID that it is too close to",
 				"the UUIDs of %s and %s differ only in their prefix or fourth group, which MIG overwrites with instance ids; change another group",
 				e.label(), other.label())
 		}

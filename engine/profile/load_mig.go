@@ -4,6 +4,9 @@ import (
 	"cmp"
 
 	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // MaxMIGWidth is the most compute slices that a board can have.
@@ -17,7 +20,7 @@ func (b *Board) readTable(source Source) []MIGRow {
 		return nil
 	}
 	if len(table.SupportedProfiles) == 0 {
-		b.Table.Root.refuse(RuleMIGTable, "supported_profiles", "the MIG table has no rows; list them under supported_profiles, or delete the file")
+		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles", "the MIG table has no rows; list them under supported_profiles, or delete the file")
 	}
 	return table.SupportedProfiles
 }
@@ -57,7 +60,7 @@ func (b *Board) checkMIG(rows []MIGRow) {
 	switch {
 	case len(rows) == 0:
 	case defaults.MIG != nil && len(defaults.MIG.SupportedProfiles) > 0:
-		b.Table.Root.refuse(RuleMIGTable, "supported_profiles", "the profile has a MIG table of its own as well as this file; keep one of them").
+		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles", "the profile has a MIG table of its own as well as this file; keep one of them").
 			Note(rowsIn.Nearest("supported_profiles").Mark(), "the profile's own table")
 	default:
 		if defaults.MIG == nil {
@@ -81,20 +84,20 @@ func checkMIGBlock(mig *MIG, owner *Node, path string, rowsIn *Node) {
 	}
 	for i, mode := range []Switch{mig.ModeCurrent, mig.ModePending} {
 		if key := [...]string{"mode_current", "mode_pending"}[i]; !switches.Has(string(mode)) {
-			owner.refuse(RuleMIGMode, path+"."+key, `%s is %s, but must be exactly "enabled" or "disabled"`, key, Quote(string(mode)))
+			owner.refuse(ruleid.MIGMode, path+"."+key, `%s is %s, but must be exactly "enabled" or "disabled"`, key, wording.Quote(string(mode)))
 		}
 	}
 	rows, width, widthPath := mig.SupportedProfiles, mig.MaxGPUInstances, path+".max_gpu_instances"
 	widthAt := owner.Nearest(widthPath)
 	switch {
 	case width < 0:
-		owner.refuse(RuleMIGWidth, widthPath, "max_gpu_instances is %d, but cannot be negative", width)
+		owner.refuse(ruleid.MIGWidth, widthPath, "max_gpu_instances is %d, but cannot be negative", width)
 	case len(rows) == 0:
 	case width == 0 || width > MaxMIGWidth:
-		owner.refuse(RuleMIGWidth, widthPath, "a board with a MIG table needs %s from 1 to %d, not %d; its widest row has %d slices",
+		owner.refuse(ruleid.MIGWidth, widthPath, "a board with a MIG table needs %s from 1 to %d, not %d; its widest row has %d slices",
 			widthPath, MaxMIGWidth, width, widest(rows)).Note(rowsIn.Nearest("supported_profiles").Mark(), "the table")
 	case tooNarrow(rows, width):
-		owner.refuse(RuleMIGWidth, widthPath, "max_gpu_instances is %d, but the MIG table is that of a board with %d slices; raise it to %[2]d",
+		owner.refuse(ruleid.MIGWidth, widthPath, "max_gpu_instances is %d, but the MIG table is that of a board with %d slices; raise it to %[2]d",
 			width, widest(rows)).Note(rowsIn.Nearest("supported_profiles").Mark(), "the table")
 	}
 	if width < 1 || width > MaxMIGWidth || widthAt.Faulty() {
@@ -131,15 +134,15 @@ func checkLayout(mig *MIG, n *Node) {
 	for i, gi := range mig.Instances {
 		at := n.item("instances", i)
 		checkLayoutEntry(at, gi.Profile, gi.ProfileID, 0)
-		ids.claim(RuleMIGEntry, gi.ID, at, "id", "GPU instances")
+		ids.claim(ruleid.MIGEntry, gi.ID, at, "id", "GPU instances")
 		if gi.PlacementStart != nil && *gi.PlacementStart < 0 {
-			at.refuse(RuleMIGEntry, "placement_start", "placement_start is %d, but cannot be negative", *gi.PlacementStart)
+			at.refuse(ruleid.MIGEntry, "placement_start", "placement_start is %d, but cannot be negative", *gi.PlacementStart)
 		}
 		computeIDs := seen[uint32]{}
 		for j, ci := range gi.ComputeInstances {
 			inner := at.item("compute_instances", j)
 			checkLayoutEntry(inner, ci.Profile, ci.ProfileID, 0)
-			computeIDs.claim(RuleMIGEntry, ci.ID, inner, "id", "compute instances")
+			computeIDs.claim(ruleid.MIGEntry, ci.ID, inner, "id", "compute instances")
 		}
 	}
 }
@@ -148,13 +151,13 @@ func checkLayoutEntry(n *Node, name string, id *int, count int) {
 	switch {
 	case !n.sound("profile", "profile_id"):
 	case name == "" && id == nil:
-		n.refuse(RuleMIGEntry, "profile", "this entry names no profile; give it profile or profile_id")
+		n.refuse(ruleid.MIGEntry, "profile", "this entry names no profile; give it profile or profile_id")
 	case name != "" && id != nil:
-		n.refuse(RuleMIGEntry, "profile_id", "this entry has both profile and profile_id; keep one")
+		n.refuse(ruleid.MIGEntry, "profile_id", "this entry has both profile and profile_id; keep one")
 	case id != nil && *id < 0:
-		n.refuse(RuleMIGEntry, "profile_id", "profile_id is %d, but cannot be negative", *id)
+		n.refuse(ruleid.MIGEntry, "profile_id", "profile_id is %d, but cannot be negative", *id)
 	}
 	if count < 0 {
-		n.refuse(RuleMIGEntry, "count", "count is %d, but cannot be negative", count)
+		n.refuse(ruleid.MIGEntry, "count", "count is %d, but cannot be negative", count)
 	}
 }

@@ -1,33 +1,12 @@
 package profile
 
 import (
-	"math"
 	"math/bits"
-	"regexp"
-	"strconv"
+
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
-
-// MemoryUnits returns how many memory units a board of width compute slices has.
-func MemoryUnits(width int) int { return 1 << bits.Len(uint(max(width, 1)-1)) }
-
-var sizedName = regexp.MustCompile(`^\d+g\.(\d+)gb`)
-
-// MemoryForName returns the memory_mb values that a row with this name may
-// have. A name that does not start like "1g.10gb" allows any but 0, and one
-// with an absurd size allows none.
-func MemoryForName(name string) (least, most uint64) {
-	match := sizedName.FindStringSubmatch(name)
-	if match == nil {
-		return 1, math.MaxUint64
-	}
-	gigabytes, err := strconv.ParseUint(match[1], 10, 53)
-	if err != nil {
-		return 1, 0
-	}
-	nominal := gigabytes * 1024
-	tolerance := max(nominal/16, 1024)
-	return max(nominal, tolerance+1) - tolerance, nominal + tolerance
-}
 
 // checkRows checks the supported_profiles of owner for a board of width
 // slices. If that width is written, it is at widthAt.
@@ -39,22 +18,22 @@ func checkRows(rows []MIGRow, width int, owner, widthAt *Node) {
 	for i := range rows {
 		row, n := &rows[i], owner.item("supported_profiles", i)
 		if n.Type == Null {
-			n.refuse(RuleMIGRow, "", "this row is empty; fill it in or remove its dash")
+			n.refuse(ruleid.MIGRow, "", "this row is empty; fill it in or remove its dash")
 			continue
 		}
 		if row.Name == "" {
-			n.refuse(RuleMIGRow, "name", `a row needs a name, such as "1g.10gb"`)
+			n.refuse(ruleid.MIGRow, "name", `a row needs a name, such as "1g.10gb"`)
 		} else {
-			names.claim(RuleMIGDuplicate, row.Name, n, "name", "rows")
+			names.claim(ruleid.MIGDuplicate, row.Name, n, "name", "rows")
 		}
-		ids.claim(RuleMIGDuplicate, row.ProfileID, n, "profile_id", "rows")
+		ids.claim(ruleid.MIGDuplicate, row.ProfileID, n, "profile_id", "rows")
 		shape := rowShape{string(row.NVMLProfile), &gpuInstanceProfiles.Vocabulary, row.NVMLProfile.Slices(), row.Slices, row.Instances}
 		slices := shape.check(n, width, "board", widthAt)
 		if shape.width > 0 {
-			enums.claim(RuleMIGDuplicate, row.NVMLProfile, n, "nvml_profile", "rows")
+			enums.claim(ruleid.MIGDuplicate, row.NVMLProfile, n, "nvml_profile", "rows")
 		}
 		checkRowMemory(row, n)
-		checkPlacements(row.Placements, MemoryUnits(width), n)
+		checkPlacements(row.Placements, migsize.Units(width), n)
 		checkComputeRows(row.ComputeInstances, slices, n)
 	}
 }
@@ -72,19 +51,19 @@ type rowShape struct {
 func (s rowShape) check(n *Node, room int, container string, roomAt *Node) int {
 	switch {
 	case s.width == 0:
-		n.refuse(RuleMIGRow, "nvml_profile", "nvml_profile %s is not one of NVML's profiles%s", Quote(s.enum),
+		n.refuse(ruleid.MIGRow, "nvml_profile", "nvml_profile %s is not one of NVML's profiles%s", wording.Quote(s.enum),
 			didYouMean(s.enum, s.words.Words, `; write one such as "1_SLICE"`))
 	case s.width > room:
-		f := n.refuse(RuleMIGRow, "nvml_profile", "%s is %d slices wide, but the %s has only %d; choose a narrower profile", s.enum, s.width, container, room)
+		f := n.refuse(ruleid.MIGRow, "nvml_profile", "%s is %d slices wide, but the %s has only %d; choose a narrower profile", s.enum, s.width, container, room)
 		if roomAt != nil {
 			f.Note(roomAt.Mark(), "the %s's width", container)
 		}
 	case s.slices != 0 && s.slices != s.width:
-		n.refuse(RuleMIGRow, "slices", "slices is %d, but %s is %d wide; make them agree", s.slices, s.enum, s.width).
+		n.refuse(ruleid.MIGRow, "slices", "slices is %d, but %s is %d wide; make them agree", s.slices, s.enum, s.width).
 			Note(n.Nearest("nvml_profile").Mark(), "the row's nvml_profile")
 	default:
 		if most := room / s.width; s.instances < 1 || s.instances > most {
-			n.refuse(RuleMIGRow, "instances", "instances is %d, but must be from 1 to %d: the %s has %d slices and each takes %d",
+			n.refuse(ruleid.MIGRow, "instances", "instances is %d, but must be from 1 to %d: the %s has %d slices and each takes %d",
 				s.instances, most, container, room, s.width)
 		}
 		return s.width
@@ -93,44 +72,44 @@ func (s rowShape) check(n *Node, room int, container string, roomAt *Node) int {
 }
 
 func checkRowMemory(row *MIGRow, n *Node) {
-	switch least, most := MemoryForName(row.Name); {
+	switch least, most := migsize.MemoryForName(row.Name); {
 	case most == 0:
-		n.refuse(RuleMIGMemory, "name", "the size in the name %s is too large; name the row's real gigabytes", Quote(row.Name))
+		n.refuse(ruleid.MIGMemory, "name", "the size in the name %s is too large; name the row's real gigabytes", wording.Quote(row.Name))
 	case row.MemoryMB == 0:
-		n.refuse(RuleMIGMemory, "memory_mb", "a row needs memory_mb above 0")
+		n.refuse(ruleid.MIGMemory, "memory_mb", "a row needs memory_mb above 0")
 	case (row.MemoryMB < least || row.MemoryMB > most) && n.sound("name"):
-		n.refuse(RuleMIGMemory, "memory_mb", "memory_mb is %d, but the name %s allows only %d to %d; change one of them", row.MemoryMB, Quote(row.Name), least, most).
+		n.refuse(ruleid.MIGMemory, "memory_mb", "memory_mb is %d, but the name %s allows only %d to %d; change one of them", row.MemoryMB, wording.Quote(row.Name), least, most).
 			Note(n.Nearest("name").Mark(), "the row's name")
 	}
 }
 
 func checkPlacements(placements []Placement, units int, row *Node) {
 	if len(placements) == 0 {
-		row.refuse(RuleMIGPlacement, "placements", "a row needs at least one placement, such as {start: 0, size: 1}")
+		row.refuse(ruleid.MIGPlacement, "placements", "a row needs at least one placement, such as {start: 0, size: 1}")
 	}
 	starts := seen[uint32]{}
 	for i, p := range placements {
 		switch n := row.item("placements", i); {
 		case !n.sound("start", "size"):
 		case bits.OnesCount32(p.Size) != 1:
-			n.refuse(RuleMIGPlacement, "size", "size %d is not a power of two; it counts the board's %d memory units, not compute slices, so try %d",
-				p.Size, units, min(MemoryUnits(int(p.Size)), units))
+			n.refuse(ruleid.MIGPlacement, "size", "size %d is not a power of two; it counts the board's %d memory units, not compute slices, so try %d",
+				p.Size, units, min(migsize.Units(int(p.Size)), units))
 		case int(p.Size) > units:
-			n.refuse(RuleMIGPlacement, "size", "size %d is more than the board's %d memory units; lower it", p.Size, units)
+			n.refuse(ruleid.MIGPlacement, "size", "size %d is more than the board's %d memory units; lower it", p.Size, units)
 		case p.Start%p.Size != 0:
-			n.refuse(RuleMIGPlacement, "start", "start %d is not a multiple of the size, %d; try %d", p.Start, p.Size, p.Start-p.Start%p.Size)
+			n.refuse(ruleid.MIGPlacement, "start", "start %d is not a multiple of the size, %d; try %d", p.Start, p.Size, p.Start-p.Start%p.Size)
 		case int(p.Start)+int(p.Size) > units:
-			n.refuse(RuleMIGPlacement, "start", "start %d runs past the board's %d memory units; the last start for size %d is %d",
+			n.refuse(ruleid.MIGPlacement, "start", "start %d runs past the board's %d memory units; the last start for size %d is %d",
 				p.Start, units, p.Size, units-int(p.Size))
 		default:
-			starts.claim(RuleMIGDuplicate, p.Start, n, "start", "placements")
+			starts.claim(ruleid.MIGDuplicate, p.Start, n, "start", "placements")
 		}
 	}
 }
 
 func checkComputeRows(rows []ComputeRow, room int, owner *Node) {
 	if len(rows) == 0 {
-		owner.refuse(RuleMIGRow, "compute_instances", "a row needs at least one entry in compute_instances, usually one as wide as itself")
+		owner.refuse(ruleid.MIGRow, "compute_instances", "a row needs at least one entry in compute_instances, usually one as wide as itself")
 	}
 	enums := seen[ComputeInstanceProfile]{}
 	for i, row := range rows {
@@ -138,7 +117,7 @@ func checkComputeRows(rows []ComputeRow, room int, owner *Node) {
 		shape := rowShape{string(row.NVMLProfile), &computeInstanceProfiles.Vocabulary, row.NVMLProfile.Slices(), row.Slices, row.Instances}
 		shape.check(n, room, "GPU instance", owner.Get("nvml_profile"))
 		if shape.width > 0 {
-			enums.claim(RuleMIGDuplicate, row.NVMLProfile, n, "nvml_profile", "compute instances")
+			enums.claim(ruleid.MIGDuplicate, row.NVMLProfile, n, "nvml_profile", "compute instances")
 		}
 	}
 }

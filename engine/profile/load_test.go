@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 const minimal = "version: \"1.0\"\nsystem: {driver_version: \"550.163.01\"}\n"
@@ -193,7 +194,7 @@ func TestInputPastALimitDrawsOneFindingThatNamesIt(t *testing.T) {
 		{"devices: [" + strings.Repeat("{}, ", 1025) + "]", "1024"},
 	} {
 		board := load(minimal + c.body)
-		if got := board.Findings(); board.Loads() || len(got) != 1 || got[0].Rule != RuleLimit || !strings.Contains(got[0].Message, c.want) {
+		if got := board.Findings(); board.Loads() || len(got) != 1 || got[0].Rule != ruleid.Limit || !strings.Contains(got[0].Message, c.want) {
 			t.Errorf("want one finding with %q, got %.300v", c.want, fmt.Sprint(got))
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 const (
@@ -29,13 +31,13 @@ func checkVGPU(defaults *Device, root *Node) {
 	switch v.Mode.NVML() {
 	case nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU:
 		if _, ok := v.HostVGPUMode.NVML(); !ok {
-			n.refuse(RuleVGPUHost, "host_vgpu_mode", `a vGPU host needs host_vgpu_mode "sriov" or "non_sriov", not %s`, Quote(string(v.HostVGPUMode)))
+			n.refuse(ruleid.VGPUHost, "host_vgpu_mode", `a vGPU host needs host_vgpu_mode "sriov" or "non_sriov", not %s`, wording.Quote(string(v.HostVGPUMode)))
 		}
 		if vgpu.Guest != nil {
-			n.refuse(RuleVGPUHost, "vgpu.guest", `a vGPU host has no guest block; remove it, or set mode to "vgpu"`)
+			n.refuse(ruleid.VGPUHost, "vgpu.guest", `a vGPU host has no guest block; remove it, or set mode to "vgpu"`)
 		}
 		if len(vgpu.Types) == 0 {
-			n.refuse(RuleVGPUHost, "vgpu.types", "a vGPU host needs at least one entry in vgpu.types")
+			n.refuse(ruleid.VGPUHost, "vgpu.types", "a vGPU host needs at least one entry in vgpu.types")
 			return
 		}
 		checkVGPUTypes(vgpu.Types, n)
@@ -50,20 +52,20 @@ func checkVGPUTypes(types []VGPUType, n *Node) {
 	for i, t := range types {
 		at := n.item("vgpu.types", i)
 		if t.ID == 0 {
-			at.refuse(RuleVGPUHost, "id", "a vGPU type needs an id other than 0")
+			at.refuse(ruleid.VGPUHost, "id", "a vGPU type needs an id other than 0")
 		} else {
-			ids.claim(RuleVGPUHost, t.ID, at, "id", "vGPU types")
+			ids.claim(ruleid.VGPUHost, t.ID, at, "id", "vGPU types")
 		}
 		if t.Name == "" {
-			at.refuse(RuleVGPUHost, "name", "a vGPU type needs a name")
+			at.refuse(ruleid.VGPUHost, "name", "a vGPU type needs a name")
 		} else {
-			names.claim(RuleVGPUHost, t.Name, at, "name", "vGPU types")
+			names.claim(ruleid.VGPUHost, t.Name, at, "name", "vGPU types")
 		}
 		if t.FramebufferMiB == 0 {
-			at.refuse(RuleVGPUHost, "framebuffer_mib", "a vGPU type needs framebuffer_mib above 0")
+			at.refuse(ruleid.VGPUHost, "framebuffer_mib", "a vGPU type needs framebuffer_mib above 0")
 		}
 		if t.MaxInstances < 1 || t.MaxInstances > maxVGPUInstances {
-			at.refuse(RuleVGPUHost, "max_instances", "max_instances is %d, but must be from 1 to %d", t.MaxInstances, maxVGPUInstances)
+			at.refuse(ruleid.VGPUHost, "max_instances", "max_instances is %d, but must be from 1 to %d", t.MaxInstances, maxVGPUInstances)
 		}
 	}
 }
@@ -83,15 +85,15 @@ func checkVGPUInstances(vgpu *VGPU, memory *Memory, n *Node) {
 		which, declared := index[instances.Type]
 		switch {
 		case instances.Count < 0:
-			at.refuse(RuleVGPUHost, "count", "count is %d, but cannot be negative", instances.Count)
+			at.refuse(ruleid.VGPUHost, "count", "count is %d, but cannot be negative", instances.Count)
 		case !declared:
-			at.refuse(RuleVGPUHost, "type", "no vGPU type is named %s%s", Quote(instances.Type), didYouMean(instances.Type, names, "; use a name from vgpu.types"))
+			at.refuse(ruleid.VGPUHost, "type", "no vGPU type is named %s%s", wording.Quote(instances.Type), didYouMean(instances.Type, names, "; use a name from vgpu.types"))
 		case running >= 0 && which != running:
-			at.refuse(RuleVGPUHost, "type", "a GPU runs one vGPU type at a time, and %s is already running; keep one", Quote(names[running]))
+			at.refuse(ruleid.VGPUHost, "type", "a GPU runs one vGPU type at a time, and %s is already running; keep one", wording.Quote(names[running]))
 		default:
 			running, total = which, total+uint64(max(instances.Count, 1))
 			if key, excess := vgpuExcess(&vgpu.Types[which], total, memory); excess != "" {
-				at.refuse(RuleVGPUHost, "count", "%d instances of %s %s; run fewer", total, Quote(instances.Type), excess).
+				at.refuse(ruleid.VGPUHost, "count", "%d instances of %s %s; run fewer", total, wording.Quote(instances.Type), excess).
 					Note(n.item("vgpu.types", which).Nearest(key).Mark(), "the type's %s", key)
 				return
 			}
@@ -116,10 +118,10 @@ func vgpuExcess(t *VGPUType, count uint64, memory *Memory) (key, reason string) 
 func checkVGPUGuest(vgpu *VGPU, n *Node) {
 	const hostOnly = `a vGPU guest has no %s; remove them, or set mode to "host_vgpu"`
 	if len(vgpu.Types) > 0 {
-		n.refuse(RuleVGPUGuest, "vgpu.types", hostOnly, "types")
+		n.refuse(ruleid.VGPUGuest, "vgpu.types", hostOnly, "types")
 	}
 	if len(vgpu.Instances) > 0 {
-		n.refuse(RuleVGPUGuest, "vgpu.instances", hostOnly, "instances")
+		n.refuse(ruleid.VGPUGuest, "vgpu.instances", hostOnly, "instances")
 	}
 	guest := vgpu.Guest
 	if guest == nil {
@@ -127,7 +129,7 @@ func checkVGPUGuest(vgpu *VGPU, n *Node) {
 	}
 	for _, field := range [][2]string{{"host_driver_version", guest.HostDriverVersion}, {"host_driver_branch", guest.HostDriverBranch}} {
 		if key, length := field[0], len(field[1]); length < 1 || length > maxHostDriverBytes {
-			n.refuse(RuleVGPUGuest, "vgpu.guest."+key, "%s has %d bytes, but needs from 1 to %d", key, length, maxHostDriverBytes)
+			n.refuse(ruleid.VGPUGuest, "vgpu.guest."+key, "%s has %d bytes, but needs from 1 to %d", key, length, maxHostDriverBytes)
 		}
 	}
 	license := guest.License
@@ -135,20 +137,20 @@ func checkVGPUGuest(vgpu *VGPU, n *Node) {
 		return
 	}
 	if !license.State.vocabulary().Has(string(license.State)) {
-		n.refuse(RuleVGPUGuest, "vgpu.guest.license.state", `state is %s, but must be "licensed" or "unlicensed"`, Quote(string(license.State)))
+		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.state", `state is %s, but must be "licensed" or "unlicensed"`, wording.Quote(string(license.State)))
 	}
 	if length := len(license.Product); length >= nvml.GRID_LICENSE_BUFFER_SIZE {
-		n.refuse(RuleVGPUGuest, "vgpu.guest.license.product", "product has %d bytes, but the limit is %d; shorten it", length, nvml.GRID_LICENSE_BUFFER_SIZE-1)
+		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.product", "product has %d bytes, but the limit is %d; shorten it", length, nvml.GRID_LICENSE_BUFFER_SIZE-1)
 	}
 	if _, err := time.Parse(time.RFC3339, license.Expiry); err != nil && license.Expiry != "" {
-		n.refuse(RuleVGPUGuest, "vgpu.guest.license.expiry", `expiry %s is not an RFC 3339 time; write it like "2030-01-31T00:00:00Z"`, Quote(license.Expiry))
+		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.expiry", `expiry %s is not an RFC 3339 time; write it like "2030-01-31T00:00:00Z"`, wording.Quote(license.Expiry))
 	}
 }
 
 // didYouMean ends a message with the candidate nearest to word, or else with advice.
 func didYouMean(word string, candidates []string, advice string) string {
 	if nearest := suggest.Nearest(word, candidates); nearest != "" {
-		return "; did you mean " + Quote(nearest) + "?"
+		return "; did you mean " + wording.Quote(nearest) + "?"
 	}
 	return advice
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 )
 
 // MaxGPUs is the most GPUs that a node serves.
@@ -44,10 +47,10 @@ func (p *Profile) GPUs() []GPU {
 			mergeDevice(&gpu.Device, &entry.Device)
 		}
 		if gpu.BusID == "" {
-			gpu.BusID = DefaultAddress(index).String()
+			gpu.BusID = pciaddr.Default(index).String()
 		}
 		if gpu.UUID == "" {
-			gpu.UUID = DeriveUUID(fmt.Sprintf("%q %q %q %d", gpu.Name, gpu.Serial, gpu.BusID, index))
+			gpu.UUID = uuids.Derive(fmt.Sprintf("%q %q %q %d", gpu.Name, gpu.Serial, gpu.BusID, index))
 		}
 		gpus[index] = gpu
 	}

@@ -147,8 +147,11 @@ func (n *Node) Path() string {
 		return ""
 	case n.Parent.Type == List:
 		return n.Parent.Path() + "[" + strconv.Itoa(n.index) + "]"
+	case n.Parent.Parent == nil:
+		return n.Name
 	}
-	return joinPath(n.Parent.Path(), n.Name)
+	// A key can be empty, and still is a step.
+	return n.Parent.Path() + "." + n.Name
 }
 
 // Span returns where the value is written. For a value that an alias brought,

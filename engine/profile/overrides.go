@@ -11,6 +11,8 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // patch is part of a Device in the form of decoded JSON. It is kept untyped
@@ -50,7 +52,7 @@ func checkOverrideKeys(block *Node) {
 	}
 	for _, n := range block.Children {
 		if later := n.ShadowedBy; later != nil {
-			n.doc.report(RuleOverrideKey, later.KeySpan(), later.Path(), Quote(n.Name)+" is given twice, so the whole file is refused; keep one").
+			n.doc.report(ruleid.OverrideKey, later.KeySpan(), later.Path(), wording.Quote(n.Name)+" is given twice, so the whole file is refused; keep one").
 				Note(n.KeySpan(), "first given here")
 			continue
 		}
@@ -60,11 +62,11 @@ func checkOverrideKeys(block *Node) {
 			continue
 		}
 		n.faulty = true
-		message := Quote(n.Name) + " is not a key that overrides can set"
+		message := wording.Quote(n.Name) + " is not a key that overrides can set"
 		if n.Key == nil && len(n.doc.Findings) < maxFindings {
 			message += didYouMean(n.Name, block.Key.Names(), "")
 		}
-		if f := n.doc.report(RuleOverrideKey, n.KeySpan(), n.Path(), message); n.inPatch() {
+		if f := n.doc.report(ruleid.OverrideKey, n.KeySpan(), n.Path(), message); n.inPatch() {
 			dropsPatch(f)
 		}
 	}
@@ -82,7 +84,7 @@ func (n *Node) inPatch() bool {
 
 // dropsPatch marks a fault that costs a GPU its overrides but not the file its load.
 func dropsPatch(f *finding.Finding) {
-	if f.Rule != RuleLimit {
+	if f.Rule != ruleid.Limit {
 		f.Mokka = finding.Misreads
 		f.Message += " (until then, every override of the GPUs concerned is dropped)"
 	}

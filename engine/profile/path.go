@@ -24,10 +24,3 @@ func cutStep(path string) (first step, rest string) {
 	}
 	return step{name: path[:end], index: -1}, strings.TrimPrefix(path[end:], ".")
 }
-
-func joinPath(parent, name string) string {
-	if parent == "" {
-		return name
-	}
-	return parent + "." + name
-}

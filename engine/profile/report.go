@@ -3,33 +3,11 @@ package profile
 import (
 	"fmt"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-)
-
-// Ids of the rules that can refuse a load. Package check describes them.
-const (
-	RuleSyntax         = "syntax"
-	RuleLimit          = "limit"
-	RuleWrongType      = "wrong-type"
-	RuleMissingKey     = "missing-key"
-	RuleIndexDuplicate = "index-duplicate"
-	RuleMinorRange     = "minor-range"
-	RuleMinorCollision = "minor-collision"
-	RuleBDFCollision   = "bdf-collision"
-	RuleUUIDCollision  = "uuid-collision"
-	RuleMIGTable       = "mig-table"
-	RuleMIGMode        = "mig-mode"
-	RuleMIGWidth       = "mig-width"
-	RuleMIGRow         = "mig-row"
-	RuleMIGDuplicate   = "mig-duplicate"
-	RuleMIGMemory      = "mig-memory"
-	RuleMIGPlacement   = "mig-placement"
-	RuleMIGEntry       = "mig-entry"
-	RuleVGPUHost       = "vgpu-host"
-	RuleVGPUGuest      = "vgpu-guest"
-	RuleOverrideKey    = "override-key"
+	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // maxFindings keeps a hostile file from drawing a finding for each of its nodes.
@@ -42,9 +20,9 @@ func (d *Document) report(rule string, span finding.Span, path, message string) 
 	case len(d.Findings) > maxFindings:
 		return &f
 	case len(d.Findings) == maxFindings:
-		f.Rule, f.Message = RuleLimit, fmt.Sprintf("the file has more than %d errors, the most that are listed; mend those first", maxFindings)
+		f.Rule, f.Message = ruleid.Limit, fmt.Sprintf("the file has more than %d errors, the most that are listed; mend those first", maxFindings)
 	}
-	if f.Rule == RuleLimit {
+	if f.Rule == ruleid.Limit {
 		f.Mokka = finding.Accepts
 	}
 	d.Findings = append(d.Findings, f)
@@ -58,7 +36,7 @@ func (n *Node) refuse(rule, path, format string, args ...any) *finding.Finding {
 	if at.Faulty() {
 		return &finding.Finding{}
 	}
-	place := joinPath(n.Path(), path)
+	place := keypath.Join(n.Path(), path)
 	if written := n.find(path); written != nil {
 		place, written.faulty = written.Path(), true
 	}
@@ -91,16 +69,6 @@ func (n *Node) item(list string, index int) *Node {
 	return n.Nearest(list + "[" + strconv.Itoa(index) + "]")
 }
 
-// Quote returns a user's text in quotes for a message, cut short if it is
-// long and with control characters escaped.
-func Quote(text string) string {
-	const longest = 60
-	if utf8.RuneCountInString(text) > longest {
-		text = fmt.Sprintf("%.*s…", longest, text)
-	}
-	return strconv.Quote(text)
-}
-
 // seen remembers where each value of a key that must be unique was first used.
 type seen[V comparable] map[V]*Node
 
@@ -112,7 +80,7 @@ func (s seen[V]) claim(rule string, value V, owner *Node, key, siblings string) 
 	}
 	shown := fmt.Sprint(value)
 	if text, ok := any(value).(string); ok {
-		shown = Quote(text)
+		shown = wording.Quote(text)
 	}
 	switch other := s[value]; {
 	case other == nil:

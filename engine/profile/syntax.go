@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // The parser names the line where the enclosing block starts, or one after the
@@ -48,7 +49,7 @@ func (d *Document) reportSyntax(err error) {
 	}
 	failing := s.lines[s.firstFailing(min(max(named-1, 0), len(s.lines)-1), err)]
 	if strings.Contains(problem, "exceeded max depth") {
-		d.report(RuleLimit, s.span(failing), "", fmt.Sprintf("values are nested more than %d levels deep, the limit; flatten them", maxDepth))
+		d.report(ruleid.Limit, s.span(failing), "", fmt.Sprintf("values are nested more than %d levels deep, the limit; flatten them", maxDepth))
 		return
 	}
 	if s.reportForeignLine(failing) {
@@ -56,10 +57,10 @@ func (d *Document) reportSyntax(err error) {
 	}
 	best, grade := s.bestRepair(failing)
 	if grade == useless {
-		d.report(RuleSyntax, s.span(failing), "", explain(problem))
+		d.report(ruleid.Syntax, s.span(failing), "", explain(problem))
 		return
 	}
-	f := d.report(RuleSyntax, s.span(best.line), "", best.message)
+	f := d.report(ruleid.Syntax, s.span(best.line), "", best.message)
 	if grade == convincing {
 		f.Fix = &finding.Fix{Title: best.title, File: d.Name, Edits: best.edits}
 	}
@@ -80,7 +81,7 @@ func (d *Document) reportCharacter() bool {
 			continue
 		}
 		_, size := utf8.DecodeRuneInString(d.Text[i:])
-		d.report(RuleSyntax, d.Span(i, i+size), "", message)
+		d.report(ruleid.Syntax, d.Span(i, i+size), "", message)
 		return true
 	}
 	return false

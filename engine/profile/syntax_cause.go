@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // codeFence is what Markdown puts around a block of code.
@@ -15,7 +17,7 @@ const codeFence = "```"
 // another language than YAML.
 func (s *diagnosis) reportForeignLine(failing line) bool {
 	for _, l := range s.lines[:failing.index+1] {
-		report := func(message string) *finding.Finding { return s.doc.report(RuleSyntax, s.span(l), "", message) }
+		report := func(message string) *finding.Finding { return s.doc.report(ruleid.Syntax, s.span(l), "", message) }
 		switch code := strings.TrimSpace(l.code); {
 		case strings.HasPrefix(code, codeFence):
 			report("this is a Markdown code fence, which was copied along with the YAML; keep only what is between the fences").Fix = s.unfence()
@@ -64,7 +66,7 @@ func (d *Document) reportUndecodable(named int, problem string) {
 			}
 		}
 	}
-	d.report(RuleSyntax, span, "", message)
+	d.report(ruleid.Syntax, span, "", message)
 }
 
 var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
@@ -73,7 +75,7 @@ var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 func explain(problem string) string {
 	switch anchor := unknownAnchor.FindStringSubmatch(problem); {
 	case anchor != nil:
-		return fmt.Sprintf("no anchor %s stands above this alias; add it to the value that is meant, or put this in quotes if it is text", Quote("&"+anchor[1]))
+		return fmt.Sprintf("no anchor %s stands above this alias; add it to the value that is meant, or put this in quotes if it is text", wording.Quote("&"+anchor[1]))
 	case strings.Contains(problem, "incompatible YAML document"):
 		return "only YAML 1.1 is read; remove the %YAML line"
 	case strings.Contains(problem, "unknown escape character"):

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // line is one line of a document that does not parse.
@@ -246,7 +247,7 @@ func punctuationRepairs(l line) []repair {
 			return []repair{l.repair(len(l.code)-1, len(l.code), "", "Remove the comma", "this line ends in a comma, which belongs only inside brackets; remove it")}
 		}
 		if strings.IndexAny(value, "@`%,") == 0 || strings.IndexAny(value, `"'[{&!*`) != 0 && strings.Contains(value+" ", ": ") {
-			return []repair{l.repair(len(match[0]), len(l.code), Text(value).scalar, "Quote the value", "%s has a character that YAML takes for syntax; put it in quotes, or start a new line", Quote(value))}
+			return []repair{l.repair(len(match[0]), len(l.code), Text(value).scalar, "Quote the value", "%s has a character that YAML takes for syntax; put it in quotes, or start a new line", wording.Quote(value))}
 		}
 		return nil
 	case strings.HasPrefix(gap, ":"):

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 const wellFormed = `# A node.
@@ -115,7 +116,7 @@ func TestSyntaxErrorsNameTheirCause(t *testing.T) {
 		{strings.NewReplacer("    used_bytes", "   used_bytes", "930]", "930").Replace(wellFormed), 13, "indent it by 4"},
 	} {
 		got := parse(c.text).Findings
-		if len(got) != 1 || got[0].Rule != RuleSyntax || got[0].Start.Line != c.line || !strings.Contains(got[0].Message, c.says) {
+		if len(got) != 1 || got[0].Rule != ruleid.Syntax || got[0].Start.Line != c.line || !strings.Contains(got[0].Message, c.says) {
 			t.Errorf("%q: got %v, want %q on line %d", c.text, got, c.says, c.line)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // Limits on a document.
@@ -51,11 +53,11 @@ func (b *treeBuilder) admit(at extent, bytes, depth int) bool {
 	b.bytes += bytes
 	switch {
 	case depth > maxDepth:
-		b.fail(RuleLimit, at, "values are nested more than %d levels deep, the limit; flatten them", maxDepth)
+		b.fail(ruleid.Limit, at, "values are nested more than %d levels deep, the limit; flatten them", maxDepth)
 	case b.doc.Nodes > MaxNodes:
-		b.fail(RuleLimit, at, "with aliases expanded the document has more than %d nodes, the limit; use fewer values or aliases", MaxNodes)
+		b.fail(ruleid.Limit, at, "with aliases expanded the document has more than %d nodes, the limit; use fewer values or aliases", MaxNodes)
 	case b.bytes > maxExpandedBytes:
-		b.fail(RuleLimit, at, "with aliases expanded the document is larger than %d MiB, the limit; use fewer aliases", maxExpandedBytes>>20)
+		b.fail(ruleid.Limit, at, "with aliases expanded the document is larger than %d MiB, the limit; use fewer aliases", maxExpandedBytes>>20)
 	}
 	return !b.failed
 }
@@ -94,7 +96,7 @@ func (b *treeBuilder) expand(y *yaml.Node, depth int) *Node {
 	at := &extent{start, min(start+1+len(y.Value), len(b.text))}
 	anchor := b.anchors[y.Alias]
 	if anchor == nil {
-		b.fail(RuleSyntax, *at, "the alias *%s stands inside the value that it refers to; move it out", y.Value)
+		b.fail(ruleid.Syntax, *at, "the alias *%s stands inside the value that it refers to; move it out", y.Value)
 		return &Node{Type: Null, doc: b.doc, alias: at}
 	}
 	anchor.aliased = true
@@ -155,7 +157,7 @@ func (b *treeBuilder) tagged(n *Node, tag string) {
 		n.Value, fits = string(decoded), err == nil
 	}
 	if !fits {
-		b.fail(RuleSyntax, n.written(), "the value is not what its tag %s says; drop the tag", tag)
+		b.fail(ruleid.Syntax, n.written(), "the value is not what its tag %s says; drop the tag", tag)
 	}
 }
 
@@ -180,7 +182,7 @@ func (b *treeBuilder) block(n *Node, y *yaml.Node, depth int) {
 	for pair := range slices.Chunk(y.Content, 2) {
 		key, value := b.build(pair[0], depth+1), b.build(pair[1], depth+1)
 		if key.Type == Block || key.Type == List {
-			b.fail(RuleSyntax, key.written(), "a %s cannot be a key; %s", key.Type, keyAdvice(b.text[key.start:]))
+			b.fail(ruleid.Syntax, key.written(), "a %s cannot be a key; %s", key.Type, keyAdvice(b.text[key.start:]))
 		}
 		if b.failed {
 			return
@@ -214,7 +216,7 @@ func (b *treeBuilder) merge(n, value *Node) {
 	}
 	for _, source := range slices.Backward(sources) {
 		if source.Type != Block {
-			b.fail(RuleSyntax, source.written(), "<< merges a block or a list of blocks, not this %s", source.Type)
+			b.fail(ruleid.Syntax, source.written(), "<< merges a block or a list of blocks, not this %s", source.Type)
 			return
 		}
 		for _, child := range source.Children {

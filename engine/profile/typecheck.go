@@ -10,6 +10,8 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // checkTypes reports every value that the decoder fails on, where the decoder
@@ -22,9 +24,9 @@ func (d *Document) checkTypes() (blanks []finding.Edit) {
 		switch {
 		case n.badKey:
 			n.faulty = true
-			d.report(RuleWrongType, n.KeySpan(), n.Path(), "this key is null or too large a number; write a name, or quote it")
+			d.report(ruleid.WrongType, n.KeySpan(), n.Path(), "this key is null or too large a number; write a name, or quote it")
 		case !n.finite() && (!read || n.Key.Type != String || n.Key.literal):
-			n.refuse(RuleWrongType, "", "%s is read as a number that is not finite, which fails the load; write a real number, or quote it if it is text", n.Value)
+			n.refuse(ruleid.WrongType, "", "%s is read as a number that is not finite, which fails the load; write a real number, or quote it if it is text", n.Value)
 			if !blanked[n.start] {
 				blanked[n.start] = true
 				blanks = append(blanks, finding.Edit{Start: n.start, End: n.end, Text: "0"})
@@ -38,7 +40,7 @@ func (d *Document) checkTypes() (blanks []finding.Edit) {
 
 func checkType(n *Node) {
 	if mismatch := n.Mismatch(); mismatch != "" {
-		f := n.refuse(RuleWrongType, "", "%s", mismatch)
+		f := n.refuse(ruleid.WrongType, "", "%s", mismatch)
 		if n.inPatch() {
 			dropsPatch(f)
 		}
@@ -48,7 +50,7 @@ func checkType(n *Node) {
 	if parent := n.Key.Parent; parent != nil && parent.Type == Map && parent.GoType.Key().Kind() != reflect.String {
 		if _, err := strconv.ParseUint(n.Name, 10, 32); err != nil {
 			n.faulty = true
-			f := n.doc.report(RuleWrongType, n.KeySpan(), n.Path(), fmt.Sprintf("the keys of %s are numbers, not %s", parent.Name, Quote(n.Name)))
+			f := n.doc.report(ruleid.WrongType, n.KeySpan(), n.Path(), fmt.Sprintf("the keys of %s are numbers, not %s", parent.Name, wording.Quote(n.Name)))
 			if n.inPatch() {
 				dropsPatch(f)
 			}
@@ -64,11 +66,11 @@ func checkLimit(n *Node) {
 	}
 	switch number, _ := n.Float(); {
 	case n.Key.Type == String && len(n.Text()) > limit:
-		n.refuse(RuleLimit, "", "%s is %d bytes long, but the limit is %d, all that NVML's buffer holds; shorten it", name, len(n.Text()), limit)
+		n.refuse(ruleid.Limit, "", "%s is %d bytes long, but the limit is %d, all that NVML's buffer holds; shorten it", name, len(n.Text()), limit)
 	case n.Key.Type == List && len(n.Children) > limit:
-		n.refuse(RuleLimit, "", "%s has %d entries, but the limit is %d; remove some", name, len(n.Children), limit)
+		n.refuse(ruleid.Limit, "", "%s has %d entries, but the limit is %d; remove some", name, len(n.Children), limit)
 	case n.Key.Type == Integer && number > float64(limit):
-		n.refuse(RuleLimit, "", "%s is %s, but the limit is %d, far above any real hardware; lower it", name, n.canonical, limit)
+		n.refuse(ruleid.Limit, "", "%s is %s, but the limit is %d, far above any real hardware; lower it", name, n.canonical, limit)
 	}
 }
 
@@ -149,7 +151,7 @@ func (n *Node) description() string {
 	case Block, List:
 		return "this is a " + string(n.Type)
 	case String:
-		return Quote(n.Value) + " is text"
+		return wording.Quote(n.Value) + " is text"
 	case Boolean:
 		return n.Value + " is read as a boolean"
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 const noteName = "README.txt"
@@ -54,7 +55,7 @@ func IsBundle(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x0
 // past the size limit it reads just enough for ReadDocument to report that.
 func ReadBundle(bundle profile.Source) ([]profile.Source, error) {
 	damaged := func(err error) error {
-		return fmt.Errorf("%s is cut off or damaged (%w)", profile.Quote(bundle.Name), err)
+		return fmt.Errorf("%s is cut off or damaged (%w)", wording.Quote(bundle.Name), err)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(bundle.Data), int64(len(bundle.Data)))
 	if err != nil {
@@ -68,7 +69,7 @@ func ReadBundle(bundle profile.Source) ([]profile.Source, error) {
 			continue
 		}
 		if len(files) == len(Kinds()) {
-			return nil, fmt.Errorf("%s holds more than a profile, its MIG table and its overrides; unpack it and open those", profile.Quote(bundle.Name))
+			return nil, fmt.Errorf("%s holds more than a profile, its MIG table and its overrides; unpack it and open those", wording.Quote(bundle.Name))
 		}
 		data, err := readEntry(entry)
 		if err != nil {
@@ -77,7 +78,7 @@ func ReadBundle(bundle profile.Source) ([]profile.Source, error) {
 		files = append(files, profile.Source{Name: name, Data: data})
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s holds no YAML file", profile.Quote(bundle.Name))
+		return nil, fmt.Errorf("%s holds no YAML file", wording.Quote(bundle.Name))
 	}
 	return files, nil
 }

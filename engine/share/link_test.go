@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -71,7 +72,7 @@ func TestBuiltInBoardsWithEditsFitTwoThousandCharacters(t *testing.T) {
 			Set("device_defaults.name", profile.Text("Quokka X9 prototype, rack 41")).
 			Set("system.driver_version", profile.Text("571.23.09")).
 			Set("device_defaults.serial", profile.Text("7730918264551")).
-			Set("devices[0].uuid", profile.Text(profile.DeriveUUID("another")))
+			Set("devices[0].uuid", profile.Text(uuids.Derive("another")))
 		text, err := edit.Text()
 		if err != nil {
 			t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Workspace is everything that decides what the page shows.
@@ -40,11 +41,11 @@ type Document struct {
 // or is UTF-16 that could not be written back as it came.
 func ReadDocument(source profile.Source) (Document, error) {
 	if len(source.Data) > profile.MaxDocumentBytes {
-		return Document{}, fmt.Errorf("%s is larger than 1 MiB, the limit for a YAML document", profile.Quote(source.Name))
+		return Document{}, fmt.Errorf("%s is larger than 1 MiB, the limit for a YAML document", wording.Quote(source.Name))
 	}
 	text, encoding, err := profile.ReadText(source.Data)
 	if err != nil {
-		return Document{}, fmt.Errorf("%s: %w", profile.Quote(source.Name), err)
+		return Document{}, fmt.Errorf("%s: %w", wording.Quote(source.Name), err)
 	}
 	return Document{text, encoding}, nil
 }

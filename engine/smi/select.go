@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 )
 
 var optionID = &option{
@@ -34,7 +35,7 @@ func (s *session) gpu(index int) (*target, nvml.Return) {
 // address returns a GPU's PCI address as messages give it, even if it is lost.
 func (s *session) address(index int) string {
 	address, _ := s.node.DeviceGetAddressByIndex(index)
-	return address.String()
+	return address
 }
 
 // handleError is the end of a message about a GPU that has no handle.
@@ -88,11 +89,11 @@ func (s *session) named(ids []string, index, count int) (found bool, problem str
 		case strings.HasPrefix(id, "GPU-"):
 			found, problem = s.reads(index, deviceUUID, id)
 		case strings.Contains(id, ":"):
-			wanted, parses := engine.ParseAddress(id)
+			wanted, parses := pciaddr.Parse(id)
 			if !parses {
 				return false, "Invalid PCI bus id format. Try format [domain:]bus:device.function E.g. 0:2:0.0"
 			}
-			address, _ := s.node.DeviceGetAddressByIndex(index)
+			address, _ := pciaddr.Parse(s.address(index))
 			// nvidia-smi takes every GPU for function 0.
 			address.Function = 0
 			found = address == wanted

@@ -1,5 +1,5 @@
 // Package migtext writes MIG layouts for people: as a diagram, and as the
-// commands that make them on a real GPU.
+// commands that make them on a real GPU. It also reads the names that people give.
 package migtext
 
 import (
@@ -98,7 +98,7 @@ func Commands(gpu int, layout mig.Layout) (commands []string) {
 // stands, and otherwise its id. Quotes would not do: they cannot protect a
 // comma or a leading dash from nvidia-smi.
 func specifier(row *mig.Row) string {
-	if _, sized := row.NamedSlices(); sized && row.String() == row.Name {
+	if _, sized := NamedSlices(row.Name); sized && row.String() == row.Name {
 		return row.Name
 	}
 	return strconv.Itoa(row.ID)

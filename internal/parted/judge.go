@@ -8,6 +8,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Verdict is what would come of applying a config.
@@ -161,7 +163,7 @@ func judge(spec *Spec, table *mig.Table) Outcome {
 		if gpu != nil {
 			devices = append(devices, mig.Devices{GPU: gpu, Compute: compute, Count: device.Count})
 		} else if device.Count > 0 {
-			unknown := Unknown{device.Name, table.Suggest(device.Name)}
+			unknown := Unknown{device.Name, migtext.Suggest(table, device.Name)}
 			o.Unknown, lacks = append(o.Unknown, unknown), append(lacks, unknown.String())
 		}
 	}
@@ -176,7 +178,7 @@ func judge(spec *Spec, table *mig.Table) Outcome {
 	case len(o.Plan.Instances) == 0:
 		o.Message = "MIG on, with no instances"
 	case o.Plan.FirstFit:
-		o.Message = mig.Describe(mig.Tally(o.Plan.Instances.Rows()))
+		o.Message = wording.All(mig.Tally(o.Plan.Instances.Rows()))
 	default:
 		o.Message = o.Plan.Instances.String() + ", though only with explicit placements, which mig-parted leaves to the driver"
 	}
@@ -186,9 +188,9 @@ func judge(spec *Spec, table *mig.Table) Outcome {
 // String returns the name with its suggestion.
 func (u Unknown) String() string {
 	if u.Suggestion == "" {
-		return mig.Label(u.Name)
+		return wording.Label(u.Name)
 	}
-	return fmt.Sprintf("%s (nearest: %s)", mig.Label(u.Name), mig.Label(u.Suggestion))
+	return fmt.Sprintf("%s (nearest: %s)", wording.Label(u.Name), wording.Label(u.Suggestion))
 }
 
 // Resolve finds a MIG device by name as NVIDIA's tools do. Unlike Mokka, they

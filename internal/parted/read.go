@@ -11,6 +11,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Config is one named entry of mig-configs.
@@ -144,9 +145,9 @@ func (r *reader) members(n *profile.Node, what string, keys ...string) (members 
 		case keys == nil || near == member.Name && near != "":
 			members = append(members, member)
 		case near != "":
-			r.fault(r.line(member), "mig-parted has no key %s; did you mean %s?", profile.Quote(member.Name), near)
+			r.fault(r.line(member), "mig-parted has no key %s; did you mean %s?", wording.Quote(member.Name), near)
 		default:
-			r.fault(r.line(member), "mig-parted has no key %s; %s takes %s", profile.Quote(member.Name), what, strings.Join(keys, ", "))
+			r.fault(r.line(member), "mig-parted has no key %s; %s takes %s", wording.Quote(member.Name), what, strings.Join(keys, ", "))
 		}
 	}
 	return members
@@ -160,7 +161,7 @@ func (r *reader) top(n *profile.Node) {
 	for _, named := range r.members(n.Nearest(configsKey), configsKey) {
 		config := Config{Name: named.Name, Line: r.line(named)}
 		if named.Type != profile.List || len(named.Children) == 0 {
-			r.fault(config.Line, "the config %s must be a list of one or more entries, each after a dash", profile.Quote(named.Name))
+			r.fault(config.Line, "the config %s must be a list of one or more entries, each after a dash", wording.Quote(named.Name))
 			continue
 		}
 		for _, entry := range named.Children {
@@ -198,7 +199,7 @@ func (r *reader) spec(n *profile.Node) Spec {
 		r.fault(r.line(devices), "mig-devices must be empty while mig-enabled is false")
 	case devices != nil:
 		for _, device := range r.members(devices, "mig-devices") {
-			spec.Devices = append(spec.Devices, Device{device.Name, r.number(device, "the count of "+profile.Quote(device.Name))})
+			spec.Devices = append(spec.Devices, Device{device.Name, r.number(device, "the count of "+wording.Quote(device.Name))})
 		}
 	}
 	return spec

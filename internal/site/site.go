@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/schema"
 	"github.com/boardsmith-dev/boardsmith/web"
 )
@@ -46,7 +47,7 @@ func New(program Program, base string) (*Site, error) {
 	if base != "" {
 		given := base
 		if base = strings.TrimSuffix("/"+strings.Trim(base, "/"), "/") + "/"; !basePattern.MatchString(base) {
-			return nil, fmt.Errorf("the base %s is not a plain path such as /tools/boardsmith/", profile.Quote(given))
+			return nil, fmt.Errorf("the base %s is not a plain path such as /tools/boardsmith/", wording.Quote(given))
 		}
 	}
 	s := &Site{files: map[string]*file{}}

@@ -5,13 +5,14 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
 )
 
 // Root is a PCIe root complex.
 type Root struct {
 	ID   string
 	NUMA int
-	CPUs []profile.CPURange
+	CPUs []cpulist.Range
 	Path string
 }
 
@@ -19,7 +20,8 @@ func (m *Model) resolveRoots(topology *profile.PCIeTopology) {
 	for i := range topology.RootComplexes {
 		written := &topology.RootComplexes[i]
 		path := fmt.Sprintf("pcie_topology.root_complexes[%d]", i)
-		m.Roots = append(m.Roots, Root{ID: written.ID, NUMA: written.NUMANode, CPUs: topology.CPUs(written), Path: path})
+		cpus := cpulist.Near(written.CPUAffinity, written.NUMANode, topology.CoresPerNUMA)
+		m.Roots = append(m.Roots, Root{ID: written.ID, NUMA: written.NUMANode, CPUs: cpus, Path: path})
 		// A GPU that is listed twice ends up under the later root complex.
 		for item, address := range written.Devices {
 			if gpu := m.GPUAt(address); gpu != None {

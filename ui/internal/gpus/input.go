@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // scales gives, for a key's unit, the other units that may be typed.
@@ -38,13 +39,13 @@ func parse(key *profile.Key, typed string) (profile.Value, error) {
 	case profile.Boolean:
 		on, err := strconv.ParseBool(typed)
 		if err != nil {
-			return profile.Value{}, fmt.Errorf("%s is neither true nor false", profile.Quote(typed))
+			return profile.Value{}, fmt.Errorf("%s is neither true nor false", wording.Quote(typed))
 		}
 		return profile.ValueOf(on), nil
 	case profile.Number:
 		number, err := strconv.ParseFloat(strings.TrimSpace(typed), 64)
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return profile.Value{}, fmt.Errorf("%s is not a number", profile.Quote(typed))
+			return profile.Value{}, fmt.Errorf("%s is not a number", wording.Quote(typed))
 		}
 		return profile.ValueOf(number), nil
 	}
@@ -68,12 +69,12 @@ func parseInteger(key *profile.Key, typed string) (profile.Value, error) {
 		_, ok = number.SetString(digits)
 	}
 	if !ok || !number.Mul(number, big.NewRat(scale, 1)).IsInt() {
-		return profile.Value{}, fmt.Errorf("%s is not a whole number%s", profile.Quote(typed), unitAdvice(key.Unit))
+		return profile.Value{}, fmt.Errorf("%s is not a whole number%s", wording.Quote(typed), unitAdvice(key.Unit))
 	}
 	least, greatest := key.Bounds()
 	whole := number.Num()
 	if whole.Cmp(big.NewInt(least)) < 0 || whole.Cmp(new(big.Int).SetUint64(greatest)) > 0 {
-		return profile.Value{}, fmt.Errorf("%s is outside %d to %d", profile.Quote(typed), least, greatest)
+		return profile.Value{}, fmt.Errorf("%s is outside %d to %d", wording.Quote(typed), least, greatest)
 	}
 	if hex {
 		return profile.Plain("0x" + strings.ToUpper(digits[2:])), nil

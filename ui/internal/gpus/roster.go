@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -55,14 +57,14 @@ func freeMinor(p *profile.Profile, index int) int {
 // freeAddress returns the next address after a neighbour's that the profile
 // does not mention and that is no GPU's default.
 func freeAddress(board *profile.Board, neighbour string) string {
-	taken := map[profile.Address]bool{}
+	taken := map[pciaddr.Address]bool{}
 	for n := range board.Root().All() {
-		if address, ok := profile.ParseAddress(strings.TrimSpace(n.Value)); ok {
+		if address, ok := pciaddr.Parse(strings.TrimSpace(n.Value)); ok {
 			taken[address] = true
 		}
 	}
-	start, _ := profile.ParseAddress(neighbour)
-	address := profile.Address{Domain: start.Domain, Bus: start.Bus}
+	start, _ := pciaddr.Parse(neighbour)
+	address := pciaddr.Address{Domain: start.Domain, Bus: start.Bus}
 	for taken[address] || address.Bus < profile.MaxGPUs {
 		if address.Bus = (address.Bus + 1) % 256; address.Bus == 0 {
 			address.Domain++
@@ -72,9 +74,9 @@ func freeAddress(board *profile.Board, neighbour string) string {
 }
 
 func freeUUID(board *profile.Board, seed string) string {
-	uuid := profile.DeriveUUID(board.Profile.DeviceDefaults.Name + seed)
+	uuid := uuids.Derive(board.Profile.DeviceDefaults.Name + seed)
 	for strings.Contains(board.Doc.Text, uuid) {
-		uuid = profile.DeriveUUID(uuid)
+		uuid = uuids.Derive(uuid)
 	}
 	return uuid
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -54,7 +54,7 @@ func (t *Tab) Render(h panel.Host) app.UI {
 		}
 	}
 	if len(cards) == 0 {
-		cards = append(cards, panel.Empty("No such key", "No key here has "+profile.Quote(t.filter)+" in its path."))
+		cards = append(cards, panel.Empty("No such key", "No key here has "+wording.Quote(t.filter)+" in its path."))
 	}
 	return app.Div().Class("gpus").Body(v.toolbar(), app.Div().Class("gpus-form stack padded").Body(cards...))
 }
@@ -125,7 +125,7 @@ func (v view) section(s section) app.UI {
 		return nil
 	}
 	if hidden+len(adders) > 0 && !everything {
-		label := "Show " + plural.Count(hidden+len(adders), "more key")
+		label := "Show " + wording.Count(hidden+len(adders), "more key")
 		adders = []app.UI{panel.Button(v.host, label, func() { v.unfolded[s.path] = true }).Class("small quiet").DataSet("more", s.path)}
 	}
 	return app.Section().Class("card gpus-card").Body(v.heading(s), app.Div().Body(rows...), app.Div().Class("row gpus-add").Body(adders...))

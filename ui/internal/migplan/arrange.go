@@ -9,6 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Offer says whether and how one more of a row can join a layout.
@@ -53,7 +54,7 @@ func why(t *mig.Table, layout mig.Layout, row *mig.Row, c *mig.Conflict) string 
 	case row.Slices > freeSlices:
 		return fmt.Sprintf("Needs %d compute slices, with %d free.", row.Slices, freeSlices)
 	}
-	return fmt.Sprintf("Starts only at %s; blocked by %s.", row.Starts(), mig.Describe(mig.Tally(c.Blockers.ByStart().Rows())))
+	return fmt.Sprintf("Starts only at %s; blocked by %s.", row.Starts(), wording.All(mig.Tally(c.Blockers.ByStart().Rows())))
 }
 
 // With returns the layout with a new instance, which is not split.

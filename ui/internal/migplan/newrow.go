@@ -9,6 +9,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
 )
 
 // The rows made here are first drafts that follow the pattern of real boards.
@@ -37,9 +39,9 @@ func variant(kind profile.GPUInstanceProfile) string {
 
 func usualSize(kind profile.GPUInstanceProfile) int {
 	if variant(kind) == "_REV2" {
-		return 2 * profile.MemoryUnits(kind.Slices())
+		return 2 * migsize.Units(kind.Slices())
 	}
-	return profile.MemoryUnits(kind.Slices())
+	return migsize.Units(kind.Slices())
 }
 
 // usualPlacements returns the aligned starts that leave the instance its
@@ -135,7 +137,7 @@ func (s *Sheet) draft(kind profile.GPUInstanceProfile) profile.MIGRow {
 	row.Encoders = media(func(r *mig.Row) int { return r.Encoders }, 0)
 	row.JPEG = media(func(r *mig.Row) int { return r.JPEG }, 1)
 	row.OFA = media(func(r *mig.Row) int { return r.OFA }, 1)
-	row.ComputeInstances = s.table.UsualComputeRows(mig.NewTable(&profile.MIG{SupportedProfiles: []profile.MIGRow{row}}).Rows[0])
+	row.ComputeInstances = migwrite.UsualComputeRows(s.table, mig.NewTable(&profile.MIG{SupportedProfiles: []profile.MIGRow{row}}).Rows[0])
 	return row
 }
 
@@ -159,7 +161,7 @@ func (s *Sheet) Add(e *profile.Editor, row profile.MIGRow) { e.Append(s.List.Pat
 // Start fills a MIG table document that has no rows with the usual ones of a
 // board with 7 or 4 slices, sized for this board's memory.
 func (s *Sheet) Start(e *profile.Editor, width int) {
-	blank := &Sheet{Slices: width, Units: profile.MemoryUnits(width), table: &mig.Table{}, device: s.device}
+	blank := &Sheet{Slices: width, Units: migsize.Units(width), table: &mig.Table{}, device: s.device}
 	var rows []profile.Value
 	for _, kind := range usualKinds[width] {
 		rows = append(rows, rowValue(blank.draft(kind)))

@@ -10,6 +10,10 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Sheet is a MIG table as it is written, faults and all.
@@ -65,7 +69,7 @@ func ReadSheet(board *profile.Board, gpu int, findings []finding.Finding) *Sheet
 			s.Slices = max(s.Slices, row.NVMLProfile.Slices())
 		}
 	}
-	block.MaxGPUInstances, s.Units = s.Slices, profile.MemoryUnits(s.Slices)
+	block.MaxGPUInstances, s.Units = s.Slices, migsize.Units(s.Slices)
 	if s.table = mig.NewTable(&block); s.table == nil || s.List == nil || len(s.List.Children) != len(block.SupportedProfiles) {
 		s.List, s.table = nil, &mig.Table{Slices: s.Slices, Units: s.Units}
 		return s
@@ -77,7 +81,7 @@ func ReadSheet(board *profile.Board, gpu int, findings []finding.Finding) *Sheet
 		s.Rows = append(s.Rows, r)
 	}
 	for _, f := range findings {
-		if f.Rule == profile.RuleMIGWidth || f.Rule == profile.RuleMIGTable {
+		if f.Rule == ruleid.MIGWidth || f.Rule == ruleid.MIGTable {
 			s.Findings = append(s.Findings, f)
 		}
 	}
@@ -188,7 +192,7 @@ func (r *SheetRow) SetField(e *profile.Editor, key, text string) error {
 	default:
 		number, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {
-			return fmt.Errorf("%s will not do for %s, which takes a whole number from 0", profile.Quote(text), key)
+			return fmt.Errorf("%s will not do for %s, which takes a whole number from 0", wording.Quote(text), key)
 		}
 		e.Set(r.path(key), profile.ValueOf(number))
 	}
@@ -201,7 +205,7 @@ func (s *Sheet) FillComputes(e *profile.Editor, r *SheetRow) error {
 	if len(alone.Rows) == 0 {
 		return errors.New("choose the row's NVML profile first, since its compute instances follow from its width")
 	}
-	e.Set(r.path("compute_instances"), inlineItems(s.table.UsualComputeRows(alone.Rows[0])))
+	e.Set(r.path("compute_instances"), inlineItems(migwrite.UsualComputeRows(s.table, alone.Rows[0])))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
 )
 
 // writeLayout makes the mig block at home declare a layout. written is what the
@@ -14,9 +15,9 @@ import (
 // Counts are the shorter form, so they are used unless first-fit would put
 // something elsewhere, or the block or the one that it inherits is explicit.
 func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout, written, inherited mig.Declared) {
-	counts, counted := t.Counts(layout)
+	counts, counted := migwrite.Counts(t, layout)
 	if !counted {
-		counts, counted = t.Counts(layout.ByStart())
+		counts, counted = migwrite.Counts(t, layout.ByStart())
 	}
 	switch {
 	case len(layout) == 0 && len(inherited.Entries) == 0:
@@ -29,7 +30,7 @@ func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout
 		if written.Key == mig.KeyCounted && len(written.Entries) > 0 {
 			e.Remove(home+"."+mig.KeyExplicit).Move(home+"."+mig.KeyCounted, home+"."+mig.KeyExplicit)
 		}
-		records := t.Records(layout, false)
+		records := migwrite.Records(t, layout, false)
 		syncList(e, home, written, t.Apply(&profile.MIG{Instances: records}), items(records))
 		e.Remove(home + "." + mig.KeyCounted)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -63,7 +63,7 @@ func (p *planner) renderGPUs() app.UI {
 	for _, g := range p.node.GPUs {
 		state, bar := "off", app.Span().Class("mig-mini")
 		if g.On {
-			state, bar = cmp.Or(mig.Describe(mig.Tally(g.Layout.ByStart().Rows())), "no instances"), miniature(g.Table, g.Layout, false)
+			state, bar = cmp.Or(wording.All(mig.Tally(g.Layout.ByStart().Rows())), "no instances"), miniature(g.Table, g.Layout, false)
 		}
 		label := []app.UI{app.Text(fmt.Sprint("GPU ", g.Index))}
 		if !g.On {
@@ -248,11 +248,11 @@ func (p *planner) renderGallery() app.UI {
 					p.instance = 0
 					p.set(migplan.Fill(layout, p.g.Layout))
 				}
-			})).Body(app.Span().Text(mig.Describe(mig.Tally(rows))), miniature(t, layout, true)))
+			})).Body(app.Span().Text(wording.All(mig.Tally(rows))), miniature(t, layout, true)))
 	}
 	head := []app.UI{app.H3().Text("Full layouts"), app.Span().Class("muted small spacer").Text(fmt.Sprintf("%d of the %d that leave no room", len(shown), len(all)))}
 	if len(shown) == len(all) {
-		head[1] = app.Span().Class("muted small spacer").Text(plural.Count(len(all), "way") + " to leave no room")
+		head[1] = app.Span().Class("muted small spacer").Text(wording.Count(len(all), "way") + " to leave no room")
 	}
 	if grows {
 		head = append(head, panel.Button(p.h, "Only with my instances", func() { p.galleryAll, p.galleryPages = !p.galleryAll, 0 }).Class("small").Aria("pressed", filtered))

@@ -10,7 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -96,7 +96,7 @@ func (g *grid) renderHead() app.UI {
 	return app.Div().Class("row").Body(
 		app.H2().Text("What the board offers"),
 		app.Span().Class("muted small spacer mig-where").Body(
-			app.Text(fmt.Sprintf("%s · %s · ", plural.Count(g.sheet.Slices, "compute slice"), g.sheet.List.Document().Name)), source(g.h, g.sheet.List)),
+			app.Text(fmt.Sprintf("%s · %s · ", wording.Count(g.sheet.Slices, "compute slice"), g.sheet.List.Document().Name)), source(g.h, g.sheet.List)),
 		panel.MenuButton("mig-add-row", "Add a row").Class("small").Disabled(len(items) == 0).DataSet("testid", "mig-add-row"),
 		panel.Menu("mig-add-row", items...))
 }

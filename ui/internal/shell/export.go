@@ -8,7 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -52,7 +52,7 @@ func (p *page) renderSharing() app.UI {
 	if err != nil {
 		return box.Body(app.P().Role("alert").Text(sentence(err.Error())))
 	}
-	length := app.P().Class("muted small").Text(plural.Count(len(link), "character") + ".")
+	length := app.P().Class("muted small").Text(wording.Count(len(link), "character") + ".")
 	if len(link) > longLink {
 		length.Textf("%d characters. Some chat and mail programs cut links this long; if yours does, export a zip.", len(link))
 	}
@@ -110,7 +110,7 @@ func (p *page) renderQuestion() app.UI {
 	if p.workspace.Stale() {
 		consequence = "The library will refuse to load it."
 	}
-	errors := plural.Count(finding.Count(p.workspace.Findings(), finding.Error), "error")
+	errors := wording.Count(finding.Count(p.workspace.Findings(), finding.Error), "error")
 	return app.Div().Body(panel.Dialog(p, "Export with errors?", cancel,
 		app.P().Text(fmt.Sprintf("This board has %s. %s", errors, consequence)),
 		app.Div().Class("actions").Body(

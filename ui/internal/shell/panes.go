@@ -9,7 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -60,7 +60,7 @@ func (p *page) documentBadge(kind profile.Kind) app.UI {
 	}
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
 		if n := counts[severity]; n > 0 {
-			return panel.Badge(severity, strconv.Itoa(n)).Title(plural.Count(n, string(severity)))
+			return panel.Badge(severity, strconv.Itoa(n)).Title(wording.Count(n, string(severity)))
 		}
 	}
 	if kind == profile.KindOverrides && !p.draft.State.Overrides.Blank() {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
@@ -43,7 +43,7 @@ func (p *page) renderProblems() app.UI {
 	var counts, items []app.UI
 	for _, severity := range severities {
 		if n := finding.Count(findings, severity); n > 0 {
-			counts = append(counts, panel.Badge(severity, plural.Count(n, string(severity))))
+			counts = append(counts, panel.Badge(severity, wording.Count(n, string(severity))))
 		}
 	}
 	for _, i := range listed(findings) {
@@ -110,7 +110,7 @@ func (p *page) fix(revision, index int) {
 }
 
 func (p *page) fixAll() {
-	p.Notify("Mended " + plural.Count(p.workspace.Mend(), "problem") + ".")
+	p.Notify("Mended " + wording.Count(p.workspace.Mend(), "problem") + ".")
 }
 
 // showEdit puts the cursor at the first of the edits that were just made.

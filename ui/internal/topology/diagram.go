@@ -11,6 +11,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -260,13 +262,13 @@ func (d *drawing) placeSwitches() {
 }
 
 func shortAddress(address string) string {
-	if parsed, ok := profile.ParseAddress(address); ok {
+	if parsed, ok := pciaddr.Parse(address); ok {
 		return strings.TrimPrefix(parsed.String(), "0000:")
 	}
 	return address
 }
 
-func cpuList(ranges []profile.CPURange) string {
+func cpuList(ranges []cpulist.Range) string {
 	if len(ranges) == 0 {
 		return "no CPUs"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -173,14 +174,14 @@ func (r rewiring) joinBySwitches(count int) {
 	if slices.ContainsFunc(r.model.Switches, func(s wiring.Switch) bool { return s.Address != "" }) {
 		return
 	}
-	taken := map[profile.Address]bool{}
+	taken := map[pciaddr.Address]bool{}
 	for _, gpu := range r.profile.GPUs() {
-		address, _ := profile.ParseAddress(gpu.BusID)
+		address, _ := pciaddr.Parse(gpu.BusID)
 		taken[address] = true
 	}
 	var switches []profile.NVSwitch
 	// Bus numbers below MaxGPUs are those of GPUs without an address.
-	for address := (profile.Address{Bus: profile.MaxGPUs}); len(switches) < count; address.Bus++ {
+	for address := (pciaddr.Address{Bus: profile.MaxGPUs}); len(switches) < count; address.Bus++ {
 		if !taken[address] {
 			switches = append(switches, profile.NVSwitch{BDF: address.String()})
 		}

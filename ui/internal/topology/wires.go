@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // linksOf returns those of a GPU's links that match.
@@ -30,7 +30,7 @@ func (d *drawing) bundle(ends string, links []wiring.Link, gpus ...int) Wire {
 			down = append(down, l)
 		}
 	}
-	w.Summary, w.Down = ends+": "+plural.Count(len(links), "link"), len(down) == len(links)
+	w.Summary, w.Down = ends+": "+wording.Count(len(links), "link"), len(down) == len(links)
 	if len(down) > 0 {
 		w.Faults = append(w.Faults, d.note(d.downFault(ends, down[0])))
 	}
@@ -59,7 +59,7 @@ func (d *drawing) wirePeers() {
 			}
 			ends := fmt.Sprintf("GPU %d to GPU %d", a, b)
 			w := d.bundle(ends, links, a, b)
-			w.Summary = fmt.Sprintf("%s: %s out, %d back", ends, plural.Count(out, "link"), len(links)-out)
+			w.Summary = fmt.Sprintf("%s: %s out, %d back", ends, wording.Count(out, "link"), len(links)-out)
 			there, back := d.model.GPUs[a].DirectLinks(b), d.model.GPUs[b].DirectLinks(a)
 			if w.Label = fmt.Sprint("NV", there); there != back {
 				w.Label += fmt.Sprint("/", back)

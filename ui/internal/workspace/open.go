@@ -8,6 +8,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Files are documents that were opened together, at most one of each kind.
@@ -52,7 +53,7 @@ func (files Files) add(source profile.Source) error {
 	if err != nil {
 		return err
 	}
-	name := profile.Quote(source.Name)
+	name := wording.Quote(source.Name)
 	kind, sure := check.Detect(source)
 	switch earlier, taken := files[kind]; {
 	case !sure && check.OpenManifest(source) != nil:
@@ -64,7 +65,7 @@ func (files Files) add(source profile.Source) error {
 	case kind == profile.KindTopology:
 		return errors.New("a cluster topology has no place in the page; check it with `boardsmith validate`")
 	case taken:
-		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", profile.Quote(earlier.Name), name, noun(kind))
+		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", wording.Quote(earlier.Name), name, noun(kind))
 	}
 	files[kind] = File{source.Name, doc}
 	return nil

@@ -11,11 +11,12 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/simtime"
 )
 
 // Start is when the simulated driver loaded, and the time until one is set. It
 // is fixed so that a link shows everyone the same readings.
-func Start() time.Time { return time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC) }
+func Start() time.Time { return simtime.Start() }
 
 // Workspace is one board being worked on. The zero value is empty and ready for use.
 type Workspace struct {

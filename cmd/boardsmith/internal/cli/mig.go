@@ -14,6 +14,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 func migCommand(sys System) *cobra.Command {
@@ -48,7 +50,7 @@ func (f *migFlags) addGPU(cmd *cobra.Command) {
 // gpus returns the node's GPUs. The file may be a profile or a MIG table.
 func (f *migFlags) gpus(sys System) ([]profile.GPU, error) {
 	if f.format != "text" && f.format != "json" {
-		return nil, fmt.Errorf("--format is text or json, not %s", profile.Quote(f.format))
+		return nil, fmt.Errorf("--format is text or json, not %s", wording.Quote(f.format))
 	}
 	source, table, err := f.read(sys)
 	if err != nil {
@@ -159,10 +161,10 @@ func migWords(table *mig.Table, args []string) (words []string) {
 
 // migLacks says that the table has no such profile.
 func migLacks(table *mig.Table, word string) string {
-	if near := table.Suggest(word); near != "" {
-		return fmt.Sprintf("the board has no profile %s; did you mean %s?", mig.Label(word), mig.Label(near))
+	if near := migtext.Suggest(table, word); near != "" {
+		return fmt.Sprintf("the board has no profile %s; did you mean %s?", wording.Label(word), wording.Label(near))
 	}
-	return fmt.Sprintf("the board has no profile %s; it has %s", mig.Label(word), migNames(table.Rows, ", "))
+	return fmt.Sprintf("the board has no profile %s; it has %s", wording.Label(word), migNames(table.Rows, ", "))
 }
 
 func migNames(rows []*mig.Row, separator string) string {

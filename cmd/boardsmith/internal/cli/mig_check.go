@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/parted"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 func migCheckCommand(sys System) *cobra.Command {
@@ -68,9 +68,9 @@ func chooseConfigs(configs []parted.Config, names []string) ([]parted.Config, er
 			continue
 		}
 		if near := suggest.Nearest(name, known); near != "" {
-			return nil, fmt.Errorf("the file has no config %s; did you mean %s?", profile.Quote(name), profile.Quote(near))
+			return nil, fmt.Errorf("the file has no config %s; did you mean %s?", wording.Quote(name), wording.Quote(near))
 		}
-		return nil, fmt.Errorf("the file has no config %s; leave out --config to see them all", profile.Quote(name))
+		return nil, fmt.Errorf("the file has no config %s; leave out --config to see them all", wording.Quote(name))
 	}
 	return slices.DeleteFunc(configs, func(c parted.Config) bool { return len(names) > 0 && !slices.Contains(names, c.Name) }), nil
 }
@@ -125,7 +125,7 @@ func (r *partedReport) text() string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, config := range r.Configs {
-		lead := mig.Label(config.Name) + "\t" + strings.ReplaceAll(string(config.Verdict), "-", " ")
+		lead := wording.Label(config.Name) + "\t" + strings.ReplaceAll(string(config.Verdict), "-", " ")
 		for _, line := range r.details(config) {
 			fmt.Fprintf(table, "%s\t%s\n", lead, line)
 			lead = "\t"

@@ -13,6 +13,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/parted"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 func migFitCommand(sys System) *cobra.Command {
@@ -79,7 +80,7 @@ func pinInstances(table *mig.Table, used mig.Layout, words []string) (mig.Layout
 		name, digits, _ := strings.Cut(word, "@")
 		start, err := strconv.Atoi(digits)
 		if err != nil {
-			return nil, fmt.Errorf("--used takes PROFILE@START, such as 3g.20gb@4, not %s", profile.Quote(word))
+			return nil, fmt.Errorf("--used takes PROFILE@START, such as 3g.20gb@4, not %s", wording.Quote(word))
 		}
 		row := migRow(table, name)
 		if row == nil {
@@ -131,7 +132,7 @@ func (r *fitReport) solve(table *mig.Table, gpu int, used mig.Layout, words []st
 	var lacks []string
 	for _, word := range words {
 		name, d := parseDevices(table, word)
-		if unknown := (parted.Unknown{Name: name, Suggestion: table.Suggest(name)}); d.GPU == nil && !slices.Contains(r.Unknown, unknown) {
+		if unknown := (parted.Unknown{Name: name, Suggestion: migtext.Suggest(table, name)}); d.GPU == nil && !slices.Contains(r.Unknown, unknown) {
 			r.Unknown, lacks = append(r.Unknown, unknown), append(lacks, migLacks(table, name))
 		}
 		devices = append(devices, d)
@@ -185,7 +186,7 @@ func (r *fitReport) refuse(table *mig.Table, c *mig.Conflict) {
 		r.Conflict.Profiles[request.Row.Name] = request.Count
 		bars = append(bars, migtext.Bar{Label: request.Row.String() + " can take", Placements: request.Row.Placements, Fill: "-"})
 	}
-	r.details = []string{migtext.Diagram(table.Units, bars), "Smallest part that does not fit: " + mig.Describe(c.Requests) + "\n"}
+	r.details = []string{migtext.Diagram(table.Units, bars), "Smallest part that does not fit: " + wording.All(c.Requests) + "\n"}
 }
 
 func (r *fitReport) accept(table *mig.Table, gpu int, used mig.Layout, plan mig.Plan) {

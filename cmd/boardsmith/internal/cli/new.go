@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -33,7 +33,7 @@ func newCommand(sys System) *cobra.Command {
 			}
 			board, ok := profiles.Lookup(strings.ToLower(args[0]))
 			if !ok {
-				return fmt.Errorf("there is no board %s; choose from %s", profile.Quote(args[0]), strings.Join(names, ", "))
+				return fmt.Errorf("there is no board %s; choose from %s", wording.Quote(args[0]), strings.Join(names, ", "))
 			}
 			return output.write(sys, documents{profile: board.Profile, table: board.Table})
 		},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 func shareCommand(sys System) *cobra.Command {
@@ -25,7 +26,7 @@ func shareCommand(sys System) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if page, err := url.Parse(base); base != "" && (err != nil || page.Host == "") {
-				return fmt.Errorf("--base %s is not a page's address, such as https://example.org/boardsmith/", profile.Quote(base))
+				return fmt.Errorf("--base %s is not a page's address, such as https://example.org/boardsmith/", wording.Quote(base))
 			}
 			state, err := readWorkspace(sys, board, overrides)
 			if err != nil {

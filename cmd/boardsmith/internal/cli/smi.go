@@ -14,8 +14,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/internal/simtime"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 
@@ -105,13 +106,13 @@ func setClock(options *engine.Options, text string) error {
 	if text == "" {
 		return nil
 	}
-	at, err := native.ParseTime(text)
+	at, err := simtime.Parse(text)
 	if uptime, durationErr := time.ParseDuration(text); err != nil && durationErr == nil && uptime >= 0 {
-		options.Epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+		options.Epoch = simtime.Start()
 		at, err = options.Epoch.Add(uptime), nil
 	}
 	if err != nil {
-		return fmt.Errorf("--at is %s; give a time such as 2026-01-02T15:04:05Z, Unix seconds, or an uptime such as 90s", profile.Quote(text))
+		return fmt.Errorf("--at is %s; give a time such as 2026-01-02T15:04:05Z, Unix seconds, or an uptime such as 90s", wording.Quote(text))
 	}
 	options.Clock = func() time.Time { return at }
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // job is files that are checked together: a manifest alone, or a document of
@@ -119,7 +120,7 @@ func (j job) findings() []finding.Finding {
 	// beside a profile that does not parse.
 	names, tableAlone := j.subjectNames(), j.subjects[0].kind == profile.KindMIG
 	return slices.DeleteFunc(check.Run(j.input()).Findings, func(f finding.Finding) bool {
-		return !slices.Contains(names, f.File) && (!tableAlone || !strings.HasPrefix(f.Rule, "mig-") && f.Rule != profile.RuleSyntax)
+		return !slices.Contains(names, f.File) && (!tableAlone || !strings.HasPrefix(f.Rule, "mig-") && f.Rule != ruleid.Syntax)
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/plural"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // Select Graphic Rendition codes.
@@ -114,15 +114,15 @@ func (r *Report) summary() string {
 	var counts []string
 	for _, severity := range []finding.Severity{finding.Error, finding.Warning, finding.Hint} {
 		if n := finding.Count(r.Findings, severity); n > 0 {
-			counts = append(counts, r.paint(severityColors[severity], plural.Count(n, string(severity))))
+			counts = append(counts, r.paint(severityColors[severity], wording.Count(n, string(severity))))
 		}
 	}
 	if len(counts) == 0 {
 		counts = []string{r.paint(green, "No findings")}
 	}
-	line := strings.Join(counts, ", ") + " in " + plural.Count(r.Files, "file") + "."
+	line := strings.Join(counts, ", ") + " in " + wording.Count(r.Files, "file") + "."
 	if r.Fixed > 0 {
-		line = "Fixed " + plural.Count(r.Fixed, "finding") + ". " + line
+		line = "Fixed " + wording.Count(r.Fixed, "finding") + ". " + line
 	}
 	fixable := 0
 	for _, f := range r.Findings {

@@ -1,4 +1,5 @@
-package profile
+// Package pciaddr reads and writes PCI addresses.
+package pciaddr
 
 import (
 	"fmt"
@@ -9,9 +10,9 @@ import (
 // Address is a PCI address.
 type Address struct{ Domain, Bus, Device, Function uint32 }
 
-// ParseAddress reads "DDDD:BB:DD.F" or "BB:DD.F" in hex, with any letter case
+// Parse reads "DDDD:BB:DD.F" or "BB:DD.F" in hex, with any letter case
 // and any number of leading zeros.
-func ParseAddress(text string) (Address, bool) {
+func Parse(text string) (Address, bool) {
 	slot, function, _ := strings.Cut(text, ".")
 	first, rest, found := strings.Cut(slot, ":")
 	if !found {
@@ -32,8 +33,8 @@ func ParseAddress(text string) (Address, bool) {
 	return Address{numbers[0], numbers[1], numbers[2], numbers[3]}, true
 }
 
-// DefaultAddress returns the address of a GPU whose entry gives none.
-func DefaultAddress(index int) Address { return Address{Bus: uint32(index)} }
+// Default returns the address of a GPU whose entry gives none.
+func Default(index int) Address { return Address{Bus: uint32(index)} }
 
 // String returns the address as sysfs has it, but in upper case: "0000:3B:00.0".
 func (a Address) String() string {

@@ -1,4 +1,5 @@
-package profile
+// Package uuids makes the UUIDs of GPUs and MIG devices.
+package uuids
 
 import (
 	"crypto/sha256"
@@ -7,17 +8,17 @@ import (
 	"strings"
 )
 
-// DeriveUUID returns a GPU UUID that depends on nothing but seed.
-func DeriveUUID(seed string) string {
+// Derive returns a GPU UUID that depends on nothing but seed.
+func Derive(seed string) string {
 	sum := sha256.Sum256([]byte(seed))
 	sum[6] = sum[6]&0x0F | 0x80 // version 8: made by the application's own rule
 	sum[8] = sum[8]&0x3F | 0x80
 	return fmt.Sprintf("GPU-%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }
 
-// MIGUUID returns the UUID of the MIG device that has these instance ids on
+// MIG returns the UUID of the MIG device that has these instance ids on
 // the GPU with the parent UUID. The ids take the place of its fourth group.
-func MIGUUID(parent string, gpuInstance, computeInstance uint32) string {
+func MIG(parent string, gpuInstance, computeInstance uint32) string {
 	rest, found := strings.CutPrefix(parent, "GPU-")
 	if !found {
 		rest = strings.TrimPrefix(parent, "MIG-")

@@ -1,0 +1,31 @@
+// Package migsize holds the arithmetic that a MIG table has to agree with.
+package migsize
+
+import (
+	"math"
+	"math/bits"
+	"regexp"
+	"strconv"
+)
+
+// Units returns how many memory units a board of width compute slices has.
+func Units(width int) int { return 1 << bits.Len(uint(max(width, 1)-1)) }
+
+var sizedName = regexp.MustCompile(`^\d+g\.(\d+)gb`)
+
+// MemoryForName returns the memory_mb values that a row with this name may
+// have. A name that does not start like "1g.10gb" allows any but 0, and one
+// with an absurd size allows none.
+func MemoryForName(name string) (least, most uint64) {
+	match := sizedName.FindStringSubmatch(name)
+	if match == nil {
+		return 1, math.MaxUint64
+	}
+	gigabytes, err := strconv.ParseUint(match[1], 10, 53)
+	if err != nil {
+		return 1, 0
+	}
+	nominal := gigabytes * 1024
+	tolerance := max(nominal/16, 1024)
+	return max(nominal, tolerance+1) - tolerance, nominal + tolerance
+}
