@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/vacancy"
 )
 
 func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {
@@ -106,37 +106,18 @@ func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 	if p.root == nil || n == nil || n.Key == nil || n.Key.Name != "minor_number" || n.Parent.Get("index").Faulty() {
 		return
 	}
-	var taken [profile.MaxMinor + 1]bool
-	for index := range min(max(len(p.profile.Devices), p.profile.System.NumDevices, len(p.gpus)), len(taken)) {
-		taken[index] = !slices.ContainsFunc(p.profile.Devices, func(e profile.DeviceEntry) bool { return e.Index == index })
-	}
-	for i := range p.profile.Devices {
-		entry := &p.profile.Devices[i]
-		if minor := *cmp.Or(entry.MinorNumber, &entry.Index); minor >= 0 && minor < len(taken) {
-			taken[minor] = true
-		}
-	}
 	// The GPU's own index comes first, since that is what a copied entry needs.
-	own := int(max(number(n.Parent.Get("index")), 0))
-	for step := range taken {
-		if minor := (own%len(taken) + step) % len(taken); !taken[minor] && p.take("minor", strconv.Itoa(minor)) {
+	for minor := range vacancy.Minors(p.profile, int(number(n.Parent.Get("index")))) {
+		if p.take("minor", strconv.Itoa(minor)) {
 			p.set(f, n, "", fmt.Sprintf("Take the free minor number %d", minor), profile.ValueOf(minor))
 			return
 		}
 	}
 }
 
-// freeAddress returns the first free address on the buses from start on.
-func (p *pass) freeAddress(start pciaddr.Address) string {
-	const buses = 256
-	for address := start; ; {
-		if !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
-			return address.String()
-		}
-		if address.Bus = (address.Bus + 1) % buses; address.Bus == start.Bus {
-			address.Domain++
-		}
-	}
+// takeAddress claims an address for a fix, if it is free.
+func (p *pass) takeAddress(address pciaddr.Address) bool {
+	return !p.occupied(address, 1) && p.take("address", address.String())
 }
 
 func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
@@ -147,14 +128,14 @@ func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	free := ""
 	// An address that a root complex lists and nothing has is the one that was lost.
 	for _, listed := range p.rootDevices() {
-		if address, ok := pciaddr.Parse(listed.Text()); ok && !p.occupied(address, 1) && address.Bus >= profile.MaxGPUs && p.take("address", address.String()) {
+		if address, ok := pciaddr.Parse(listed.Text()); ok && address.Bus >= profile.MaxGPUs && p.takeAddress(address) {
 			free = listed.Text()
 			break
 		}
 	}
 	if free == "" {
 		start, _ := meantAddress(n.Text())
-		free = p.freeAddress(start)
+		free = vacancy.Address(start, p.takeAddress).String()
 	}
 	p.set(f, n, "", "Take the free address "+free, profile.Text(free))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/vacancy"
 )
 
 var retiredKey = Rule{
@@ -90,7 +91,7 @@ func migrateSwitchCount(p *pass, f *finding.Finding, n *profile.Node) {
 	}
 	switches := make([]profile.Value, int(number(n)))
 	for i := range switches {
-		address := p.freeAddress(pciaddr.Address{Bus: 0xF0})
+		address := vacancy.Address(pciaddr.Address{Bus: 0xF0}, p.takeAddress).String()
 		switches[i] = profile.BlockOf(profile.Field{Name: "bdf", Value: profile.Text(address)}).Inline()
 	}
 	p.fix(f, n.Document(), fmt.Sprintf("List %d switches at free addresses", len(switches)), func(e *profile.Editor) {

@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/vacancy"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 )
 
@@ -27,31 +28,16 @@ func addGPU(editor *profile.Editor, board *profile.Board) {
 		return
 	}
 	address := freeAddress(board, last.BusID)
-	entry := profile.DeviceEntry{Index: index, UUID: freeUUID(board, address), MinorNumber: new(freeMinor(p, index))}
+	entry := profile.DeviceEntry{Index: index, UUID: freeUUID(board, address)}
+	for minor := range vacancy.Minors(p, index) {
+		entry.MinorNumber = &minor
+		break
+	}
 	entry.PCI = &profile.PCI{BusID: address}
 	editor.Append("devices", profile.ValueOf(entry))
 	if root := wires.RootOf(last.Index); root.Path != "" {
 		editor.Append(root.Path+".devices", profile.Text(address))
 	}
-}
-
-func freeMinor(p *profile.Profile, index int) int {
-	taken := map[int]bool{}
-	for _, gpu := range p.GPUs() {
-		taken[gpu.Minor] = true
-	}
-	for _, entry := range p.Devices {
-		if entry.MinorNumber != nil {
-			taken[*entry.MinorNumber] = true
-		} else {
-			taken[entry.Index] = true
-		}
-	}
-	minor := index
-	for tries := 0; taken[minor] && tries <= profile.MaxMinor; tries++ {
-		minor = (minor + 1) % (profile.MaxMinor + 1)
-	}
-	return minor
 }
 
 // freeAddress returns the next address after a neighbour's that the profile
@@ -64,13 +50,8 @@ func freeAddress(board *profile.Board, neighbour string) string {
 		}
 	}
 	start, _ := pciaddr.Parse(neighbour)
-	address := pciaddr.Address{Domain: start.Domain, Bus: start.Bus}
-	for taken[address] || address.Bus < profile.MaxGPUs {
-		if address.Bus = (address.Bus + 1) % 256; address.Bus == 0 {
-			address.Domain++
-		}
-	}
-	return address.String()
+	start.Device, start.Function = 0, 0
+	return vacancy.Address(start, func(address pciaddr.Address) bool { return !taken[address] }).String()
 }
 
 func freeUUID(board *profile.Board, seed string) string {
