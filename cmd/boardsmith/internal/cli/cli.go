@@ -16,6 +16,9 @@ type System struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(name string) string
+
+	// stdinRead is set once a file has come from Stdin.
+	stdinRead *bool
 }
 
 // status ends a command that has already said what there is to say.
@@ -34,6 +37,7 @@ func Run(args []string, sys System) int {
 	if calledAsSMI(args[0]) {
 		return standIn(sys, args[1:])
 	}
+	sys.stdinRead = new(bool)
 	root := &cobra.Command{
 		Use:           "boardsmith",
 		Short:         "Check, preview and share GPU board profiles for a mock NVML",

@@ -48,6 +48,19 @@ func TestUsageErrorsExitWithTwo(t *testing.T) {
 	}
 }
 
+func TestStandardInputGivesOnlyOneFile(t *testing.T) {
+	const board = `{version: "1.0", system: {driver_version: "550.163.01"}}`
+	inFolder(t, map[string]string{"a.yaml": board})
+	for _, args := range []string{
+		"smi -f - --mig -", "smi -f - --overrides -", "mig fit -f - --mig - 1g.5gb", "mig layouts -f - --mig -", "mig check -f - -",
+		"share -f a.yaml --mig - --overrides -", "import - - -o b.yaml", "fingerprint - --mem -", "compare a.yaml - --mem-b -",
+	} {
+		if got := run(board, strings.Fields(args)...); got.status != 2 || !strings.Contains(got.stderr, "only one file") {
+			t.Errorf("%s: got %+v", args, got)
+		}
+	}
+}
+
 func TestSchemaPrintsEachKind(t *testing.T) {
 	for kind, key := range map[string]string{"profile": "device_defaults", "mig": "placements", "overrides": "all", "topology": "cliques"} {
 		if got := run("", "schema", kind); got.status != 0 || !strings.Contains(got.stdout, `"`+key+`": {`) {

@@ -82,7 +82,7 @@ func (sys System) readSubject(arg string) (*equivalence.Subject, error) {
 	if equivalence.IsLink(arg) {
 		return equivalence.Read(profile.Source{Name: "the link", Data: []byte(arg)}, table)
 	}
-	source, err := sys.readCapture(arg)
+	source, err := sys.read(arg, capture.MaxBytes)
 	if err == nil && arg != "-" {
 		table, err = native.ReadOptional(profile.SiblingTable(arg))
 	}

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +30,7 @@ func importCommand(sys System) *cobra.Command {
 			files := make([]profile.Source, len(paths))
 			for i, path := range paths {
 				var err error
-				if files[i], err = sys.readCapture(path); err != nil {
+				if files[i], err = sys.read(path, capture.MaxBytes); err != nil {
 					return err
 				}
 			}
@@ -60,19 +58,4 @@ func importCommand(sys System) *cobra.Command {
 	output.add(cmd)
 	cmd.Flags().BoolVar(&options.KeepIdentifiers, "keep-identifiers", false, "keep UUIDs, serial numbers and process names")
 	return cmd
-}
-
-// readCapture is readSource for a file that may be as large as a capture.
-func (sys System) readCapture(path string) (profile.Source, error) {
-	name, reader := stdinName, sys.Stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return profile.Source{}, err
-		}
-		defer file.Close()
-		name, reader = path, file
-	}
-	data, err := io.ReadAll(io.LimitReader(reader, capture.MaxBytes+1))
-	return profile.Source{Name: name, Data: data}, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,14 +19,31 @@ const stdinName = "<stdin>"
 // readSource reads a YAML file, or standard input for "-". An empty path
 // gives the zero Source.
 func (sys System) readSource(path string) (profile.Source, error) {
-	switch path {
-	case "":
+	if path == "" {
 		return profile.Source{}, nil
-	case "-":
-		data, err := io.ReadAll(io.LimitReader(sys.Stdin, profile.MaxDocumentBytes+1))
-		return profile.Source{Name: stdinName, Data: data}, err
 	}
-	return native.ReadSource(path)
+	return sys.read(path, profile.MaxDocumentBytes)
+}
+
+// read reads a file, or standard input for "-". Past the limit it reads just
+// enough for that to be reported.
+func (sys System) read(path string, limit int64) (profile.Source, error) {
+	name, reader := stdinName, sys.Stdin
+	switch {
+	case path != "-":
+		file, err := os.Open(path)
+		if err != nil {
+			return profile.Source{}, err
+		}
+		defer file.Close()
+		name, reader = path, file
+	case *sys.stdinRead:
+		return profile.Source{}, errors.New("only one file can come from standard input")
+	default:
+		*sys.stdinRead = true
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, limit+1))
+	return profile.Source{Name: name, Data: data}, err
 }
 
 // boardFlags names a profile and its MIG table.

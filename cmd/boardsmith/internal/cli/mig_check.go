@@ -30,9 +30,6 @@ if a config that applies cannot be carried out, if none applies, or if one chose
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("name one mig-parted file, as in: boardsmith mig check -f FILE PARTED.yaml")
 			}
-			if args[0] == "-" && (flags.file == "-" || flags.mig == "-") {
-				return errors.New("only one file can come from standard input")
-			}
 			gpus, err := flags.gpus(sys)
 			if err != nil {
 				return err

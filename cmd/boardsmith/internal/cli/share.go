@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"path/filepath"
 
@@ -46,9 +45,6 @@ func shareCommand(sys System) *cobra.Command {
 }
 
 func readWorkspace(sys System, board boardFlags, overridesFile string) (state share.Workspace, err error) {
-	if board.file == "-" && (board.mig == "-" || overridesFile == "-") || board.mig == "-" && overridesFile == "-" {
-		return state, errors.New("only one file can come from standard input")
-	}
 	source, table, err := board.read(sys)
 	if err != nil {
 		return state, err
@@ -83,12 +79,12 @@ func openCommand(sys System) *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			link := args[0]
 			if link == "-" {
-				data, err := io.ReadAll(io.LimitReader(sys.Stdin, 2*share.MaxLinkBytes+1))
+				piped, err := sys.read(link, 2*share.MaxLinkBytes)
 				if err != nil {
 					return err
 				}
 				// PowerShell writes UTF-16. If that is damaged, so is the link, which Open says.
-				link, _, _ = profile.ReadText(data)
+				link, _, _ = profile.ReadText(piped.Data)
 			}
 			state, err := share.Open(link)
 			if err != nil {

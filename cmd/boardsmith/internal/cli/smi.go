@@ -85,11 +85,8 @@ func (f *smiFlags) run(sys System, args []string) error {
 // store returns nil if there are no overrides. Only a setter may name a file
 // that does not exist yet.
 func (f *smiFlags) store(sys System, changes bool) (engine.Store, error) {
-	switch {
-	case f.overrides == "":
+	if f.overrides == "" {
 		return nil, nil
-	case f.overrides == "-" && (f.board.file == "-" || f.board.mig == "-"):
-		return nil, errors.New("only one file can be standard input")
 	}
 	source, err := sys.readSource(f.overrides)
 	switch {
