@@ -116,6 +116,7 @@ func TestReadKnowsEachKind(t *testing.T) {
 		{`{"version": "1", "system": {"driver_version": "580.1"}, "device_defaults": {"name": "X", "utilization": {"gpu": 1}}}`,
 			KindProfile, Fingerprint{GPU: "X", DriverMajor: new(uint32(580)), Driver: "580.1", ThermalAlert: new(false)}},
 		{link + "\n", KindLink, braked},
+		{link + "&utm_source=x", KindLink, braked},
 		{"<nvidia_smi_log><gpu><product_name>X</product_name><temperature><gpu_temp>40 C</gpu_temp></temperature>" +
 			"<fb_memory_usage><total>1 MiB</total></fb_memory_usage></gpu></nvidia_smi_log>", KindCapture, Fingerprint{GPU: "X"}},
 	} {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,14 +33,6 @@ type Subject struct {
 	Readings *capture.Capture
 }
 
-var linkStart = regexp.MustCompile(`^\S*#v\d+\.[\w%-]*[>)\]"'.]*(\n|\r|$)`)
-
-// IsLink reports whether text is a link rather than the name or content of a file.
-func IsLink(text string) bool {
-	// The test for a key tells a link from a profile under a comment such as "#v1.0".
-	return linkStart.MatchString(strings.TrimSpace(text)) && !strings.Contains(text, ": ")
-}
-
 // Read recognises a profile, a link, a capture, a fingerprint or a gate record
 // by its content. table goes with a profile, and may be the zero Source.
 func Read(source, table profile.Source) (*Subject, error) {
@@ -53,7 +44,7 @@ func Read(source, table profile.Source) (*Subject, error) {
 	var subject *Subject
 	var err error
 	switch {
-	case IsLink(text):
+	case share.IsLink(text):
 		subject, err = readLink(text)
 	case capture.Detect(source.Data):
 		return readCapture(source)

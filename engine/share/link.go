@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"io"
-	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -48,12 +49,15 @@ func Link(base string, w Workspace) (string, error) {
 
 // Open reads a link, or its fragment alone. It forgives what mail and chat
 // programs do to one: line breaks, a reply's quote marks, percent escapes,
-// brackets around it and a full stop after it. The error is one of this package's.
+// and whatever they put before or after it. The error is one of this package's.
 func Open(link string) (Workspace, error) {
 	data, err := linkData(link)
 	if err != nil {
 		return Workspace{}, err
 	}
+	// The stream marks its own end and has a checksum, so what follows is never read.
+	after := strings.TrimLeft(data, base64Letters)
+	data = data[:len(data)-len(after)]
 	// A last character that stands alone holds no whole byte.
 	if len(data)%4 == 1 {
 		data = data[:len(data)-1]
@@ -63,36 +67,77 @@ func Open(link string) (Workspace, error) {
 		return Workspace{}, ErrDamaged
 	}
 	payload, err := inflate(packed)
+	// A stream that stops at a character which ends no link is broken, not short.
+	if errors.Is(err, ErrCutOff) && after != "" && strings.IndexAny(after, linkEnders) != 0 {
+		err = ErrDamaged
+	}
 	if err != nil {
 		return Workspace{}, err
 	}
 	return unmarshal(payload)
 }
 
-// linkData returns the base64url part of a link of our version.
+const (
+	base64Letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+	// linkEnders start what is usually put after a link.
+	linkEnders = "=.,;:!?&#|)]}\"'`…”’"
+)
+
+// linkStart matches a link that has a line to itself, or one too long to be
+// anything else, whatever follows it.
+var linkStart = regexp.MustCompile(`^\S*(#|%23)v\d+\.([\w%-]*[>)\]"'.]*(\n|\r|$)|[\w-]{32})`)
+
+// IsLink reports whether text is a link, even a damaged one, rather than the
+// name or content of a file.
+func IsLink(text string) bool {
+	// The test for a key tells a link from a profile under a comment such as "#v1.0".
+	return linkStart.MatchString(strings.TrimSpace(text)) && !strings.Contains(text, ": ")
+}
+
+// linkData returns all that follows the label of a link of our version.
 func linkData(link string) (string, error) {
 	if len(link) > 2*MaxLinkBytes {
 		return "", ErrTooLarge
 	}
-	if plain, err := url.PathUnescape(link); err == nil {
-		link = plain
+	link = strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '<' || r == '>' {
+			return -1
+		}
+		return r
+	}, unescape(link))
+	// Some programs add a fragment of their own after ours.
+	for end := len(link); end >= 0; {
+		mark := strings.LastIndexByte(link[:end], '#')
+		fragment := link[mark+1 : end]
+		label, _, _ := strings.Cut(fragment, ".")
+		if digits, labelled := strings.CutPrefix(label, "v"); labelled {
+			switch version, err := strconv.ParseUint(digits, 10, 32); {
+			case fragment == "v":
+				return "", ErrCutOff
+			case err == nil && version > linkVersion:
+				return "", ErrNewer
+			case version == linkVersion:
+				return strings.TrimPrefix(fragment[len(label):], "."), nil
+			}
+		}
+		end = mark
 	}
-	link = strings.Join(strings.FieldsFunc(link, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '<' || r == '>'
-	}), "")
-	link = link[strings.LastIndexByte(link, '#')+1:]
-	label, data, _ := strings.Cut(link, ".")
-	digits, labelled := strings.CutPrefix(label, "v")
-	version, err := strconv.ParseUint(digits, 10, 32)
-	switch {
-	case link == "v":
-		return "", ErrCutOff
-	case !labelled || err != nil || version == 0:
-		return "", ErrNoLink
-	case version > linkVersion:
-		return "", ErrNewer
+	return "", ErrNoLink
+}
+
+// unescape undoes percent escapes, and keeps a percent sign that starts none.
+func unescape(text string) string {
+	plain := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		c := [1]byte{text[i]}
+		if c[0] == '%' && i+2 < len(text) {
+			if _, err := hex.Decode(c[:], []byte(text[i+1:i+3])); err == nil {
+				i += 2
+			}
+		}
+		plain = append(plain, c[0])
 	}
-	return strings.TrimRight(data, `=.,;:!?)]"'…`+"`"), nil
+	return string(plain)
 }
 
 func inflate(packed []byte) ([]byte, error) {

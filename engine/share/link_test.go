@@ -105,6 +105,38 @@ func TestALinkSurvivesMailAndChat(t *testing.T) {
 	}
 }
 
+func TestWhatFollowsALinkIsPassedOver(t *testing.T) {
+	// Names of several lengths end the stream at each place in a group of base64.
+	for length := range 8 {
+		want := builtIn(profiles.Boards()[0])
+		want.Name += "qzjxkvwy"[:length]
+		link := mustLink(t, "https://example.org/", want)
+		for _, after := range []string{
+			"&utm_source=x", "?utm_source=x&utm_medium=y", "&amp;ref=a%20b", ")", ".", ").", "*", "_", "|the board>", "。", "”", "/", "#xtor=RSS-1", "#.a1b2",
+			"&off=100%", " is the one", "\n\nSent from my phone", "](" + link + ")",
+		} {
+			for _, text := range []string{link + after, strings.Replace(link, "#", "%23", 1) + after} {
+				if got, err := Open(text); err != nil || got != want || !IsLink(text) {
+					t.Errorf("followed by %q: %v; IsLink: %t", after, err, IsLink(text))
+				}
+			}
+		}
+		for _, after := range []string{"&utm_source=x", "?a=b", ").", "#xtor=RSS-1"} {
+			if _, err := Open(link[:len(link)-9] + after); !errors.Is(err, ErrCutOff) {
+				t.Errorf("cut off and followed by %q: %v", after, err)
+			}
+		}
+	}
+}
+
+func TestFilesAreNotTakenForLinks(t *testing.T) {
+	for _, text := range []string{"a100.yaml", "board#v1.2.yaml", "#v1.0\nversion: \"1.0\"\n"} {
+		if IsLink(text) {
+			t.Errorf("%q is taken for a link", text)
+		}
+	}
+}
+
 func TestEveryCutIsReportedAsOne(t *testing.T) {
 	link := mustLink(t, "", Workspace{Name: "a.yaml", Profile: Document{Text: "version: \"1.0\"\n# a remark of some length\n"}})
 	for end := len("#v"); end < len(link); end++ {

@@ -14,6 +14,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
 	"github.com/boardsmith-dev/boardsmith/engine/equivalence"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 
@@ -79,7 +80,7 @@ func (sys System) fingerprintMachine(ctx context.Context) (fingerprint equivalen
 // readSubject reads a link, or a file of any kind that can be compared.
 func (sys System) readSubject(arg string) (*equivalence.Subject, error) {
 	var table profile.Source
-	if equivalence.IsLink(arg) {
+	if share.IsLink(arg) {
 		return equivalence.Read(profile.Source{Name: "the link", Data: []byte(arg)}, table)
 	}
 	source, err := sys.read(arg, capture.MaxBytes)
