@@ -87,8 +87,21 @@ func TestEditedBoardsFitAShortLink(t *testing.T) {
 	}
 }
 
-func TestScenariosShowWhatTheyPromise(t *testing.T) {
+func TestNothingShowsAPowerCapOfZero(t *testing.T) {
+	for _, b := range everything() {
+		node, err := engine.New(checked(b).Board, engine.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := smi.Run(node, nil, smi.Options{}).Stdout; strings.Contains(got, "/    0W") {
+			t.Errorf("%s:\n%s", b.Name, got)
+		}
+	}
+}
+
+func TestBoardsAndScenariosShowWhatTheyPromise(t *testing.T) {
 	for _, test := range []struct{ name, command, want string }{
+		{"gb10", "", " 11W /  N/A "},
 		{"mixed-mig", "-L", "MIG 1c.3g.40gb"},
 		{"lost-gpu", "-q -i 2", "GPU is lost"},
 		{"degraded-fabric", "-q -i 1", ": Degraded"},

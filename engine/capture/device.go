@@ -33,9 +33,7 @@ func (im *importer) importDevice(index int) settings {
 	if len(g.clocks) > 0 {
 		s["supported_clocks.memory_clocks"] = clockTable(g.clocks, true)
 	}
-	if s.text("power.enforced_limit_mw") != "" {
-		s["power.management_supported"], s["power.management_mode"] = profile.ValueOf(true), profile.ValueOf(profile.Enabled)
-	}
+	importPower(s)
 	if s.text("gsp_firmware.version") != "" {
 		s["gsp_firmware.mode"] = profile.ValueOf(profile.Enabled)
 	}
@@ -71,6 +69,18 @@ func (im *importer) set(s settings, r reading, text string) {
 	delete(s, r.key)
 	if i := slices.IndexFunc(reportedIfPresent, func(block string) bool { return strings.HasPrefix(r.key, block+".") }); i >= 0 {
 		s[reportedIfPresent[i]] = profile.BlockOf()
+	}
+}
+
+// importPower completes the power block. Any such block makes the limits read as
+// 0 W, so a GPU that reports only its draw gets that as a steady dynamic metric.
+func importPower(s settings) {
+	const drawKey = "power.current_draw_mw"
+	if s.text("power.enforced_limit_mw") != "" {
+		s["power.management_supported"], s["power.management_mode"] = profile.ValueOf(true), profile.ValueOf(profile.Enabled)
+	} else if draw, ok := s[drawKey]; ok && len(s.block("power")) == 1 {
+		delete(s, drawKey)
+		s["dynamic_metrics.power.base_mw"] = draw
 	}
 }
 

@@ -46,6 +46,15 @@ func TestAnOldDriversCapture(t *testing.T) {
 	im.reports(t, "Inferred: the architecture", "voltage.graphics_volt", "requested_power_limit", "processes.process_info.type")
 }
 
+func TestADrawWithoutLimitsLeavesThemUnreported(t *testing.T) {
+	served, err := Render(importOf(t, Options{}, output(t, builtIn(t, "gb10"), commandQueryXML)).Board, profile.Source{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, served.Reading(0, "gpu_power_readings.instant_power_draw"), "11.00 W")
+	equal(t, served.Reading(0, "gpu_power_readings.current_power_limit"), "")
+}
+
 func TestIdentifiersAreReplaced(t *testing.T) {
 	const cluster, chassis = "5ec2e75e-0000-0000-0000-00000000abcd", "1820000055555"
 	rack := output(t, builtIn(t, "gb200", "00000000-0000-4000-8000-000000000001\"\n    clique", cluster+"\"\n    clique", "2000000000000", chassis), commandQueryXML)
