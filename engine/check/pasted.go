@@ -16,19 +16,23 @@ import (
 var pastedCharacter = Rule{
 	ID: "pasted-character", Severity: finding.Warning, Mokka: finding.Misreads,
 	Doc: "Keys and values hold no curly quotes, non-breaking spaces or invisible characters. Web pages and word processors put them in, " +
-		"and YAML takes them for letters. Where they stand for indentation, this is the file's only finding until they are replaced.",
+		"and YAML takes them for letters. All of a file's curly quotes make one finding. " +
+		"Where the characters change which keys are read, as in indentation, it is the file's only finding until they are replaced.",
 	Example: Example{Profile: head + `
 device_defaults:
   name: “NVIDIA A100-SXM4-40GB”
 `},
 	check: func(p *pass) {
 		for _, doc := range p.Documents {
-			if doc.Root != nil && !ascii(doc.Text) {
-				p.checkPastedLayout(doc)
+			if doc.Root == nil || ascii(doc.Text) {
+				continue
+			}
+			if p.checkPastedLayout(doc); p.garbled[doc.Name] == nil {
+				p.checkPastedQuotes(doc)
 			}
 		}
 		for _, n := range p.nodes {
-			if (!ascii(n.Name) || !ascii(n.Value)) && p.garbled[n.Document().Name] == nil {
+			if (!ascii(n.Name) || !ascii(n.Value)) && p.garbled[n.Document().Name] == nil && p.causes[n] == nil {
 				p.checkPastedKey(n)
 				p.checkPastedValue(n)
 			}

@@ -1,0 +1,107 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
+)
+
+// A word processor curls every quote of a file. That is one mistake, so it gets
+// one finding, whose fix straightens them all.
+
+// curled is a key or a value that starts with a curly quote, and its mend.
+type curled struct {
+	node *profile.Node
+	finding.Edit
+	// misleads is set if the quotes also change which keys are read.
+	misleads bool
+}
+
+// checkPastedQuotes reports a document's curly quotes together. A single pair
+// around a whole key or value is left to the checks of that one.
+func (p *pass) checkPastedQuotes(doc *profile.Document) {
+	all := p.curledScalars(doc)
+	var edits []finding.Edit
+	misleads, split := false, false
+	for _, c := range all {
+		// An alias brings one scalar to several nodes.
+		if len(edits) == 0 || c.Start >= edits[len(edits)-1].End {
+			edits = append(edits, c.Edit)
+		}
+		misleads, split = misleads || c.misleads, split || c.End > c.node.Span().End.Offset
+	}
+	if len(edits) < 2 && !split {
+		return
+	}
+	f := p.add(doc.Span(edits[0].Start, edits[0].End), p.rule.Severity, "this is in curly quotes, which YAML takes for letters; use straight ones")
+	if len(edits) > 1 {
+		f.Message += " here and in " + wording.Count(len(edits)-1, "other place")
+	}
+	f.Path = all[0].node.Path()
+	splice(f, doc.Root, undoPaste, edits...)
+	if misleads {
+		p.garbled[doc.Name] = f
+		p.condemn(doc.Root)
+	}
+	for _, c := range all {
+		p.causes[c.node] = f
+		p.condemn(c.node)
+	}
+}
+
+// curledScalars returns them in written order, less those on a silenced line.
+func (p *pass) curledScalars(doc *profile.Document) (all []curled) {
+	add := func(n *profile.Node, span finding.Span, text string, isKey bool) {
+		first, _ := utf8.DecodeRuneInString(doc.Text[span.Start.Offset:span.End.Offset])
+		if !strings.ContainsRune(openingQuotes+"”", first) || p.silenced(&finding.Finding{Span: span, Rule: p.rule.ID}) {
+			return
+		}
+		// With no space after its colon, as in JSON, the key has taken in its value.
+		if isKey && strings.Contains(text, "”:") {
+			all = append(all, curled{n, finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: strings.NewReplacer("“", `"`, "”", `"`).Replace(text)}, true})
+			return
+		}
+		rest := severed(text, doc.Text[span.End.Offset:])
+		text, _ = unpasted(text+rest, false)
+		scalar := quoted(text)
+		if !isKey && n.Key != nil && n.Key.Type != profile.String {
+			scalar = cmp.Or(retyped(n.Key, strings.ReplaceAll(text, " ", "")), scalar)
+		}
+		edit := finding.Edit{Start: span.Start.Offset, End: span.End.Offset + len(rest), Text: scalar}
+		all = append(all, curled{n, edit, isKey || rest != ""})
+	}
+	for n := range doc.Root.All() {
+		if !ascii(n.Name) {
+			add(n, n.KeySpan(), n.Name, true)
+		}
+		if !ascii(n.Value) {
+			add(n, n.Span(), n.Value, false)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b curled) int { return a.Start - b.Start })
+	return all
+}
+
+// severed returns the rest of a text in curly quotes at whose comma, colon or #
+// YAML has ended the scalar, or "" if there is none. after is what follows it.
+func severed(scalar, after string) string {
+	const reach = 256
+	_, size := utf8.DecodeRuneInString(scalar)
+	if last, _ := utf8.DecodeLastRuneInString(scalar[size:]); strings.ContainsRune(closingQuotes+`"'`, last) {
+		return ""
+	}
+	closer := "”"
+	if strings.HasPrefix(scalar, "‘") {
+		closer = "’"
+	}
+	inside, _, closed := strings.Cut(after[:min(len(after), reach)], closer)
+	if !closed || strings.ContainsAny(inside, openingQuotes+"\r\n") {
+		return ""
+	}
+	return inside + closer
+}
