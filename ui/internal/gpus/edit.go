@@ -1,10 +1,10 @@
 package gpus
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/entries"
 )
 
 // top returns the device's key that a field is in.
@@ -22,7 +22,7 @@ func (f form) open(editor *profile.Editor, l field) string {
 	if f.scope < 0 || f.shared(l) {
 		return f.prefix() + l.path
 	}
-	entry, top := ensureEntry(editor, f.board.Profile, int(f.scope)), l.top()
+	entry, top := entries.Ensure(editor, f.board.Profile, int(f.scope)), l.top()
 	inherited := f.board.Root().Get("device_defaults." + top.Name)
 	if top.Merge == profile.MergeBlock && inherited != nil && editor.Root().Get(entry+"."+top.Name) == nil {
 		editor.Set(entry+"."+top.Name, inherited.Copy())
@@ -56,18 +56,5 @@ func (f form) remove(editor *profile.Editor, l field) {
 	case f.removable(l):
 		editor.Remove(f.open(editor, l))
 	}
-}
-
-// ensureEntry returns the path of a GPU's entry, which it adds if there is none.
-func ensureEntry(editor *profile.Editor, p *profile.Profile, index int) string {
-	position := p.GPUs()[index].Entry
-	if position < 0 {
-		// Without num_devices, the number of entries is the number of GPUs.
-		if p.System.NumDevices <= 0 {
-			editor.Set("system.num_devices", profile.ValueOf(p.Count()))
-		}
-		position = len(p.Devices)
-		editor.Append("devices", profile.ValueOf(profile.DeviceEntry{Index: index}))
-	}
-	return fmt.Sprintf("devices[%d]", position)
+	entries.DropEmptied(editor, f.board)
 }

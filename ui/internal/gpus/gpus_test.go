@@ -86,6 +86,16 @@ func TestGivingAGPUAnEntryKeepsTheCount(t *testing.T) {
 	}
 }
 
+func TestClearingAGPUsOnlyValueDropsItsEntry(t *testing.T) {
+	const four = "version: \"1.0\"\nsystem: {driver_version: \"550.163.01\", num_devices: 4}\n"
+	p := open(t, four)
+	choose(p, "GPU 3")
+	enter(p, "minor_number", "9")
+	if enter(p, "minor_number", ""); written(p) != four {
+		t.Errorf("got\n%s", written(p))
+	}
+}
+
 func TestABlockIsAddedFilledInAndRemoved(t *testing.T) {
 	p := open(t, pair)
 	choose(p, "All GPUs")

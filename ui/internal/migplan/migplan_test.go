@@ -89,6 +89,7 @@ func TestEveryChangeReadsBackAndSparesTheOtherGPUs(t *testing.T) {
 		head + "    mode_current: enabled\n    gpu_instances:\n      - profile: 1c.3g.20gb\n      - {profile_id: 19, count: 2}\ndevices:\n  - index: 1\n  - index: 5\n",
 		head + "    mode_current: enabled\n    instances: [{id: 4, profile: 2g.10gb}, {id: 2, profile: 1g.5gb}]\ndevices:\n  - {index: 0, mig: {instances: []}}\n  - {index: 1}\n",
 		head + "devices:\n  - index: 0\n    mig: &half\n      mode_current: enabled\n      gpu_instances: [{profile: 3g.20gb}]\n  - {index: 1, mig: *half}\n  - {index: 2, mig: {<<: *half}}\n",
+		head + "    gpu_instances:\n      - {profile: 1g.5gb}\n      - {profile: 1g.5gb, count: 2}\n      - {profile: 3G.20GB, compute_instances: [{profile: 1c}, {profile: 1c}]}\ndevices: [{index: 0}]\n",
 	} {
 		r, text := rand.New(rand.NewPCG(uint64(seed), 5)), start
 		node := Read(checked(text, a100Table()).Board)

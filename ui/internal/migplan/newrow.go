@@ -152,7 +152,7 @@ func rowValue(row profile.MIGRow) profile.Value {
 	}
 	return profile.BlockOf(append(fields,
 		profile.Field{Name: "placements", Value: profile.ValueOf(placements).Inline()},
-		profile.Field{Name: "compute_instances", Value: inlineItems(computes)})...)
+		profile.Field{Name: keyComputes, Value: inlineItems(computes)})...)
 }
 
 // Add appends a row to the table.

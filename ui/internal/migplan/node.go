@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/parted"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/entries"
 )
 
 // Node is the MIG setup that a profile declares.
@@ -81,44 +82,48 @@ func (n *Node) home(e *profile.Editor, g *GPU) string {
 	if len(n.GPUs) == 1 && (entry < 0 || p.Devices[entry].MIG == nil) {
 		return defaultsBlock
 	}
-	if entry < 0 {
-		if p.System.NumDevices <= 0 {
-			// Otherwise the number of entries would become the number of GPUs.
-			e.Set("system.num_devices", profile.ValueOf(len(n.GPUs)))
-		}
-		entry = len(p.Devices)
-		e.Append("devices", profile.BlockOf(profile.Field{Name: "index", Value: profile.ValueOf(g.Index)}))
-	} else {
+	if entry >= 0 {
 		detachAliases(e, n.Board.Root().Get("devices"), entry)
 	}
-	return fmt.Sprintf("devices[%d].mig", entry)
+	return entries.Ensure(e, p, g.Index) + ".mig"
 }
 
 // detachAliases writes out the MIG settings that later entries of devices take
 // from one entry by an alias, so that a change to that entry is its own.
 func detachAliases(e *profile.Editor, devices *profile.Node, entry int) {
-	own := devices.At(entry).Span()
-	borrowed := func(n *profile.Node) bool {
-		at := n.Span().Start.Offset
-		return own.Start.Offset <= at && at < own.End.Offset
-	}
+	own := devices.At(entry)
 	for _, other := range devices.Children[entry+1:] {
-		switch block := other.Get("mig"); {
-		case block == nil:
+		if block := other.Get("mig"); block != nil {
+			detach(e, block, own)
+		} else if own.Aliased() && slices.ContainsFunc(other.Children, (*profile.Node).Merged) {
 			// A merge of the whole entry would bring the block that it is about to get.
-			if devices.At(entry).Aliased() && slices.ContainsFunc(other.Children, (*profile.Node).Merged) {
-				e.Set(other.Path()+".mig", profile.BlockOf())
-			}
-		case borrowed(block) || slices.ContainsFunc(block.Children, func(key *profile.Node) bool { return key.Merged() && borrowed(key) }):
-			e.Set(block.Path(), block.Copy())
-		default:
-			for _, key := range block.Children {
-				if slices.ContainsFunc(slices.Collect(key.All()), borrowed) {
-					e.Set(key.Path(), key.Copy())
-				}
-			}
+			e.Set(other.Path()+".mig", profile.BlockOf())
 		}
 	}
+}
+
+// detach writes out what a block takes by an alias from inside some other values.
+func detach(e *profile.Editor, block *profile.Node, from ...*profile.Node) {
+	borrowed := func(n *profile.Node) bool {
+		at := n.Span().Start.Offset
+		return slices.ContainsFunc(from, func(source *profile.Node) bool {
+			return source.Span().Start.Offset <= at && at < source.Span().End.Offset
+		})
+	}
+	if borrowed(block) || slices.ContainsFunc(block.Children, func(key *profile.Node) bool { return key.Merged() && borrowed(key) }) {
+		e.Set(block.Path(), block.Copy())
+		return
+	}
+	for _, key := range block.Children {
+		if slices.ContainsFunc(slices.Collect(key.All()), borrowed) {
+			e.Set(key.Path(), key.Copy())
+		}
+	}
+}
+
+// hasAnchor reports whether an alias refers to a value or to one inside it.
+func hasAnchor(n *profile.Node) bool {
+	return slices.ContainsFunc(slices.Collect(n.All()), (*profile.Node).Aliased)
 }
 
 // Set gives one GPU a mode and a layout, and leaves the other GPUs as they are.
@@ -142,29 +147,33 @@ func (n *Node) Set(e *profile.Editor, g *GPU, on bool, layout mig.Layout) {
 func (n *Node) SetMode(e *profile.Editor, g *GPU, on bool) { setMode(e, n.home(e, g), on) }
 
 func setMode(e *profile.Editor, home string, on bool) {
-	word := profile.Text("disabled")
+	word := "disabled"
 	if on {
-		word = profile.Text("enabled")
+		word = "enabled"
 	}
-	e.Set(home+".mode_current", word).Set(home+".mode_pending", word)
+	for _, path := range []string{home + ".mode_current", home + ".mode_pending"} {
+		if written := e.Root().Get(path); written == nil || written.Value != word {
+			e.Set(path, profile.Text(word))
+		}
+	}
 }
 
 // SetAll gives every GPU the mode and layout of one, by way of device_defaults.
 // The GPUs have to be Alike.
 func (n *Node) SetAll(e *profile.Editor, g *GPU) {
 	setMode(e, defaultsBlock, g.On)
-	switch defaults := n.Board.Root().Get(defaultsBlock); {
+	switch defaults := g.Table.Apply(n.Board.Profile.DeviceDefaults.MIG); {
 	case g.Shared():
-	case len(g.Entries) > 0 && defaults.Get(mig.KeyCounted) == nil && defaults.Get(mig.KeyExplicit) == nil:
-		// With no list there to mend, the GPU's own goes there with its comments.
+	case n.movesWhole(g, defaults):
+		e.Remove(defaultsBlock + "." + mig.KeyCounted).Remove(defaultsBlock + "." + mig.KeyExplicit)
 		e.Move(n.home(e, g)+"."+g.Key, defaultsBlock+"."+g.Key)
 	default:
-		writeLayout(e, defaultsBlock, g.Table, g.Layout, g.Table.Apply(n.Board.Profile.DeviceDefaults.MIG), mig.Declared{})
+		writeLayout(e, defaultsBlock, g.Table, g.Layout, defaults, mig.Declared{})
 	}
 	keys := []string{"mode_current", "mode_pending", mig.KeyCounted, mig.KeyExplicit}
 	// Backwards, so that an alias goes before the anchor that it refers to.
 	for entry, device := range slices.Backward(n.Board.Profile.Devices) {
-		home := fmt.Sprintf("devices[%d].mig", entry)
+		home := item("devices", entry) + ".mig"
 		switch block := n.Board.Root().Get(home); {
 		case device.MIG == nil:
 		case !slices.ContainsFunc(block.Children, func(key *profile.Node) bool { return !slices.Contains(keys, key.Name) }):
@@ -175,6 +184,20 @@ func (n *Node) SetAll(e *profile.Editor, g *GPU) {
 			}
 		}
 	}
+	entries.DropEmptied(e, n.Board)
+}
+
+// movesWhole reports whether a GPU's own list takes the place of the one in
+// device_defaults. Otherwise that one is mended, and so keeps its comments.
+func (n *Node) movesWhole(g *GPU, defaults mig.Declared) bool {
+	if len(g.Entries) == 0 {
+		return false
+	}
+	block := n.Board.Root().Get(defaultsBlock)
+	if block.Get(mig.KeyCounted) == nil && block.Get(mig.KeyExplicit) == nil {
+		return true
+	}
+	return (len(defaults.Entries) == 0 || entries.Commented(g.List)) && !hasAnchor(block)
 }
 
 // Commands returns a shell script that sets real GPUs up like these.

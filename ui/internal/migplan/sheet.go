@@ -156,7 +156,7 @@ func (s *Sheet) follow(e *profile.Editor, r *SheetRow, placements []profile.Plac
 func (s *Sheet) Toggle(e *profile.Editor, r *SheetRow, slot Slot) {
 	path := r.path("placements")
 	if slot.Index >= 0 {
-		e.Remove(fmt.Sprintf("%s[%d]", path, slot.Index))
+		e.Remove(item(path, slot.Index))
 		s.follow(e, r, slices.Delete(slices.Clone(r.Placements), slot.Index, slot.Index+1))
 		return
 	}
@@ -205,7 +205,7 @@ func (s *Sheet) FillComputes(e *profile.Editor, r *SheetRow) error {
 	if len(alone.Rows) == 0 {
 		return errors.New("choose the row's NVML profile first, since its compute instances follow from its width")
 	}
-	e.Set(r.path("compute_instances"), inlineItems(migwrite.UsualComputeRows(s.table, alone.Rows[0])))
+	e.Set(r.path(keyComputes), inlineItems(migwrite.UsualComputeRows(s.table, alone.Rows[0])))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package migplan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,31 +10,258 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
 )
 
+const keyComputes = "compute_instances"
+
 // writeLayout makes the mig block at home declare a layout. written is what the
 // block's own list declares now, and inherited what would show through without one.
 //
 // Counts are the shorter form, so they are used unless first-fit would put
 // something elsewhere, or the block or the one that it inherits is explicit.
 func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout, written, inherited mig.Declared) {
-	counts, counted := migwrite.Counts(t, layout)
+	countedPath, explicitPath := home+"."+mig.KeyCounted, home+"."+mig.KeyExplicit
+	if len(layout) == 0 && len(inherited.Entries) == 0 {
+		e.Remove(explicitPath).Prune(countedPath)
+		return
+	}
+	_, counted := migwrite.Counts(t, layout)
 	if !counted {
-		counts, counted = migwrite.Counts(t, layout.ByStart())
+		layout = layout.ByStart()
+		_, counted = migwrite.Counts(t, layout)
 	}
-	switch {
-	case len(layout) == 0 && len(inherited.Entries) == 0:
-		e.Remove(home + "." + mig.KeyExplicit).Prune(home + "." + mig.KeyCounted)
-	case counted && len(layout) > 0 && inherited.Key != mig.KeyExplicit && (written.Key != mig.KeyExplicit || len(written.Entries) == 0):
-		wanted := t.Apply(&profile.MIG{GPUInstances: counts})
-		syncList(e, home, written, wanted, items(counts))
-		e.Remove(home + "." + mig.KeyExplicit)
-	default:
-		if written.Key == mig.KeyCounted && len(written.Entries) > 0 {
-			e.Remove(home+"."+mig.KeyExplicit).Move(home+"."+mig.KeyCounted, home+"."+mig.KeyExplicit)
+	if len(written.Entries) == 0 {
+		written = mig.Declared{}
+	}
+	w := writer{e: e, table: t, explicit: !counted || len(layout) == 0 || inherited.Key == mig.KeyExplicit || written.Key == mig.KeyExplicit}
+	path, other := countedPath, explicitPath
+	if w.explicit {
+		path, other = other, path
+	}
+	if w.reformed = w.explicit && written.Key == mig.KeyCounted; w.reformed {
+		if e.Remove(path); !w.rename(other, mig.KeyExplicit) {
+			e.Move(other, path)
 		}
-		records := migwrite.Records(t, layout, false)
-		syncList(e, home, written, t.Apply(&profile.MIG{Instances: records}), items(records))
-		e.Remove(home + "." + mig.KeyCounted)
 	}
+	w.gpuInstances(path, written, layout)
+	e.Remove(other)
+}
+
+// writer turns a written list into one that declares another layout. An entry
+// that lives on keeps its lines, comments and spelling, at both levels.
+type writer struct {
+	e     *profile.Editor
+	table *mig.Table
+	// explicit is the form to write, and reformed is set if that takes the place of counts.
+	explicit, reformed bool
+}
+
+// run is the instances that one entry is to make.
+type run struct {
+	mig.Layout
+	// origin is the position of the written entry that it carries on, or -1.
+	origin int
+}
+
+func (w writer) gpuInstances(path string, written mig.Declared, layout mig.Layout) {
+	if list := w.e.Root().Get(path); list != nil {
+		var anchors []*profile.Node
+		for _, entry := range list.Children {
+			if detach(w.e, entry, anchors...); hasAnchor(entry) {
+				anchors = append(anchors, entry)
+			}
+		}
+	}
+	runs := w.runs(carry(written.Layout, layout, true), written.Entries)
+	if w.explicit {
+		// Ids and starts leave the order free, so new entries go last.
+		place := func(r run) int {
+			if r.origin < 0 {
+				return len(written.Entries)
+			}
+			return r.origin
+		}
+		slices.SortFunc(runs, func(a, b run) int { return cmp.Or(place(a)-place(b), cmp.Compare(a.Layout[0].ID, b.Layout[0].ID)) })
+	}
+	var placed mig.Layout
+	for _, r := range runs {
+		if r.origin >= 0 {
+			entry, had, instance := item(path, r.origin), written.Entries[r.origin], r.Layout[0]
+			w.number(entry, had, r)
+			at, found := placed.FirstFree(instance.Row)
+			if had.Start != nil {
+				at, found = instance.Row.At(*had.Start)
+			}
+			if w.reformed || w.explicit && (!found || at != instance.Placement) {
+				w.e.Set(entry+".placement_start", profile.ValueOf(instance.Start))
+			}
+			w.computeInstances(entry, had, instance)
+		}
+		placed = append(placed, r.Layout...)
+	}
+	w.arrange(path, len(written.Entries), runs, w.spell)
+}
+
+// computeInstances gives a written GPU instance entry the split of an instance.
+func (w writer) computeInstances(entry string, had mig.Entry, instance mig.Instance) {
+	path, split := entry+"."+keyComputes, instance.Computes.ByStart()
+	switch {
+	case sameSplit(had.Split, split) && len(had.Computes) == 0:
+		// Beside a count an empty list means the usual split, but beside an id it means none.
+		if w.reformed {
+			w.e.Remove(path)
+		}
+		return
+	case sameSplit(had.Split, split):
+		split = had.Split
+	case had.Name != "" && had.Name != instance.Row.Name:
+		// A name such as 1c.3g.20gb implies a split of its own.
+		spelt := w.spell(mig.Layout{instance})
+		if name := spelt.Get("profile"); name != nil {
+			w.e.Set(entry+".profile", name.Copy())
+		} else {
+			w.e.Set(entry+".profile_id", spelt.Get("profile_id").Copy()).Remove(entry + ".profile")
+		}
+	}
+	runs := w.runs(carry(had.Split, split, false), had.Computes)
+	if instance.Unsplit() && runs[0].origin < 0 {
+		w.e.Remove(path)
+		return
+	}
+	for _, r := range runs {
+		if r.origin >= 0 {
+			w.number(item(path, r.origin), had.Computes[r.origin], r)
+		}
+	}
+	w.arrange(path, len(had.Computes), runs, func(computes mig.Layout) *profile.Node {
+		instance.Computes = computes
+		return w.spell(mig.Layout{instance}).Get(keyComputes).At(0)
+	})
+}
+
+// carry returns a layout with each instance's Entry set to that of the written
+// instance that it carries on, or to -1. That is one of its row: with byID set
+// the one that has its id, and failing that the first that is left.
+func carry(written, layout mig.Layout, byID bool) mig.Layout {
+	written, layout = slices.Clone(written), slices.Clone(layout)
+	for i := range layout {
+		layout[i].Entry = -1
+	}
+	for _, byID := range []bool{byID, false} {
+		for i, instance := range layout {
+			at := slices.IndexFunc(written, func(had mig.Instance) bool { return had.Row == instance.Row && (!byID || had.ID == instance.ID) })
+			if at >= 0 && instance.Entry < 0 {
+				layout[i].Entry = written[at].Entry
+				written = slices.Delete(written, at, at+1)
+			}
+		}
+	}
+	return layout
+}
+
+// runs divides carried instances among entries. Neighbours that are alike share
+// a count, unless they were written apart.
+func (w writer) runs(layout mig.Layout, written []mig.Entry) (runs []run) {
+	for _, instance := range layout {
+		if len(runs) > 0 && !w.explicit {
+			last := &runs[len(runs)-1]
+			together := last.origin == instance.Entry || min(last.origin, instance.Entry) < 0
+			if together && last.Layout[0].Row == instance.Row && sameSplit(last.Layout[0].Computes, instance.Computes) {
+				last.Layout, last.origin = append(last.Layout, instance), max(last.origin, instance.Entry)
+				continue
+			}
+		}
+		runs = append(runs, run{mig.Layout{instance}, instance.Entry})
+	}
+	// An entry that has become several lives on in the first that has its split, or else in the first.
+	for origin, had := range written {
+		heir := slices.IndexFunc(runs, func(r run) bool { return r.origin == origin && sameSplit(r.Layout[0].Computes, had.Split) })
+		for i := range runs {
+			switch {
+			case runs[i].origin != origin || i == heir:
+			case heir < 0:
+				heir = i
+			default:
+				runs[i].origin = -1
+			}
+		}
+	}
+	return runs
+}
+
+// number brings a written entry's count or id up to date.
+func (w writer) number(entry string, had mig.Entry, r run) {
+	if !w.explicit {
+		if had.Count != len(r.Layout) {
+			w.e.Set(entry+".count", profile.ValueOf(len(r.Layout)))
+		}
+		return
+	}
+	// The id takes over the count's line, and so its comment.
+	if w.reformed && !w.rename(entry+".count", "id") {
+		w.e.Remove(entry + ".count")
+	}
+	if id, _ := w.e.Root().Get(entry + ".id").Float(); w.reformed || id != float64(r.Layout[0].ID) {
+		w.e.Set(entry+".id", profile.ValueOf(r.Layout[0].ID))
+	}
+}
+
+// rename changes a key where it stands, unless it is absent or an alias brought
+// it, and reports whether it did.
+func (w writer) rename(path, name string) bool {
+	key := w.e.Root().Get(path)
+	for n := key; n != nil; n = n.Parent {
+		if n.Borrowed() {
+			return false
+		}
+	}
+	if key != nil {
+		w.e.Rename(path, name)
+	}
+	return key != nil
+}
+
+// arrange adds, removes and reorders the entries of a list that has length of
+// them, so that it has one for each run.
+func (w writer) arrange(path string, length int, runs []run, spell func(mig.Layout) *profile.Node) {
+	var kept []int
+	var added []profile.Value
+	for _, r := range runs {
+		if r.origin >= 0 {
+			kept = append(kept, r.origin)
+		} else {
+			added = append(added, spell(r.Layout).Copy())
+		}
+	}
+	if kept == nil {
+		w.e.Set(path, profile.ListOf(added...))
+		return
+	}
+	for _, value := range added {
+		w.e.Append(path, value)
+	}
+	for origin := length - 1; origin >= 0; origin-- {
+		if !slices.Contains(kept, origin) {
+			w.e.Remove(item(path, origin))
+		}
+	}
+	slices.Sort(kept)
+	order, appended := make([]int, len(runs)), len(kept)
+	for i, r := range runs {
+		if order[i] = slices.Index(kept, r.origin); r.origin < 0 {
+			order[i], appended = appended, appended+1
+		}
+	}
+	if !slices.IsSorted(order) {
+		w.e.Reorder(path, order)
+	}
+}
+
+// spell returns a new entry for a run of GPU instances.
+func (w writer) spell(layout mig.Layout) *profile.Node {
+	if w.explicit {
+		return items(migwrite.Records(w.table, layout, false))[0]
+	}
+	counts, _ := migwrite.Counts(w.table, layout)
+	return items(counts)[0]
 }
 
 // items returns entries as YAML, each on one line unless it is long.
@@ -41,105 +269,6 @@ func items[T any](entries []T) []*profile.Node {
 	return profile.Parse("", profile.Source{Data: []byte(profile.ValueOf(entries).String())}).Root.Children
 }
 
-// syncList turns the written list into the wanted one, whose entries are
-// values. An entry that lives on keeps its lines, comments and spelling, even
-// where counts become explicit instances.
-func syncList(e *profile.Editor, home string, written, wanted mig.Declared, values []*profile.Node) {
-	path := home + "." + wanted.Key
-	origins := pair(written, wanted)
-	if !slices.ContainsFunc(origins, func(origin int) bool { return origin >= 0 }) {
-		copies := make([]profile.Value, len(values))
-		for i, value := range values {
-			copies[i] = value.Copy()
-		}
-		e.Set(path, profile.ListOf(copies...))
-		return
-	}
-	for i, origin := range origins {
-		if origin >= 0 {
-			syncEntry(e, fmt.Sprintf("%s[%d]", path, origin), written.Entries[origin], wanted.Entries[i], values[i], written.Key != wanted.Key)
-		} else {
-			e.Append(path, values[i].Copy())
-		}
-	}
-	var kept []int
-	for origin := range slices.Backward(written.Entries) {
-		if slices.Contains(origins, origin) {
-			kept = slices.Insert(kept, 0, origin)
-		} else {
-			e.Remove(fmt.Sprintf("%s[%d]", path, origin))
-		}
-	}
-	order, appended := make([]int, len(origins)), len(kept)
-	for i, origin := range origins {
-		if order[i] = slices.Index(kept, origin); origin < 0 {
-			order[i], appended = appended, appended+1
-		}
-	}
-	// Every wanted record has its start, so only counts depend on their order.
-	if wanted.Key == mig.KeyCounted && !slices.IsSorted(order) {
-		e.Reorder(path, order)
-	}
-}
+func item(list string, position int) string { return fmt.Sprintf("%s[%d]", list, position) }
 
-// pair returns, for each wanted entry, the written one that it carries on, or -1.
-func pair(written, wanted mig.Declared) []int {
-	origins := slices.Repeat([]int{-1}, len(wanted.Entries))
-	if written.Key != mig.KeyCounted && wanted.Key == mig.KeyCounted {
-		return origins
-	}
-	for _, exact := range []bool{true, false} {
-		for i, want := range wanted.Entries {
-			for origin, had := range written.Entries {
-				same := had.Row == want.Row && (!exact || had.Count == want.Count && sameSplit(had, want))
-				if wanted.Key == mig.KeyExplicit {
-					same = had.Row == want.Row && slices.ContainsFunc(written.Layout, func(made mig.Instance) bool {
-						return made.Entry == origin && made.ID == idOf(wanted, i)
-					})
-				}
-				if same && origins[i] < 0 && !slices.Contains(origins, origin) {
-					origins[i] = origin
-				}
-			}
-		}
-	}
-	return origins
-}
-
-func idOf(d mig.Declared, entry int) uint32 {
-	return d.Layout[slices.IndexFunc(d.Layout, func(i mig.Instance) bool { return i.Entry == entry })].ID
-}
-
-func sameSplit(a, b mig.Entry) bool {
-	return slices.Equal(a.Split.ByStart().Rows(), b.Split.ByStart().Rows())
-}
-
-// syncEntry changes the keys in which two entries differ. With reformed set, the
-// one that is written is counted, and the other explicit.
-func syncEntry(e *profile.Editor, path string, had, want mig.Entry, value *profile.Node, reformed bool) {
-	copyKey := func(key string) {
-		if n := value.Get(key); n != nil {
-			e.Set(path+"."+key, n.Copy())
-		} else {
-			e.Remove(path + "." + key)
-		}
-	}
-	if reformed {
-		copyKey("id")
-	}
-	if reformed || had.Count != want.Count {
-		copyKey("count")
-	}
-	if want.Start != nil && (had.Start == nil || *had.Start != *want.Start) {
-		copyKey("placement_start")
-	}
-	faulty := slices.ContainsFunc(had.Computes, func(ci mig.Entry) bool { return ci.Skipped != "" })
-	if reformed || faulty || !sameSplit(had, want) {
-		copyKey("compute_instances")
-		// A name such as 1c.3g.20gb implies a split of its own.
-		if had.Name != "" && had.Name != want.Name {
-			copyKey("profile")
-			copyKey("profile_id")
-		}
-	}
-}
+func sameSplit(a, b mig.Layout) bool { return slices.Equal(a.ByStart().Rows(), b.ByStart().Rows()) }

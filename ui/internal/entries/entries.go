@@ -1,0 +1,68 @@
+// Package entries adds and drops the entries of a profile's devices list
+// without changing its number of GPUs, which is the number of entries unless
+// system.num_devices gives it.
+package entries
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// Ensure returns the path of a GPU's entry, which it adds if there is none.
+func Ensure(e *profile.Editor, p *profile.Profile, index int) string {
+	position := p.GPUs()[index].Entry
+	if position < 0 {
+		if p.System.NumDevices <= 0 {
+			e.Set("system.num_devices", profile.ValueOf(p.Count()))
+		}
+		position = len(p.Devices)
+		e.Append("devices", profile.ValueOf(profile.DeviceEntry{Index: index}))
+	}
+	return fmt.Sprintf("devices[%d]", position)
+}
+
+// DropEmptied removes the entries that the edits so far have left with nothing
+// but an index. One stays if it counts its GPU, or has a comment or an anchor.
+func DropEmptied(e *profile.Editor, board *profile.Board) {
+	before, after := board.Root().Get("devices"), e.Root().Get("devices")
+	if before == nil || after == nil {
+		return
+	}
+	var emptied []*profile.Node
+	for position, entry := range after.Children {
+		if bare(entry) && !bare(before.At(position)) && !entry.Aliased() && !Commented(entry) {
+			emptied = append(emptied, entry)
+		}
+	}
+	rest := profile.Profile{System: board.Profile.System, Devices: make([]profile.DeviceEntry, len(after.Children)-len(emptied))}
+	switch {
+	case emptied == nil || rest.Count() != board.Profile.Count():
+	case len(rest.Devices) == 0 && !Commented(after):
+		e.Remove("devices")
+	default:
+		for _, entry := range slices.Backward(emptied) {
+			e.Remove(entry.Path())
+		}
+	}
+}
+
+func bare(entry *profile.Node) bool {
+	return entry == nil || !slices.ContainsFunc(entry.Children, func(key *profile.Node) bool { return key.Name != "index" })
+}
+
+// Commented reports whether a value may have a comment, on its own lines or on
+// the one above. A # in a string counts too.
+func Commented(n *profile.Node) bool {
+	text, start, end := n.Document().Text, n.KeySpan().Start.Offset, n.Span().End.Offset
+	if rest := strings.IndexAny(text[end:], "\r\n"); rest >= 0 {
+		end += rest
+	} else {
+		end = len(text)
+	}
+	above := strings.TrimSpace(text[:start])
+	above = strings.TrimSpace(above[strings.LastIndexAny(above, "\r\n")+1:])
+	return strings.HasPrefix(above, "#") || start < end && strings.Contains(text[start:end], "#")
+}
