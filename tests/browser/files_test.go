@@ -90,3 +90,17 @@ func TestATableIsCheckedAloneUntilItsProfileComes(t *testing.T) {
 		t.Error("the table is gone")
 	}
 }
+
+func TestADroppedConfigMapOpensAsItsDocuments(t *testing.T) {
+	p, a100 := Open(t), board(t, "a100")
+	const overrides = "all:\n  thermal:\n    temperature_gpu_c: 87\n"
+	manifest := "apiVersion: v1\nkind: ConfigMap\ndata:\n"
+	for name, text := range map[string]string{"mine.yaml": a100.Profile, "mine.mig.yaml": a100.Table, "overrides.yaml": overrides} {
+		manifest += "  " + name + ": |\n    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ") + "\n"
+	}
+	p.Drop(p.File("configmap.yaml", manifest))
+	p.WaitText(output, "87C")
+	if string(p.Export("profile", "mine.yaml")) != a100.Profile || p.Document(profile.KindMIG) != a100.Table || p.Document(profile.KindOverrides) != overrides {
+		t.Errorf("the profile is %q", p.Document(profile.KindProfile))
+	}
+}

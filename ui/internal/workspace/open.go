@@ -3,6 +3,8 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/check"
@@ -28,7 +30,8 @@ func noun(kind profile.Kind) string {
 	return string(kind)
 }
 
-// ReadFiles tells files apart by their content, and unpacks exported zips.
+// ReadFiles tells files apart by their content, and unpacks exported zips,
+// ConfigMaps and Helm values.
 func ReadFiles(sources []profile.Source) (Files, error) {
 	files := Files{}
 	for _, source := range sources {
@@ -53,22 +56,93 @@ func (files Files) add(source profile.Source) error {
 	if err != nil {
 		return err
 	}
-	name := wording.Quote(source.Name)
 	kind, sure := check.Detect(source)
-	switch earlier, taken := files[kind]; {
-	case !sure && check.OpenManifest(source) != nil:
-		return errors.New("this is a Kubernetes or Helm file; paste just the profile from it here, or check it whole with `boardsmith validate`")
+	switch manifest := check.OpenManifest(source); {
+	case manifest != nil && (!sure || !manifest.Empty()):
+		return files.unpack(doc.Text)
 	case source.Name == "" && !sure:
 		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; to add it to a document, paste it in the editor")
 	case !sure && strings.ContainsRune(doc.Text, 0):
-		return fmt.Errorf("%s is not a text file", name)
+		return fmt.Errorf("%s is not a text file", wording.Quote(source.Name))
 	case kind == profile.KindTopology:
 		return errors.New("a cluster topology has no place in the page; check it with `boardsmith validate`")
-	case taken:
-		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", wording.Quote(earlier.Name), name, noun(kind))
 	}
-	files[kind] = File{source.Name, doc}
+	return files.put(kind, File{source.Name, doc})
+}
+
+func (files Files) put(kind profile.Kind, file File) error {
+	if earlier, taken := files[kind]; taken {
+		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", wording.Quote(earlier.Name), wording.Quote(file.Name), noun(kind))
+	}
+	files[kind] = file
 	return nil
+}
+
+var documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
+
+// unpack adds the documents that a stream of Kubernetes objects or Helm values carries.
+func (files Files) unpack(manifest string) error {
+	before, nodes := len(files), 0
+	for _, object := range documentStart.Split(manifest, -1) {
+		if !strings.Contains(object, "ConfigMap") && !strings.Contains(object, "customConfig") {
+			continue
+		}
+		doc := profile.Parse("", profile.Source{Data: []byte(object)})
+		if nodes += doc.Nodes; doc.Root == nil || nodes > profile.MaxNodes {
+			return errors.New("this Kubernetes or Helm file cannot be read; render it if it is a template, or find its fault with `boardsmith validate`")
+		}
+		for n := range doc.Root.All() {
+			if kind, file := carried(n); slices.Contains(share.Kinds(), kind) && !file.Blank() {
+				if err := files.put(kind, file); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if len(files) == before {
+		return errors.New("this Kubernetes or Helm file holds no profile, MIG table or overrides")
+	}
+	return nil
+}
+
+// carried returns the document that a manifest's value holds. The kind is empty if it holds none.
+func carried(n *profile.Node) (profile.Kind, File) {
+	switch {
+	case n.Parent == nil:
+	case n.Name == "customConfig" && n.Parent.Name == "gpu":
+		// Not the outer file's name, under which an export would take that file's place.
+		return profile.KindProfile, File{"customConfig.yaml", share.Document{Text: textOf(n)}}
+	case n.Parent.Name == "data":
+		if object := n.Parent.Parent.Get("kind"); object != nil && object.Value == "ConfigMap" {
+			file := File{n.Name, share.Document{Text: textOf(n)}}
+			if kind, sure := check.Detect(profile.Source{Name: file.Name, Data: file.Bytes()}); sure {
+				return kind, file
+			}
+		}
+	}
+	return "", File{}
+}
+
+// textOf returns a value as a document of its own: text as it is, and a block
+// without its margin, so that it keeps its comments.
+func textOf(n *profile.Node) string {
+	switch {
+	case n.Type == profile.String:
+		return n.Value
+	case len(n.Children) == 0:
+		return ""
+	case n.Flow || slices.ContainsFunc(slices.Collect(n.All()), (*profile.Node).Borrowed):
+		return n.Copy().String()
+	}
+	var text strings.Builder
+	key, span, number := n.KeySpan(), n.Span(), 0
+	margin := strings.Repeat(" ", span.Start.Column-1)
+	for line := range strings.Lines(n.Document().Text) {
+		if number++; number > key.Start.Line && number <= span.End.Line {
+			text.WriteString(strings.TrimPrefix(line, margin))
+		}
+	}
+	return text.String()
 }
 
 // Onto returns a workspace with the files in place of its documents.
