@@ -62,8 +62,22 @@ func TestImportACaptureAndCompareWithIt(t *testing.T) {
 
 	p.Fill(ID("compare-b-paste"), `{"hardware": {"gpu": "NVIDIA GB10", "driver": "580.95.05"}}`)
 	p.WaitText(ID("compare-verdict"), "1 mismatch, 4 undecidable")
+	if got := Eval[string](p, `(s) => document.querySelector(s).value`, ID("compare-b-paste")); got != "" {
+		t.Errorf("the field keeps what was read: %q", got)
+	}
 	p.Resize(390, 800)
 	p.Screenshot("narrow")
+}
+
+func TestASideWithNoMachineAsksForOne(t *testing.T) {
+	p := Open(t)
+	p.Click(ID("tab-compare"))
+	p.WaitText(ID("compare-b")+" :checked", "Choose")
+	p.Fill(ID("compare-b-paste"), "no")
+	if p.Press("pe"); p.Value(ID("compare-b-paste")) != "nope" {
+		t.Errorf("text that cannot be read is not left to be mended: %q", p.Value(ID("compare-b-paste")))
+	}
+	p.Screenshot("empty")
 }
 
 func TestTheBoardPickerHasScenarios(t *testing.T) {

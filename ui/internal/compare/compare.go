@@ -16,9 +16,10 @@ import (
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
-// What a side can be, besides a built-in board, which goes by its name.
+// What a side can be, besides a built-in board, which goes by its name. None
+// is empty, since go-app leaves an option's empty value out.
 const (
-	nothing   = ""
+	nothing   = "(nothing)"
 	openBoard = "(open)"
 	loaded    = "(loaded)"
 )
@@ -47,7 +48,7 @@ type Tab struct {
 	policy string
 	exact  bool
 
-	board    panel.Memo[[2]int, subjectOrFault]
+	board    panel.Memo[int, subjectOrFault]
 	readings panel.Memo[[2]*capture.Capture, capture.Comparison]
 }
 
@@ -57,7 +58,7 @@ type subjectOrFault struct {
 }
 
 // New returns the tab with the open board as its first side.
-func New() *Tab { return &Tab{sides: [2]side{{choice: openBoard}}} }
+func New() *Tab { return &Tab{sides: [2]side{{choice: openBoard}, {choice: nothing}}} }
 
 // Title implements [panel.Tab].
 func (t *Tab) Title() string { return "Compare" }
@@ -123,6 +124,9 @@ func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source)
 	tables = append(tables, profile.Source{})
 	switch len(machines) {
 	case 0:
+		if tables[0].Name != "" {
+			target.fault = errors.New("a MIG table alone describes no machine; choose it together with its profile")
+		}
 	case 1:
 		target.load(machines[0], tables[0])
 	case len(t.sides):
@@ -167,7 +171,7 @@ func (t *Tab) subjectOf(h panel.Host, s *side) (*equivalence.Subject, error) {
 		return s.subject, nil
 	case openBoard:
 		w := h.Workspace()
-		board := t.board.Get([2]int{w.Generation(), w.Revision()}, func() subjectOrFault {
+		board := t.board.Get(w.Revision(), func() subjectOrFault {
 			if w.Served() == nil || w.Stale() {
 				return subjectOrFault{fault: errors.New("the open board does not load; mend the errors under Problems")}
 			}

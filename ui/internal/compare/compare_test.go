@@ -92,6 +92,9 @@ func TestFilesGoWhereTheyCanBeUsed(t *testing.T) {
 
 func TestFaultsAreShownBesideTheirSide(t *testing.T) {
 	r := newRig(t)
+	r.Click("compare-b-file")
+	r.open("a.mig.yaml", "supported_profiles: []")
+	r.shows("a MIG table alone")
 	r.enter("compare-b-paste", r.xml[:2000])
 	r.shows("cut off")
 	r.Fire("change", `"compare-b"`, panel.Event{Value: "l40s"})

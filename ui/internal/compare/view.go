@@ -77,7 +77,7 @@ func (t *Tab) renderSide(h panel.Host, s *side, letter string, subject *equivale
 		app.Textarea().Rows(1).Spellcheck(false).Placeholder("or paste a link, capture or record").Aria("label", "Paste side "+letter).
 			DataSet("testid", id+"-paste").Attr(panel.Shows(s.pasted)).Attr(h.On("input", func(e panel.Event) {
 			if s.paste(e.Value); s.pasted == "" {
-				e.SetValue("")
+				e.Commit()
 			}
 		})),
 		app.Div().Class("compare-host").Body(
@@ -94,10 +94,11 @@ func figure(h panel.Host, label, hint, id string, text *string, fault error) app
 
 // problem always returns an element, so that those after it keep their places.
 func problem(err error) app.UI {
-	if err == nil {
-		return app.P().Class("compare-fault").Role("alert")
+	p := app.P().Class("compare-fault").Role("alert")
+	if err != nil {
+		p.Text(err.Error())
 	}
-	return app.P().Class("compare-fault").Role("alert").Text(err.Error())
+	return p
 }
 
 func (t *Tab) renderPolicy(h panel.Host, policy equivalence.Policy, declared bool, refusal error) app.UI {
@@ -114,9 +115,7 @@ func (t *Tab) renderPolicy(h panel.Host, policy equivalence.Policy, declared boo
 		app.Details().Body(app.Summary().Text(summary),
 			app.Textarea().Rows(5).Spellcheck(false).Placeholder("Paste or drop a HARDWARE.toml to use its tolerances").Aria("label", "HARDWARE.toml").
 				DataSet("testid", "compare-policy").Attr(panel.Shows(t.policy)).Attr(h.On("input", func(e panel.Event) { t.policy = e.Value }))),
-		app.Label().Body(
-			app.Input().Type("checkbox").Checked(t.exact).DataSet("testid", "compare-exact").Attr(h.On("change", func(e panel.Event) { t.exact = e.Checked })),
-			app.Span().Text("Exact driver and VBIOS")),
+		panel.Checkbox(h, "Exact driver and VBIOS", "compare-exact", t.exact, func(on bool) { t.exact = on }),
 		problem(refusal))
 }
 

@@ -61,10 +61,8 @@ func (c *Card) report(h panel.Host) []app.UI {
 		body = append(body, panel.Button(h, "Use the MIG table with "+c.before.FileName(profile.KindProfile), func() { c.useTable(h) }).DataSet("testid", "import-table"))
 	}
 	if c.job.capture.GPUs() > 0 {
-		body = append(body, app.Label().Class("import-keep").Body(
-			app.Input().Type("checkbox").Checked(c.job.keep).DataSet("testid", "import-keep").
-				Attr(h.On("change", func(e panel.Event) { c.keepIdentifiers(h, e.Checked) })),
-			app.Span().Text("Keep UUIDs, serials and process names, which then travel in links.")))
+		body = append(body, panel.Checkbox(h, "Keep UUIDs, serials and process names, which then travel in links.", "import-keep", c.job.keep,
+			func(keep bool) { c.keepIdentifiers(h, keep) }))
 	}
 	return body
 }

@@ -7,9 +7,14 @@ import (
 // The classes that these controls use, and others for layout, tables and
 // forms, are in web/css/base/2-controls.css.
 
+// Clickable returns a button with no look or content of its own.
+func Clickable(h Host, click func()) app.HTMLButton {
+	return app.Button().Type("button").Attr(h.On("click", func(Event) { click() }))
+}
+
 // Button returns a button. Add the class "primary", "quiet", "danger" or "small" to it.
 func Button(h Host, label string, click func()) app.HTMLButton {
-	return app.Button().Type("button").Class("button").Attr(h.On("click", func(Event) { click() })).Text(label)
+	return Clickable(h, click).Class("button").Text(label)
 }
 
 // IconButton returns a button that shows only an icon. Its label is its tooltip.
@@ -25,6 +30,13 @@ func IconButton(h Host, icon Icon, label string, click func()) app.HTMLButton {
 func Shows(value string) (string, any) {
 	// go-app trims an attribute, so the value is fenced on both sides.
 	return "data-shows", "=" + value + "="
+}
+
+// Checkbox returns a checkbox with its label.
+func Checkbox(h Host, label, testID string, checked bool, set func(checked bool)) app.UI {
+	return app.Label().Class("checkbox").Body(
+		app.Input().Type("checkbox").Checked(checked).DataSet("testid", testID).Attr(h.On("change", func(e Event) { set(e.Checked) })),
+		app.Span().Text(label))
 }
 
 // Badge returns a small label. The tone is a finding's severity, "ok", "accent" or "".
@@ -61,8 +73,7 @@ func Menu(id string, items ...app.UI) app.HTMLDiv { return Popover(id, items...)
 
 // MenuItem returns an entry of a Menu, with a detail at its right. Choosing it closes the menu.
 func MenuItem(h Host, label, detail string, choose func()) app.HTMLButton {
-	return app.Button().Type("button").Class("menu-item").Attr(h.On("click", func(Event) { choose() })).
-		Body(app.Span().Text(label), app.Span().Class("muted").Text(detail))
+	return Clickable(h, choose).Class("menu-item").Body(app.Span().Text(label), app.Span().Class("muted").Text(detail))
 }
 
 // Dialog returns a modal dialog, which is open for as long as it is rendered.

@@ -94,11 +94,11 @@ func (e Event) PreventDefault() {
 	}
 }
 
-// SetValue sets what the element shows. Rendering cannot empty a field, or
-// put back the value that it was last rendered with.
-func (e Event) SetValue(value string) {
+// Commit ends the edit of a field during its input event, as leaving it would.
+// The next render then replaces what was typed with what the field [Shows].
+func (e Event) Commit() {
 	if e.Element != nil {
-		e.Element.Set("value", value)
+		e.Element.Call("dispatchEvent", app.Window().Get("Event").New("change"))
 	}
 }
 
