@@ -60,9 +60,8 @@ func (v view) state(l field) app.UI {
 		return app.Span()
 	}
 	mark := site.Mark()
-	return app.Button().Type("button").Class("badge", tone).DataSet("state", l.path).Text(label).
-		Aria("label", fmt.Sprintf("%s is %s: go to line %d", l.path, label, mark.Start.Line)).Title(fmt.Sprint("Go to line ", mark.Start.Line)).
-		Attr(v.host.On("click", func(panel.Event) { v.host.Jump(mark) }))
+	return panel.Clickable(v.host, func() { v.host.Jump(mark) }).Class("badge", tone).DataSet("state", l.path).Text(label).
+		Aria("label", fmt.Sprintf("%s is %s: go to line %d", l.path, label, mark.Start.Line)).Title(fmt.Sprint("Go to line ", mark.Start.Line))
 }
 
 func (v view) control(l field) app.UI {

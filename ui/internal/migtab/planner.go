@@ -3,7 +3,6 @@ package migtab
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -71,9 +70,9 @@ func (p *planner) renderGPUs() app.UI {
 		} else if len(g.Skipped()) > 0 {
 			label, state = append(label, panel.Error.Render()), state+", and some are skipped"
 		}
-		buttons = append(buttons, app.Button().Type("button").Class("mig-gpu").Aria("pressed", g == p.g).DataSet("testid", fmt.Sprint("mig-gpu-", g.Index)).
-			Aria("label", fmt.Sprintf("GPU %d %s", g.Index, state)).Title(state).
-			Attr(p.h.On("click", func(panel.Event) { p.gpu, p.instance = g.Index, 0 })).Body(app.Span().Body(label...), bar))
+		buttons = append(buttons, panel.Clickable(p.h, func() { p.gpu, p.instance = g.Index, 0 }).
+			Class("mig-gpu").Aria("pressed", g == p.g).DataSet("testid", fmt.Sprint("mig-gpu-", g.Index)).
+			Aria("label", fmt.Sprintf("GPU %d %s", g.Index, state)).Title(state).Body(app.Span().Body(label...), bar))
 	}
 	return app.Div().Class("mig-gpus").Role("group").Aria("label", "GPUs").Body(buttons...)
 }
@@ -165,101 +164,4 @@ func (p *planner) renderMeters() app.UI {
 		meters = append(meters, meter.Body(app.Span().Class("muted").Text(m.Label), app.Span().Text(m.Text), app.Div().Body(fill)))
 	}
 	return app.Div().Class("mig-meters").DataSet("testid", "mig-meters").Body(meters...)
-}
-
-// renderPalette draws each profile's placements under the layout. A free one
-// adds an instance there.
-func (p *planner) renderPalette() app.UI {
-	lines := []app.UI{app.H3().Text("Add an instance")}
-	for _, offer := range migplan.Offers(p.g.Table, p.g.Layout) {
-		lines = append(lines, p.renderOffer(offer))
-	}
-	return app.Section().Class("mig-palette").Aria("label", "Profiles").Body(lines...)
-}
-
-func (p *planner) add(layout mig.Layout) {
-	p.set(layout)
-	p.instance = int(layout[len(layout)-1].Start) + 1
-}
-
-// addAndFocus is add for a control that is gone or disabled afterwards.
-func (p *planner) addAndFocus(layout mig.Layout) {
-	p.set(layout)
-	p.focus(layout[len(layout)-1])
-}
-
-func (p *planner) renderOffer(o migplan.Offer) app.UI {
-	row, note := o.Row, fmt.Sprint("room for ", o.Room)
-	if o.Room == 0 {
-		note = "no room"
-	}
-	whyID := fmt.Sprint("mig-why-", row.Index)
-	// It stays focusable when dimmed, so that the keyboard can reach the reason.
-	name := app.Button().Type("button").Class("mig-name").DataSet("add", row.Name).Aria("disabled", o.Room == 0).Aria("describedby", whyID).
-		Title(fmt.Sprintf("Add %s at its first free placement: %s, %d SMs", row.Name, gibibytes(row.MemoryMiB), row.Multiprocessors)).
-		Attr(p.h.On("click", func(panel.Event) {
-			if o.Room > 0 {
-				p.add(o.Added)
-			}
-		})).Body(panel.Plus.Render(), app.Span().Class("mono").Text(row.Name), app.Span().Class("muted small").Text(note))
-
-	track := app.Div().Class("mig-track").ID(whyID)
-	offer := line(name, track).Class("mig-offer", tint(row.Index))
-	if o.Room == 0 {
-		reason := []app.UI{app.Span().Text(o.Why)}
-		if o.Added != nil {
-			reason = append(reason, panel.Button(p.h, "Rearrange to fit", func() { p.addAndFocus(o.Added) }).Class("small").Aria("label", "Rearrange to fit "+row.Name))
-		}
-		track.Class("mig-why").Body(reason...)
-		return offer.Class("dimmed")
-	}
-	var slots []app.UI
-	for _, at := range slices.SortedFunc(slices.Values(row.Placements), func(a, b profile.Placement) int { return cmp.Compare(a.Start, b.Start) }) {
-		label := fmt.Sprintf("Add %s at %d", row.Name, at.Start)
-		// The arrow keys move an instance, so these need not be tab stops.
-		slots = append(slots, panel.Button(p.h, "", func() { p.addAndFocus(migplan.With(p.g.Layout, row, at)) }).Class("mig-slot").TabIndex(-1).
-			Attr(place(at, p.g.Table.Units)).Aria("label", label).Title(label).Disabled(!p.g.Layout.Free(at)).Body(panel.Plus.Render()))
-	}
-	track.Body(slots...)
-	return offer
-}
-
-// galleryPage is how many layouts the gallery adds at a time.
-const galleryPage = 24
-
-func (p *planner) renderGallery() app.UI {
-	t := p.g.Table
-	all := p.maximal.Get(t, t.Maximal)
-	// The filter is of use only while the layout can grow.
-	shown := slices.DeleteFunc(slices.Clone(all), func(l mig.Layout) bool { return !migplan.Holds(l, p.g.Layout) })
-	grows := len(p.g.Layout) > 0 && slices.ContainsFunc(shown, func(l mig.Layout) bool { return len(l) > len(p.g.Layout) })
-	filtered := grows && !p.galleryAll
-	if !filtered {
-		shown = all
-	}
-	var cards []app.UI
-	for _, layout := range shown[:min(len(shown), galleryPage*(p.galleryPages+1))] {
-		rows := layout.Rows()
-		slices.SortFunc(rows, mig.Larger)
-		current := len(layout) == len(p.g.Layout) && migplan.Holds(layout, p.g.Layout)
-		cards = append(cards, app.Button().Type("button").Class("mig-choice").Aria("pressed", current).
-			Attr(p.h.On("click", func(panel.Event) {
-				if !current {
-					p.instance = 0
-					p.set(migplan.Fill(layout, p.g.Layout))
-				}
-			})).Body(app.Span().Text(wording.All(mig.Tally(rows))), miniature(t, layout, true)))
-	}
-	head := []app.UI{app.H3().Text("Full layouts"), app.Span().Class("muted small spacer").Text(fmt.Sprintf("%d of the %d that leave no room", len(shown), len(all)))}
-	if len(shown) == len(all) {
-		head[1] = app.Span().Class("muted small spacer").Text(wording.Count(len(all), "way") + " to leave no room")
-	}
-	if grows {
-		head = append(head, panel.Button(p.h, "Only with my instances", func() { p.galleryAll, p.galleryPages = !p.galleryAll, 0 }).Class("small").Aria("pressed", filtered))
-	}
-	parts := []app.UI{app.Div().Class("row").Body(head...), app.Div().Class("mig-gallery").DataSet("testid", "mig-gallery").Body(cards...)}
-	if len(cards) < len(shown) {
-		parts = append(parts, app.Div().Body(panel.Button(p.h, fmt.Sprintf("Show %d more", min(len(shown)-len(cards), galleryPage)), func() { p.galleryPages++ })))
-	}
-	return app.Section().Class("stack mig-section").Aria("label", "Full layouts").Body(parts...)
 }

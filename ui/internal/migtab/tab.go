@@ -129,8 +129,7 @@ func miniature(t *mig.Table, layout mig.Layout, labelled bool) app.HTMLSpan {
 
 // source links to where a value is written.
 func source(h panel.Host, n *profile.Node) app.UI {
-	return app.Button().Type("button").Class("link mono").Title("Show in the editor").
-		Attr(h.On("click", func(panel.Event) { h.Jump(n.Mark()) })).Text(n.Path())
+	return panel.Clickable(h, func() { h.Jump(n.Mark()) }).Class("link mono").Title("Show in the editor").Text(n.Path())
 }
 
 // problems lists findings, each with its fix.

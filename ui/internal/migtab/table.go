@@ -103,12 +103,12 @@ func (g *grid) renderHead() app.UI {
 
 func (g *grid) renderRow(index int) app.UI {
 	row, open := &g.sheet.Rows[index], g.row == index+1
-	name := app.Button().Type("button").Class("mig-name").Aria("expanded", open).DataSet("row", row.Name).
-		Attr(g.h.On("click", func(panel.Event) {
-			if g.row = index + 1; open {
-				g.row = 0
-			}
-		})).Body(panel.Chevron.Render(), app.Span().Class("mono").Text(cmp.Or(row.Name, "(no name)")), app.Span().Class("muted small").Text(fmt.Sprint("up to ", row.Instances)))
+	name := panel.Clickable(g.h, func() {
+		if g.row = index + 1; open {
+			g.row = 0
+		}
+	}).Class("mig-name").Aria("expanded", open).DataSet("row", row.Name).
+		Body(panel.Chevron.Render(), app.Span().Class("mono").Text(cmp.Or(row.Name, "(no name)")), app.Span().Class("muted small").Text(fmt.Sprint("up to ", row.Instances)))
 	var slots []app.UI
 	for _, slot := range row.Slots {
 		label, text := fmt.Sprintf("%s at %d, size %d", row.Name, slot.Start, slot.Size), strconv.Itoa(int(slot.Start))

@@ -128,8 +128,7 @@ func renderFaults(h panel.Host, d *Diagram) app.UI {
 	const most = 12
 	var items []app.UI
 	for _, f := range d.Faults[:min(len(d.Faults), most)] {
-		items = append(items, app.Li().Body(app.Button().Type("button").Class("banner", tone(f)).
-			Attr(h.On("click", func(panel.Event) { h.Jump(f.Source) })).
+		items = append(items, app.Li().Body(panel.Clickable(h, func() { h.Jump(f.Source) }).Class("banner", tone(f)).
 			Body(app.Span().Class("subject").Text(f.Subject), app.Span().Text(f.Text))))
 	}
 	if more := len(d.Faults) - most; more > 0 {
