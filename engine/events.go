@@ -60,7 +60,9 @@ type EventSet struct{ resource }
 
 // EventData is one event of a GPU.
 type EventData struct {
-	Device    *Device
+	// Device is the GPU that failed.
+	Device *Device
+	// EventType is always nvml.EventTypeXidCriticalError.
 	EventType uint64
 	// EventData is the Xid.
 	EventData uint64

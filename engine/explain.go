@@ -47,6 +47,7 @@ const (
 
 // Explanation says what lies behind a reading.
 type Explanation struct {
+	// Cause is the sort of thing that decides the reading.
 	Cause Cause
 	// Key is the key to change for another answer: a path in a device, such as
 	// "power.max_limit_mw", or in the profile, such as "system.driver_version".

@@ -121,7 +121,7 @@ func (p *partitioning) layout() mig.Layout {
 
 // reconcileMIG brings the GPU's instances in line with its next state. It runs
 // under node.mu after every change to the overrides.
-func (g *gpu) reconcileMIG(_, next *state) {
+func (g *gpu) reconcileMIG(next *state) {
 	m := &g.mig
 	defer func() { m.comingGPU, m.comingCompute = nil, nil }()
 	old := m.live.Load()

@@ -36,11 +36,14 @@ type ComputeInstance struct {
 // ComputeInstanceInfo describes a compute instance.
 type ComputeInstanceInfo struct {
 	// Device is the physical GPU.
-	Device      *Device
+	Device *Device
+	// GpuInstance is the instance that it is part of.
 	GpuInstance *GpuInstance
-	Id          uint32
-	ProfileId   uint32
-	Placement   nvml.ComputeInstancePlacement
+	// Id is unique in that instance, and ProfileId is NVML's constant.
+	Id        uint32
+	ProfileId uint32
+	// Placement counts compute slices.
+	Placement nvml.ComputeInstancePlacement
 }
 
 func (gi *GpuInstance) newCompute(instance mig.Instance) *ComputeInstance {

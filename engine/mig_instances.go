@@ -29,10 +29,13 @@ type GpuInstance struct {
 
 // GpuInstanceInfo describes a GPU instance.
 type GpuInstanceInfo struct {
+	// Device is the GPU that holds it.
 	Device *Device
-	Id     uint32
+	// Id is unique on that GPU.
+	Id uint32
 	// ProfileId is the id that the board publishes, not NVML's constant.
 	ProfileId uint32
+	// Placement counts memory units.
 	Placement nvml.GpuInstancePlacement
 }
 

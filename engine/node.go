@@ -75,7 +75,8 @@ type Node struct {
 // LoadError says that a document cannot be used, and why.
 type LoadError struct {
 	// Name is the document's name.
-	Name     string
+	Name string
+	// Findings are all that loading found, at least one of them an error.
 	Findings []finding.Finding
 }
 

@@ -54,7 +54,7 @@ func (g *gpu) advance(device *profile.Device) {
 	for cause := range throttleCauses {
 		next.throttled[cause] = before.accrued(cause, next.since)
 	}
-	g.reconcileMIG(previous, next)
+	g.reconcileMIG(next)
 	g.state.Store(next)
 }
 

@@ -14,7 +14,8 @@ import (
 type Comparison struct {
 	// Compared counts the readings that both sides print and at least one reports.
 	Compared, Matched int
-	Differences       []Difference
+	// Differences has an entry for each pair of values of a reading that does not match.
+	Differences []Difference
 	// NotHeld names the readings of a machine that no profile could match. They are not counted.
 	NotHeld []string
 }

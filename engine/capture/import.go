@@ -46,6 +46,7 @@ const (
 
 // Note is one line of an import's report.
 type Note struct {
+	// Kind leads the line, and Text is the sentence that follows it.
 	Kind NoteKind
 	Text string
 	// at is the key that the comment goes above. If that is not written, the
@@ -53,6 +54,7 @@ type Note struct {
 	at string
 }
 
+// String returns the line as the report prints it.
 func (n Note) String() string { return string(n.Kind) + ": " + n.Text }
 
 // settings holds values by their paths below some block, as in "power.max_limit_mw".

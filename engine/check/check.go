@@ -14,6 +14,7 @@ import (
 // Input is the documents to check together. Any may be the zero Source; the
 // others need names that differ.
 type Input struct {
+	// Table is the profile's MIG table, and Topology a cluster topology.
 	Profile, Table, Overrides, Topology profile.Source
 }
 

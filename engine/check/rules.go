@@ -61,7 +61,8 @@ type Rule struct {
 	// Severity and Mokka are those of the rule's usual findings.
 	Severity finding.Severity
 	Mokka    finding.Verdict
-	Example  Example
+	// Example shows a finding of the rule.
+	Example Example
 
 	// check is nil for a rule that package profile applies.
 	check func(*pass)
@@ -98,6 +99,7 @@ func (p *pass) ruleNamed(id string) *Rule {
 
 // Example is documents that break one rule and draw no other error or warning.
 type Example struct {
+	// Each is YAML, or "" if the example has no such document.
 	Profile, Table, Overrides, Topology string
 }
 

@@ -1,6 +1,9 @@
 // Package equivalence decides whether two machines count as one box, so that
 // speeds measured on one hold for the other.
 //
+// [Read] makes a [Subject] of a file, and [Judge] holds two of their
+// fingerprints to a [Policy].
+//
 // The rule and the fingerprint's field names are those of the benchmark gate in
 // Metrale/metrale-inference. What a side does not report is undecidable, never a pass.
 package equivalence
@@ -20,7 +23,8 @@ import (
 // Fingerprint is what the verdict goes by. A nil or empty field is not reported.
 type Fingerprint struct {
 	// GPU is the product name.
-	GPU         string  `json:"gpu"`
+	GPU string `json:"gpu"`
+	// DriverMajor is the first number of the driver's version.
 	DriverMajor *uint32 `json:"driver_major"`
 	// SMClockMaxMHz is the ceiling of the SM clock.
 	SMClockMaxMHz *float64 `json:"sm_clock_max_mhz"`

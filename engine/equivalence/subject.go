@@ -27,7 +27,9 @@ const (
 
 // Subject is one side of a comparison.
 type Subject struct {
-	Kind        Kind
+	// Kind is what it was read from.
+	Kind Kind
+	// Fingerprint is for [Judge].
 	Fingerprint Fingerprint
 	// Readings is what nvidia-smi shows of it. It is nil for a fingerprint or a record.
 	Readings *capture.Capture

@@ -23,7 +23,8 @@ type Check struct {
 	// Field is the fingerprint's JSON name for it, and Title the name for people.
 	Field, Title string
 	// A and B are the values as text, or "" where they are not reported.
-	A, B    string
+	A, B string
+	// Outcome is Undecidable if a side does not report a field that it has to.
 	Outcome Outcome
 	// Detail gives the gap and the tolerance, or the side at fault.
 	Detail string

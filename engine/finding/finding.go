@@ -48,7 +48,9 @@ type Position struct {
 
 // Span is a stretch of a document. End is just past its last character.
 type Span struct {
-	File       string
+	// File is the document's name.
+	File string
+	// Start and End are equal for a place between two characters.
 	Start, End Position
 }
 
@@ -56,6 +58,7 @@ type Span struct {
 // a collision.
 type Related struct {
 	Span
+	// Message says what is there.
 	Message string
 }
 
@@ -63,13 +66,16 @@ type Related struct {
 type Finding struct {
 	Span
 	// Rule is the stable id of the rule that found it.
-	Rule     string
+	Rule string
+	// Severity says how much it matters, and Mokka what that program makes of the text.
 	Severity Severity
 	Mokka    Verdict
 	// Path names the key, as in "devices[1].pci.bus_id". It is empty when the
 	// finding is about the document as a whole.
-	Path    string
+	Path string
+	// Message says what is wrong and what to do, in plain text on one line.
 	Message string
+	// Related are the other places that bear on it.
 	Related []Related
 	// Fix is nil unless the mend is clear.
 	Fix *Fix

@@ -10,15 +10,18 @@ import (
 // Edit replaces the bytes from Start up to End of a document's text.
 type Edit struct {
 	Start, End int
-	Text       string
+	// Text takes their place. It is empty for a removal.
+	Text string
 }
 
 // Fix is a set of edits that mends a finding.
 type Fix struct {
+	// Title names the change, as a button would.
 	Title string `json:"title"`
 	// File names the document to edit. It can differ from the finding's: a
 	// fault in a MIG table may be mended in the profile.
-	File  string `json:"-"`
+	File string `json:"-"`
+	// Edits are for [Apply].
 	Edits []Edit `json:"-"`
 }
 

@@ -54,7 +54,8 @@ type Entry struct {
 // Declared is the outcome of a mig block's layout.
 type Declared struct {
 	// Key is the list in force, "instances" or "gpu_instances".
-	Key     string
+	Key string
+	// Entries are that list's items, in written order.
 	Entries []Entry
 	// Layout holds the instances that are made, in the order of their creation.
 	Layout Layout

@@ -8,7 +8,8 @@ type Devices struct {
 	// Compute is one of GPU.Computes. If it is nil, each device is a GPU
 	// instance with no compute instance.
 	GPU, Compute *Row
-	Count        int
+	// Count is the number of devices.
+	Count int
 }
 
 // FitDevices is Fit for MIG devices. Those narrower than their GPU instance

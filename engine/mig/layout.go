@@ -11,6 +11,7 @@ import (
 
 // Instance is a GPU instance or a compute instance in its place.
 type Instance struct {
+	// Row is the kind of instance.
 	Row *Row
 	profile.Placement
 	// ID and Entry are set for a declared instance. Entry is its position in
@@ -96,7 +97,9 @@ func (l Layout) String() string { return wording.All(l) }
 
 // Request asks for a number of instances of one row.
 type Request struct {
-	Row   *Row
+	// Row has to be one of the table that is asked.
+	Row *Row
+	// Count is the number of instances.
 	Count int
 }
 

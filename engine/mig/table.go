@@ -2,6 +2,10 @@
 // layout as Mokka does, first-fit and in written order, and it solves exactly
 // what could fit. It knows no board: everything comes from the MIG table.
 //
+// [NewTable] reads a GPU's table. [Table.Fit] finds places for a set of
+// instances or says why there are none, [Table.Maximal] lists the ways to fill
+// the GPU, and [Table.Apply] gives the outcome of a declared layout.
+//
 // Compute instances divide a GPU instance as GPU instances divide a GPU, so
 // the same types describe both levels.
 package mig
@@ -51,7 +55,9 @@ type Row struct {
 // Resources is what one instance has. A compute instance shares all but its
 // multiprocessors with the others in its GPU instance.
 type Resources struct {
-	MemoryMiB                                                   uint64
+	// MemoryMiB is the memory of the whole GPU instance.
+	MemoryMiB uint64
+	// The rest count the engines of each sort.
 	Multiprocessors, CopyEngines, Decoders, Encoders, JPEG, OFA int
 }
 

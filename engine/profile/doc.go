@@ -4,6 +4,8 @@
 // [Load] reads a profile with its MIG table and applies the rules that refuse
 // a load. The result holds the values as Go types ([Profile]) and the text as
 // a tree of [Node]s, which is where findings and edits get their positions.
+// [Profile.GPUs] gives each GPU's values with the defaults merged in, and
+// [Document.Edit] changes the text.
 //
 // # The format's one source
 //

@@ -85,11 +85,14 @@ type Key struct {
 	// Item describes the items of a List or Map.
 	Item *Key
 
-	Status   Status
+	// Status says whether Mokka reads the key.
+	Status Status
+	// Required is set if the load fails without it.
 	Required bool
 	// Merge is set on the keys of a Device alone.
 	Merge MergeRule
-	Unit  string
+	// Unit is what a number counts, such as "mW", or "".
+	Unit string
 	// Min and Max bound the numbers that make sense. An open end is infinite.
 	Min, Max float64
 	// Limit is a hard bound on a number, a string's bytes or a list's length,

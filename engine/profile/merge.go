@@ -16,10 +16,12 @@ const MaxGPUs = 8
 // GPU is one GPU of a profile: device_defaults with its entry merged in.
 // Blocks that neither gives are nil; the others are shared with the profile.
 type GPU struct {
+	// Index is the GPU's number in the profile and the overrides.
 	Index int
 	// UUID is derived from the GPU's name, serial, address and index if the
 	// entry gives none.
-	UUID  string
+	UUID string
+	// Minor is the N of /dev/nvidiaN. It defaults to the index.
 	Minor int
 	// BusID is the address as written, or else the default one.
 	BusID string
@@ -128,6 +130,7 @@ const (
 
 // Origin says where a GPU's value comes from.
 type Origin struct {
+	// State says how the GPU came by the value.
 	State State
 	// Node is the value in force, or nil if there is none.
 	Node *Node

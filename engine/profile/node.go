@@ -17,7 +17,8 @@ type Node struct {
 	// Name is the key that the value is written under, if any.
 	Name string
 	// Key is the format's key for the value, or nil if the format has none.
-	Key    *Key
+	Key *Key
+	// Parent is nil for a document's root.
 	Parent *Node
 	// Children are a list's items or a block's values in written order,
 	// shadowed ones and nulls included.

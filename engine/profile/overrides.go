@@ -29,6 +29,7 @@ type rawOverrides struct {
 // Patches is an overrides document, ready to be applied. A nil Patches
 // changes nothing.
 type Patches struct {
+	// Doc is the document's text, with its findings.
 	Doc *Document
 	raw rawOverrides
 }

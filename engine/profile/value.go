@@ -24,6 +24,7 @@ type Value struct {
 
 // Field is a key and its value.
 type Field struct {
+	// Name is the key, which is quoted if it needs to be.
 	Name  string
 	Value Value
 	// Comment is written on the lines above, except inside brackets or braces.

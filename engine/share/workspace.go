@@ -1,7 +1,8 @@
 // Package share turns a workspace into a link or a set of files, and back.
 //
-// Both keep every document byte for byte, with its line endings, byte order
-// mark and encoding.
+// [Link] and [Open] write and read a link, and [Bundle] and [ReadBundle] a zip.
+// Both forms keep every document byte for byte, with its line endings, byte
+// order mark and encoding.
 package share
 
 import (
@@ -18,7 +19,8 @@ import (
 // Workspace is everything that decides what the page shows.
 type Workspace struct {
 	// Name is the profile's file name. It may be anything: FileName makes it safe.
-	Name                      string
+	Name string
+	// Table is the MIG table. It and Overrides may be blank.
 	Profile, Table, Overrides Document
 	// Command is the nvidia-smi command line. Empty, it is the summary table.
 	Command string
@@ -33,7 +35,8 @@ type Workspace struct {
 // Document is a file's exact content.
 type Document struct {
 	// Text is the file as UTF-8, with its byte order mark and line endings.
-	Text     string
+	Text string
+	// Encoding is how the file stores that text.
 	Encoding profile.Encoding
 }
 
