@@ -55,12 +55,13 @@ func (s *Sheet) usualPlacements(kind profile.GPUInstanceProfile, size int) (plac
 
 // Kinds returns NVML's profiles that fit the board, narrowest first.
 func (s *Sheet) Kinds() (kinds []profile.GPUInstanceProfile) {
-	for enum := range nvml.GPU_INSTANCE_PROFILE_COUNT {
-		if kind := profile.GPUInstanceProfileFor(enum); kind != "" && kind.Slices() <= s.Slices && usualSize(kind) <= s.Units {
-			kinds = append(kinds, kind)
+	for width := range s.Slices + 1 {
+		for enum := range nvml.GPU_INSTANCE_PROFILE_COUNT {
+			if kind := profile.GPUInstanceProfileFor(enum); kind != "" && kind.Slices() == width && usualSize(kind) <= s.Units {
+				kinds = append(kinds, kind)
+			}
 		}
 	}
-	slices.SortStableFunc(kinds, func(a, b profile.GPUInstanceProfile) int { return a.Slices() - b.Slices() })
 	return kinds
 }
 

@@ -70,16 +70,13 @@ func (w writer) gpuInstances(path string, written mig.Declared, layout mig.Layou
 			}
 		}
 	}
+	if w.explicit {
+		layout = slices.Clone(layout)
+		slices.SortFunc(layout, func(a, b mig.Instance) int { return cmp.Compare(a.ID, b.ID) })
+	}
 	runs := w.runs(carry(written.Layout, layout, true), written.Entries)
 	if w.explicit {
-		// Ids and starts leave the order free, so new entries go last.
-		place := func(r run) int {
-			if r.origin < 0 {
-				return len(written.Entries)
-			}
-			return r.origin
-		}
-		slices.SortFunc(runs, func(a, b run) int { return cmp.Or(place(a)-place(b), cmp.Compare(a.Layout[0].ID, b.Layout[0].ID)) })
+		runs = inWrittenOrder(runs, len(written.Entries))
 	}
 	var placed mig.Layout
 	for _, r := range runs {
@@ -98,6 +95,20 @@ func (w writer) gpuInstances(path string, written mig.Declared, layout mig.Layou
 		placed = append(placed, r.Layout...)
 	}
 	w.arrange(path, len(written.Entries), runs, w.spell)
+}
+
+// inWrittenOrder puts runs as their entries stand, and new ones last. Explicit
+// entries can have any order, since each can name its start.
+func inWrittenOrder(runs []run, written int) []run {
+	ordered := make([]run, written)
+	for _, r := range runs {
+		if r.origin >= 0 {
+			ordered[r.origin] = r
+		} else {
+			ordered = append(ordered, r)
+		}
+	}
+	return slices.DeleteFunc(ordered, func(r run) bool { return r.Layout == nil })
 }
 
 // computeInstances gives a written GPU instance entry the split of an instance.

@@ -60,7 +60,7 @@ func (p *planner) renderOffer(o migplan.Offer) app.UI {
 		return offer.Class("dimmed")
 	}
 	var slots []app.UI
-	for _, at := range slices.SortedFunc(slices.Values(row.Placements), func(a, b profile.Placement) int { return cmp.Compare(a.Start, b.Start) }) {
+	for _, at := range slices.SortedStableFunc(slices.Values(row.Placements), func(a, b profile.Placement) int { return cmp.Compare(a.Start, b.Start) }) {
 		label := fmt.Sprintf("Add %s at %d", row.Name, at.Start)
 		// The arrow keys move an instance, so these need not be tab stops.
 		slots = append(slots, panel.Button(p.h, "", func() { p.addAndFocus(migplan.With(p.g.Layout, row, at)) }).Class("mig-slot").TabIndex(-1).
