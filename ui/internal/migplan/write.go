@@ -100,15 +100,16 @@ func (w writer) gpuInstances(path string, written mig.Declared, layout mig.Layou
 // inWrittenOrder puts runs as their entries stand, and new ones last. Explicit
 // entries can have any order, since each can name its start.
 func inWrittenOrder(runs []run, written int) []run {
-	ordered := make([]run, written)
+	kept := make([]run, written)
+	var added []run
 	for _, r := range runs {
 		if r.origin >= 0 {
-			ordered[r.origin] = r
+			kept[r.origin] = r
 		} else {
-			ordered = append(ordered, r)
+			added = append(added, r)
 		}
 	}
-	return slices.DeleteFunc(ordered, func(r run) bool { return r.Layout == nil })
+	return append(slices.DeleteFunc(kept, func(r run) bool { return r.Layout == nil }), added...)
 }
 
 // computeInstances gives a written GPU instance entry the split of an instance.
