@@ -16,6 +16,8 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/google/renameio/v2/maybe"
+
+	"github.com/boardsmith-dev/boardsmith/internal/wasmopt"
 )
 
 // The files of a saved Program.
@@ -109,7 +111,7 @@ func Compile(ctx context.Context, root string) (p Program, err error) {
 		return p, err
 	}
 	module, err := os.ReadFile(out)
-	p.Wasm = joinSegments(module)
+	p.Wasm = wasmopt.Optimize(module)
 	return p, err
 }
 

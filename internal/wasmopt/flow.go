@@ -1,0 +1,100 @@
+package wasmopt
+
+import "slices"
+
+// flow is a function taken apart at its table.
+type flow struct {
+	// head and tail are the code before and after the loop.
+	head, tail []instruction
+	stretches  [][]step
+	// table gives the stretch of each PC, and is sorted.
+	table []int
+}
+
+// step is an instruction of a stretch.
+type step struct {
+	instruction
+	// to is where it branches to, if that lies outside the stretch.
+	to label
+}
+
+type label struct {
+	kind    labelKind
+	stretch int
+}
+
+type labelKind int
+
+const (
+	// inner is a label that begins and ends within a stretch, or none at all.
+	inner labelKind = iota
+	// exit leads out of the function, when its goroutine is suspended.
+	exit
+	// before leads to the start of a stretch, or of the loop that starts with it.
+	before
+	// again leads back to the loop that starts with a stretch.
+	again
+)
+
+func readFlow(code []instruction) (f flow, ok bool) {
+	at := len(prologue)
+	if code[at].op == opBlock && code[at+1].op == opLoop {
+		at++
+	}
+	f.head = code[:at]
+	if code[at].op != opLoop {
+		return f, false
+	}
+	open := 0
+	for at++; at < len(code) && code[at].op == opBlock; at++ {
+		open++
+	}
+	if !sequence(code[:min(at+3, len(code))]).endsWith(opBlock, opLocalGet, opBrTable, opEnd) || code[at].value != localPC {
+		return f, false
+	}
+	r := reader{rest: []byte(code[at+1].operands)}
+	for entries := r.number() + 1; entries > 0; entries-- {
+		f.table = append(f.table, r.number())
+	}
+	if !slices.IsSorted(f.table) || len(slices.Compact(slices.Clone(f.table))) != open || f.table[len(f.table)-1] != open-1 {
+		return f, false
+	}
+	f.tail = code[at+3:]
+	for ; open > 0; open-- {
+		if !f.readStretch(open - 1) {
+			return f, false
+		}
+	}
+	return f, true
+}
+
+// readStretch takes a stretch off the tail. loop is the depth of the function's loop from it.
+func (f *flow) readStretch(loop int) bool {
+	var steps []step
+	depth := 0
+	for i, in := range f.tail {
+		s := step{instruction: in}
+		branches := in.op == opBr || in.op == opBrIf
+		switch beyond := int(in.value) - depth; {
+		case in.op.opens():
+			depth++
+		case in.op == opEnd && depth == 0:
+			f.stretches, f.tail = append(f.stretches, steps), f.tail[i+1:]
+			return true
+		case in.op == opEnd:
+			depth--
+		case in.op == opBrTable:
+			return false
+		case !branches || beyond < 0:
+		case beyond == loop+1 && len(f.head) > len(prologue):
+			s.to = label{kind: exit}
+		case beyond == loop && in.op == opBr && sequence(f.tail[:i]).endsWith(opI32Const, opLocalSet) && f.tail[i-1].value == localPC:
+			pc := min(uint32(f.tail[i-2].value), uint32(len(f.table)-1))
+			s.to, steps = label{before, f.table[pc]}, steps[:len(steps)-2]
+		default:
+			return false
+		}
+		steps = append(steps, s)
+	}
+	return false
+}
