@@ -14,7 +14,9 @@ type item struct {
 	items []item
 	// expand takes the place of all else in an item whose shape depends on readings.
 	expand func(*target) []item
-	group  bool
+	// about, if it is set, makes the item stand for its members, read from another target.
+	about *target
+	group bool
 
 	// shown, if it is set, says whether the item is there at all.
 	shown func(*target) bool
@@ -106,45 +108,31 @@ func (i item) escape() item {
 // writer prints items as text or XML.
 type writer interface {
 	// has says whether an item appears in this form.
-	has(item) bool
-	row(t *target, depth int, i item, v value)
-	// group prints a group. members prints what is in it at a depth.
-	group(t *target, depth int, i item, members func(depth int))
+	has(*item) bool
+	row(t *target, depth int, i *item, v value)
+	// group prints a group with its members.
+	group(t *target, depth int, i *item)
 }
 
 // write takes each reading as its turn comes, and none that is not shown.
 func (t *target) write(w writer, depth int, items []item) {
-	for _, i := range items {
-		switch {
+	for n := range items {
+		switch i := &items[n]; {
 		case i.shown != nil && !i.shown(t):
-			continue
+		case i.about != nil:
+			i.about.write(w, depth, i.items)
 		case i.expand != nil:
 			t.write(w, depth, i.expand(t))
-			continue
-		case !w.has(i):
-			continue
-		}
-		var v value
-		if i.value.take != nil {
-			v = i.value.take(t)
-		}
-		if i.group && v.ok() {
-			w.group(t, depth, i, func(depth int) { t.write(w, depth, i.items) })
-		} else {
-			w.row(t, depth, i, v)
+		case w.has(i):
+			var v value
+			if i.value.take != nil {
+				v = i.value.take(t)
+			}
+			if i.group && v.ok() {
+				w.group(t, depth, i)
+			} else {
+				w.row(t, depth, i, v)
+			}
 		}
 	}
-}
-
-// resolve takes the items' readings from t now, so that they can be shown in
-// another target's report.
-func (t *target) resolve(items ...item) []item {
-	items = slices.Clone(items)
-	for n, i := range items {
-		if i.value.take != nil {
-			items[n].value = fixed(i.value.take(t))
-		}
-		items[n].items = t.resolve(i.items...)
-	}
-	return items
 }

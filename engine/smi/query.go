@@ -88,7 +88,10 @@ func (s *session) textReport(gpus []*target, items []item) {
 	}
 	s.print("\n")
 	system.write(textWriter{}, 0, []item{attachedGPUs})
-	for _, gpu := range gpus {
+	for n, gpu := range gpus {
+		if n == 1 {
+			s.expect(len(gpus) - 1)
+		}
 		if id := busID.take(gpu); id.ok() {
 			s.line("GPU {}", id.as(id.text))
 			gpu.write(textWriter{}, 1, items)
@@ -125,25 +128,28 @@ func (s *session) xmlReport(gpus []*target) {
 
 type textWriter struct{}
 
-func (textWriter) has(i item) bool { return i.label != "" || i.flat }
+func (textWriter) has(i *item) bool { return i.label != "" || i.flat }
 
-func (textWriter) row(t *target, depth int, i item, v value) {
+func (textWriter) row(t *target, depth int, i *item, v value) {
 	indent := 4 * (depth + i.indent)
 	t.print(spaces(indent))
 	t.print(i.label)
 	t.print(spaces(pick(t.session, 42, 55) - indent - len(i.label)))
-	t.line(": {}", v.as(v.String()))
+	t.print(": ")
+	t.show(v, v.String())
+	t.print("\n")
 }
 
-func (w textWriter) group(t *target, depth int, i item, members func(int)) {
+func (w textWriter) group(t *target, depth int, i *item) {
 	switch {
 	case i.flat:
-		members(depth)
+		t.write(w, depth, i.items)
 	case len(i.items) == 0:
 		w.row(t, depth, i, i.value.take(t).with("None", ""))
 	default:
-		t.line(spaces(4*depth) + i.label)
-		members(depth + 1)
+		t.print(spaces(4 * depth))
+		t.line(i.label)
+		t.write(w, depth+1, i.items)
 	}
 }
 
@@ -151,9 +157,9 @@ type xmlWriter struct{}
 
 var xmlEscaper = strings.NewReplacer("<", "&lt;", ">", "&gt;", "&", "&amp;", `"`, "&quot;", "'", "&apos;")
 
-func (xmlWriter) has(i item) bool { return i.tag != "" }
+func (xmlWriter) has(i *item) bool { return i.tag != "" }
 
-func (xmlWriter) row(t *target, depth int, i item, v value) {
+func (xmlWriter) row(t *target, depth int, i *item, v value) {
 	text := v.String()
 	if i.bare {
 		text = strings.TrimPrefix(text, "0x")
@@ -164,12 +170,12 @@ func (xmlWriter) row(t *target, depth int, i item, v value) {
 	t.line(strings.Repeat("\t", depth)+"<"+i.tag+">{}</"+i.tag+">", v.as(text))
 }
 
-func (xmlWriter) group(t *target, depth int, i item, members func(int)) {
+func (w xmlWriter) group(t *target, depth int, i *item) {
 	tabs := strings.Repeat("\t", depth)
 	t.line(tabs + "<" + i.tag + ">")
 	if len(i.items) == 0 && i.none != "" {
 		t.line(tabs + "\t" + i.none)
 	}
-	members(depth + 1 + i.indent)
+	t.write(w, depth+1+i.indent, i.items)
 	t.line(tabs + "</" + i.tag + ">")
 }

@@ -17,7 +17,8 @@ type target struct {
 	isMIG bool
 	// answers holds what each source has said, so that the rows of one call
 	// agree and the call counts once toward an injected failure.
-	answers map[any]any
+	// The key is the source's own, and the value an answer of its type.
+	answers map[*engine.Reading]any
 }
 
 func (s *session) system() *target { return &target{session: s} }
@@ -63,16 +64,16 @@ func askNode[T any](name string, call func(*engine.Node) (T, nvml.Return)) *sour
 
 // get makes the call, unless t has its answer.
 func (s *source[T]) get(t *target) (T, nvml.Return) {
-	a, known := t.answers[s].(answer[T])
+	a, known := t.answers[&s.about].(answer[T])
 	if !known {
 		a.result, a.ret = s.fetch(t)
 		if a.ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.adapts {
 			a.ret = nvml.ERROR_NOT_SUPPORTED
 		}
 		if t.answers == nil {
-			t.answers = map[any]any{}
+			t.answers = map[*engine.Reading]any{}
 		}
-		t.answers[s] = a
+		t.answers[&s.about] = a
 	}
 	return a.result, a.ret
 }

@@ -13,29 +13,30 @@ import (
 
 func migDeviceItems(t *target) []item {
 	shared := pick(t.session, "", "Shared ")
+	entry := []item{group("MIG Device", "mig_device",
+		row("Index", "index", deviceIndex),
+		row("GPU Instance ID", "gpu_instance_id", gpuInstanceID),
+		row("Compute Instance ID", "compute_instance_id", computeInstanceID),
+		group("Device Attributes", "device_attributes", group("Shared", "shared",
+			row("Multiprocessor count", "multiprocessor_count", multiprocessors),
+			row("Copy Engine count", "copy_engine_count", copyEngines),
+			row("Encoder count", "encoder_count", encoders),
+			row("Decoder count", "decoder_count", decoders),
+			row("OFA count", "ofa_count", flowEngines),
+			row("JPG count", "jpg_count", jpegEngines))),
+		group("ECC Errors", "ecc_error_count", group("Volatile", "volatile_count",
+			row("SRAM Uncorrectable", "sram_uncorrectable", migSRAMErrors.orElse(fixed(value{text: "0"}))))),
+		frameBuffer(shared+"FB Memory Usage"),
+		memoryUsage(shared+"BAR1 Memory", "bar1_memory_usage", bar1Total, bar1Used, bar1Free),
+	)}
 	// The text has no heading for the list.
 	all := record("mig_devices")
 	all.none, all.indent = "None", -1
 	for _, device := range t.migDevices() {
-		if !device.readable(deviceIndex, gpuInstanceID, computeInstanceID, multiprocessors, memoryTotal, bar1Total) || !device.migErrorsReadable() {
-			continue
+		// This makes every call that the entry needs.
+		if device.readable(deviceIndex, gpuInstanceID, computeInstanceID, multiprocessors, memoryTotal, bar1Total) && device.migErrorsReadable() {
+			all.items = append(all.items, item{about: device, items: entry})
 		}
-		all.items = append(all.items, device.resolve(group("MIG Device", "mig_device",
-			row("Index", "index", deviceIndex),
-			row("GPU Instance ID", "gpu_instance_id", gpuInstanceID),
-			row("Compute Instance ID", "compute_instance_id", computeInstanceID),
-			group("Device Attributes", "device_attributes", group("Shared", "shared",
-				row("Multiprocessor count", "multiprocessor_count", multiprocessors),
-				row("Copy Engine count", "copy_engine_count", copyEngines),
-				row("Encoder count", "encoder_count", encoders),
-				row("Decoder count", "decoder_count", decoders),
-				row("OFA count", "ofa_count", flowEngines),
-				row("JPG count", "jpg_count", jpegEngines))),
-			group("ECC Errors", "ecc_error_count", group("Volatile", "volatile_count",
-				row("SRAM Uncorrectable", "sram_uncorrectable", migSRAMErrors.orElse(fixed(value{text: "0"}))))),
-			frameBuffer(shared+"FB Memory Usage"),
-			memoryUsage(shared+"BAR1 Memory", "bar1_memory_usage", bar1Total, bar1Used, bar1Free),
-		))...)
 	}
 	return []item{all}
 }

@@ -33,23 +33,22 @@ type session struct {
 	spans  []Span
 }
 
-func (s *session) print(text string) {
-	// Grow doubles the room, where writing would add only a quarter.
-	s.stdout.Grow(len(text))
-	s.stdout.WriteString(text)
+func (s *session) print(text string) { s.stdout.WriteString(text) }
+
+// expect makes room for the output so far to come some more times.
+func (s *session) expect(times int) {
+	s.stdout.Grow(times * s.stdout.Len())
+	s.spans = slices.Grow(s.spans, times*len(s.spans))
 }
 
 func (s *session) printf(format string, args ...any) { fmt.Fprintf(&s.stdout, format, args...) }
 
 // show prints text as the rendering of v. The span leaves out padding.
 func (s *session) show(v value, text string) {
-	start := s.stdout.Len() + len(text) - len(strings.TrimLeft(text, " "))
 	s.print(text)
-	if core := strings.Trim(text, " "); core != "" && v.about.Call != "" {
-		if len(s.spans) == cap(s.spans) {
-			s.spans = slices.Grow(s.spans, len(s.spans))
-		}
-		s.spans = append(s.spans, Span{Start: start, End: start + len(core), Reading: v.about, Return: v.ret})
+	text = strings.TrimLeft(text, " ")
+	if start := s.stdout.Len() - len(text); text != "" && v.about.Call != "" {
+		s.spans = append(s.spans, Span{Start: start, End: start + len(strings.TrimRight(text, " ")), Reading: v.about, Return: v.ret})
 	}
 }
 

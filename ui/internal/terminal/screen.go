@@ -43,19 +43,10 @@ type mark struct {
 }
 
 func newScreen(node *engine.Node, result smi.Result) *screen {
-	s := &screen{result: result, node: node, values: slices.Clone(result.Spans)}
-	var text strings.Builder
-	text.Grow(len(result.Stdout))
-	done := 0
-	for i, span := range result.Spans {
-		s.writeFrame(&text, result.Stdout[done:span.Start])
-		s.values[i].Start = text.Len()
-		text.WriteString(printable(result.Stdout[span.Start:span.End], ""))
-		s.values[i].End, done = text.Len(), span.End
+	s := &screen{result: result, node: node, text: result.Stdout, values: result.Spans}
+	if !s.isPlain() {
+		s.clean()
 	}
-	s.writeFrame(&text, result.Stdout[done:])
-	s.text = text.String()
-
 	end, lines := 0, 0
 	for line := range strings.Lines(s.text) {
 		if end, lines = end+len(line), lines+1; lines%chunkLines == 0 || end == len(s.text) {
@@ -63,6 +54,39 @@ func newScreen(node *engine.Node, result smi.Result) *screen {
 		}
 	}
 	return s
+}
+
+// isPlain reports whether the output is ASCII text with no value that spans
+// lines or columns. Nearly all is, and can be shown as it stands.
+func (s *screen) isPlain() bool {
+	next := s.values
+	for i, c := range []byte(s.text) {
+		if c >= ' ' && c <= '~' {
+			continue
+		}
+		for len(next) > 0 && next[0].End <= i {
+			next = next[1:]
+		}
+		if c != '\n' && c != '\t' || len(next) > 0 && next[0].Start <= i {
+			return false
+		}
+	}
+	return true
+}
+
+// clean takes the escapes and all else that is unprintable out of the text.
+func (s *screen) clean() {
+	var text strings.Builder
+	done := 0
+	s.values = slices.Clone(s.values)
+	for i, span := range s.values {
+		s.writeFrame(&text, s.text[done:span.Start])
+		s.values[i].Start = text.Len()
+		text.WriteString(printable(s.shown(span), ""))
+		s.values[i].End, done = text.Len(), span.End
+	}
+	s.writeFrame(&text, s.text[done:])
+	s.text = text.String()
 }
 
 // writeFrame adds text from between the values, where nvidia-smi's own escapes lie.
@@ -83,14 +107,6 @@ func (s *screen) writeFrame(text *strings.Builder, frame string) {
 
 // printable puts "?" for each broken byte, and each control character but those kept.
 func printable(text, kept string) string {
-	// Nearly all output is plain ASCII, which is far quicker to pass by the byte.
-	plain := 0
-	for plain < len(text) && (text[plain] >= ' ' && text[plain] <= '~' || strings.IndexByte(kept, text[plain]) >= 0) {
-		plain++
-	}
-	if plain == len(text) {
-		return text
-	}
 	return strings.Map(func(r rune) rune {
 		if r == utf8.RuneError || (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(kept, r) {
 			return '?'
