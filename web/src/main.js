@@ -4,11 +4,12 @@ import * as events from "./events.js";
 import * as files from "./files.js";
 import * as location from "./location.js";
 import { program, setProgram } from "./program.js";
-import { showFailure, showProgress, hideSplash } from "./splash.js";
+import { followProgress, hideSplash, showFailure } from "./splash.js";
 import * as storage from "./storage.js";
 import * as widgets from "./widgets.js";
 
 const settings = /** @type {HTMLElement} */ (document.currentScript).dataset;
+const WASM_TYPE = "application/wasm";
 
 /** @param {Program} started */
 function connect(started) {
@@ -44,17 +45,12 @@ async function workOffline() {
 
 async function fetchProgram() {
   const response = await fetch(settings.wasm ?? "");
-  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
-  let loaded = 0;
-  const counter = new TransformStream({
-    transform(chunk, controller) {
-      loaded += chunk.byteLength;
-      showProgress(loaded / Number(settings.wasmBytes));
-      controller.enqueue(chunk);
-    },
-  });
-  // The type is set here because not every file host knows it.
-  return new Response(response.body.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  followProgress(response.clone(), Number(settings.wasmBytes)).catch(() => {});
+  // The browser keeps its compiled code for the next visit only with the response as it came.
+  if (response.headers.get("Content-Type") === WASM_TYPE) return response;
+  // Not every file host knows the type.
+  return new Response(response.body, { headers: { "Content-Type": WASM_TYPE } });
 }
 
 async function start() {

@@ -5,10 +5,15 @@ const splash = /** @type {HTMLElement} */ (document.getElementById("splash"));
 const bar = /** @type {HTMLProgressElement} */ (splash.querySelector("progress"));
 const status = /** @type {HTMLElement} */ (splash.querySelector("[role=status]"));
 
-/** @param {number} share of the program that has arrived */
-export function showProgress(share) {
-  bar.value = share;
-  if (share >= 1) status.textContent = "Starting…";
+/**
+ * Moves the bar as the program arrives.
+ * @param {Response} response
+ * @param {number} size in bytes, once decompressed
+ */
+export async function followProgress(response, size) {
+  let loaded = 0;
+  await response.body?.pipeTo(new WritableStream({ write: (chunk) => void (bar.value = (loaded += chunk.byteLength) / size) }));
+  if (bar.isConnected) status.textContent = "Starting…";
 }
 
 export function hideSplash() {

@@ -3,7 +3,6 @@ package shell
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -15,6 +14,8 @@ import (
 
 // header is the state of the header's menus.
 type header struct {
+	// boardsOpen is set while that menu is open. It is long, and has no entries otherwise.
+	boardsOpen bool
 	// drafts is filled in when its menu opens.
 	drafts  []*drafts.Draft
 	sharing sharing
@@ -71,10 +72,11 @@ func (p *page) draftState() string {
 	return "Edited, kept in this browser"
 }
 
-// These spare each render the copying of every board's text.
-var boards, scenarios = sync.OnceValue(profiles.Boards), sync.OnceValue(profiles.Scenarios)
-
 func (p *page) renderBoards() app.UI {
+	menu := panel.Menu("boards").Attr(p.On("beforetoggle", func(e panel.Event) { p.header.boardsOpen = opens(e) }))
+	if !p.header.boardsOpen {
+		return menu
+	}
 	group := func(caption string, members []profiles.Board) app.UI {
 		items := []app.UI{app.P().Class("caption").Text(caption)}
 		for _, board := range members {
@@ -91,8 +93,11 @@ func (p *page) renderBoards() app.UI {
 		p.Focus(".import")
 	}).DataSet("testid", "import-begin")
 	fromNothing := panel.MenuItem(p, "Start from nothing", "", p.openNewBoard).DataSet("testid", "board-new")
-	return panel.Menu("boards", group("Built-in boards", boards()), app.Hr(), group("Scenarios", scenarios()), app.Hr(), fromNothing, fromMachine)
+	return menu.Body(group("Built-in boards", profiles.Boards()), app.Hr(), group("Scenarios", profiles.Scenarios()), app.Hr(), fromNothing, fromMachine)
 }
+
+// opens reports whether a popover's toggle event is for opening it.
+func opens(e panel.Event) bool { return e.DOM.Get("newState").String() == "open" }
 
 func (p *page) listDrafts() {
 	p.saveNow()

@@ -77,9 +77,19 @@ func (p *page) switchTo(d *drafts.Draft) {
 		p.editor.shown = profile.KindMIG
 	}
 	p.setLink("")
-	p.saveNow()
-	p.shelf.Tidy(d)
 	p.showTitle()
+	if p.ctx.Context == nil {
+		// The page is starting, and has more pressing things to do.
+		p.After(saveDelay, p.shelve)
+	} else {
+		p.shelve()
+	}
+}
+
+// shelve stores the draft, and clears away those that hold no work.
+func (p *page) shelve() {
+	p.saveNow()
+	p.shelf.Tidy(p.draft)
 }
 
 // showTitle tells the browser's tabs apart.

@@ -16,16 +16,19 @@ const firstBoard = "h100"
 
 // begin opens the draft that was last worked on, and then the link that the page was opened with.
 func (p *page) begin() {
-	if d := p.shelf.Current(); d != nil && !d.Unreadable {
-		p.switchTo(d)
-	} else {
+	last := p.shelf.Current()
+	if last != nil && !last.Unreadable {
+		p.switchTo(last)
+	}
+	err := p.openFragment(glue().Get("location").Call("firstFragment").String())
+	if p.draft == nil {
 		board, _ := profiles.Lookup(firstBoard)
 		p.openBoard(board)
-		if d != nil {
-			p.Report(errors.New("your last draft is damaged or from a newer version; what it holds is kept under Drafts"))
-		}
 	}
-	p.Report(p.openFragment(glue().Get("location").Call("firstFragment").String()))
+	if last != nil && last.Unreadable {
+		p.Report(errors.New("your last draft is damaged or from a newer version; what it holds is kept under Drafts"))
+	}
+	p.Report(err)
 }
 
 func (p *page) openBoard(board profiles.Board) {
@@ -75,7 +78,7 @@ func (p *page) openLink(link string) error {
 	if err != nil {
 		return fmt.Errorf("%w. Your draft is as you left it", err)
 	}
-	if state != p.workspace.State() {
+	if p.draft == nil || state != p.workspace.State() {
 		p.Open(state.FileName(profile.KindProfile)+" from a link", state)
 	}
 	return nil

@@ -4,9 +4,10 @@
 package shell
 
 import (
-	"crypto/rand"
 	"fmt"
+	"math/rand/v2"
 	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -52,11 +53,13 @@ type page struct {
 func Run(tabs []panel.Tab, importers []panel.Importer, guide panel.Guide) {
 	p := &page{
 		tabs: tabs, importers: importers, guide: guide, tab: tabs[0], listening: map[string]bool{}, mounted: make(chan struct{}),
-		shelf: drafts.Shelf{Shared: storage("localStorage"), Own: storage("sessionStorage"), Now: time.Now, NewID: rand.Text},
+		shelf: drafts.Shelf{Shared: storage("localStorage"), Own: storage("sessionStorage"), Now: time.Now, NewID: newID},
 	}
 	app.RouteWithRegexp(".*", func() app.Composer { return p })
 	app.RunWhenOnBrowser()
 }
+
+func newID() string { return strconv.FormatUint(rand.Uint64(), 36) }
 
 // OnInit opens the first board, so that the first render already shows it.
 func (p *page) OnInit() { p.act(p.begin) }
