@@ -168,7 +168,7 @@ func (w *writer) stretch(index int) {
 		case s.to.kind == exit:
 			w.emit(s.op, w.depth(s.to))
 		case s.op.opens():
-			w.out, w.labels = append(w.out, s.instruction), append(w.labels, label{})
+			w.out, w.labels = append(w.out, s.instruction), append(w.labels, label{kind: inner})
 		case s.op == opEnd:
 			w.close()
 		default:
