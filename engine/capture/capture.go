@@ -8,12 +8,12 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -135,7 +135,7 @@ func (c *Capture) readFile(file profile.Source) error {
 		if read == nil {
 			in.next()
 			// The rest of a cut-off output must not pass for a prompt between whole ones.
-			if strings.HasPrefix(line, "|") && boxRowStart.MatchString(line) {
+			if strings.HasPrefix(line, "|") && boxRowStart().MatchString(line) {
 				return in.errorf("this is part of a table whose heading is cut off; capture it again, from its top border")
 			}
 			if lost := lostStart(line); lost != "" && c.headless == nil {
@@ -172,19 +172,19 @@ func sectionAt(line string) func(*Capture, *scanner) error {
 		return (*Capture).readQueryText
 	case line[0] == '|' && boxCommand(line) != "":
 		return (*Capture).readBox
-	case strings.HasPrefix(line, "GPU0") && topologyHeading.MatchString(line):
+	case strings.HasPrefix(line, "GPU0") && topologyHeading().MatchString(line):
 		return (*Capture).readTopology
-	case strings.HasPrefix(line, "GPU ") && placementStart.MatchString(line):
+	case strings.HasPrefix(line, "GPU ") && placementStart().MatchString(line):
 		return (*Capture).readPlacements
-	case strings.HasPrefix(line, "GPU ") && gpuHeading.MatchString(line):
+	case strings.HasPrefix(line, "GPU ") && gpuHeading().MatchString(line):
 		return (*Capture).readLinks
-	case (line[0] == 'N' || line[0] == 'F') && refusal.MatchString(line):
+	case (line[0] == 'N' || line[0] == 'F') && refusal().MatchString(line):
 		return (*Capture).readRefusal
 	}
 	return nil
 }
 
-var refusal = regexp.MustCompile(`^(No MIG-(enabled|supported) devices found|No (GPU|compute) instances found|Failed to display (GPU|compute) instance)`)
+var refusal = lazy.Regexp(`^(No MIG-(enabled|supported) devices found|No (GPU|compute) instances found|Failed to display (GPU|compute) instance)`)
 
 func (c *Capture) readRefusal(in *scanner) error {
 	const enough = 8
@@ -238,7 +238,7 @@ func unrelated(text, cause string) error {
 
 // styles matches the escapes that underline topo's heading and colour a prompt.
 // A terminal's copy may have lost the escape character itself.
-var styles = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|(\^\[)?\[[04]m`)
+var styles = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]|(\^\[)?\[[04]m`)
 
 // decode returns a file as plain UTF-8 with Unix line endings.
 func decode(data []byte) (string, error) {
@@ -259,7 +259,7 @@ func unstyle(text string) string {
 	plain.Grow(len(text))
 	for line := range strings.Lines(text) {
 		if strings.Contains(line, "\x1b") || strings.Contains(line, "[4m") {
-			line = styles.ReplaceAllString(line, "")
+			line = styles().ReplaceAllString(line, "")
 		}
 		plain.WriteString(line)
 	}

@@ -3,17 +3,17 @@ package capture
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
 var (
-	versionNumber = regexp.MustCompile(`^\d{1,4}(\.\d{1,4}){1,3}$`)
+	versionNumber = lazy.Regexp(`^\d{1,4}(\.\d{1,4}){1,3}$`)
 	// quantity allows the decimal comma that some locales give.
-	quantity = regexp.MustCompile(`^(-?\d{1,18}(?:[.,]\d{1,3})?) ?([^\d\s.,]\S*)?$`)
+	quantity = lazy.Regexp(`^(-?\d{1,18}(?:[.,]\d{1,3})?) ?([^\d\s.,]\S*)?$`)
 )
 
 // deviceKey returns the format's key for a path below an entry of devices.
@@ -47,7 +47,7 @@ func convert(text string, key *profile.Key) (profile.Value, bool) {
 
 // amount returns a quantity such as "49.68 W" in a unit of the format.
 func amount(text, unit string) (int64, bool) {
-	cells := quantity.FindStringSubmatch(text)
+	cells := quantity().FindStringSubmatch(text)
 	if cells == nil {
 		return 0, false
 	}

@@ -160,14 +160,14 @@ func (im *importer) importSystem() {
 		node = im.query.node
 	}
 	driver := node.get("driver_version")
-	if !versionNumber.MatchString(driver) {
+	if !versionNumber().MatchString(driver) {
 		driver = "580.65.06"
 		im.note(Inferred, "system.driver_version", "the capture gives no driver version; %s stands in.", driver)
 	}
 	im.system = settings{"driver_version": profile.Text(driver)}
 	cuda := node.get("cuda_version")
 	major, minor, _ := strings.Cut(cuda, ".")
-	if len(major) > 2 || len(minor) > 2 || !versionNumber.MatchString(cuda) {
+	if len(major) > 2 || len(minor) > 2 || !versionNumber().MatchString(cuda) {
 		return
 	}
 	im.system["nvml_version"] = profile.Text(major + "." + driver)

@@ -3,11 +3,11 @@ package capture
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -29,16 +29,16 @@ func (p *place) bonded(gpu int) int {
 }
 
 var (
-	topologyHeading = regexp.MustCompile(`^GPU0\s+(GPU\d|NIC\d|mlx|CPU Affinity)`)
-	topologyCell    = regexp.MustCompile(`^(X|NV\d\d?|[A-Z]{3,4}|N/A)$`)
-	gpuLabel        = regexp.MustCompile(`^GPU\d+$`)
+	topologyHeading = lazy.Regexp(`^GPU0\s+(GPU\d|NIC\d|mlx|CPU Affinity)`)
+	topologyCell    = lazy.Regexp(`^(X|NV\d\d?|[A-Z]{3,4}|N/A)$`)
+	gpuLabel        = lazy.Regexp(`^GPU\d+$`)
 )
 
 // readTopology splits at any white space, since a paste may turn tabs into spaces.
 func (c *Capture) readTopology(in *scanner) error {
 	matrix, afterCPUs, hasCPUs := strings.Cut(in.next(), "CPU Affinity")
 	columns := strings.Fields(matrix)
-	gpus := slices.DeleteFunc(slices.Clone(columns), func(label string) bool { return !gpuLabel.MatchString(label) })
+	gpus := slices.DeleteFunc(slices.Clone(columns), func(label string) bool { return !gpuLabel().MatchString(label) })
 	if len(gpus) > maxGPUs {
 		return in.errorf("there are more GPUs than the limit, %d", maxGPUs)
 	}
@@ -57,10 +57,10 @@ func (c *Capture) readTopology(in *scanner) error {
 		}
 		l.place = &place{toward: map[int]string{}, cpus: affinity[0], numa: affinity[1], adapters: len(columns) > len(gpus)}
 		for i, column := range columns {
-			if !topologyCell.MatchString(cells[1+i]) {
+			if !topologyCell().MatchString(cells[1+i]) {
 				return in.errorf("%s is not a cell of nvidia-smi %s", wording.Quote(cells[1+i]), commandTopology)
 			}
-			if gpuLabel.MatchString(column) && column != label {
+			if gpuLabel().MatchString(column) && column != label {
 				l.place.toward[atoi(strings.TrimPrefix(column, "GPU"))] = cells[1+i]
 			}
 		}
@@ -70,15 +70,15 @@ func (c *Capture) readTopology(in *scanner) error {
 }
 
 var (
-	gpuHeading = regexp.MustCompile(`^GPU (\d+): (.*) \(UUID: `)
-	linkLine   = regexp.MustCompile(`^Link (\d\d?): (?:(\d{1,4}(?:\.\d+)?) GB/s|<inactive>|Sleep)$`)
+	gpuHeading = lazy.Regexp(`^GPU (\d+): (.*) \(UUID: `)
+	linkLine   = lazy.Regexp(`^Link (\d\d?): (?:(\d{1,4}(?:\.\d+)?) GB/s|<inactive>|Sleep)$`)
 
 	errGPUList = errors.New("this is the list of nvidia-smi -L, which holds too few readings")
 )
 
 // readLinks reads one GPU's part of nvlink -s. Its heading is also a line of -L.
 func (c *Capture) readLinks(in *scanner) error {
-	heading := gpuHeading.FindStringSubmatch(in.next())
+	heading := gpuHeading().FindStringSubmatch(in.next())
 	in.skipBlank()
 	if line := strings.ToLower(in.peek()); !strings.HasPrefix(line, "link") && (!strings.Contains(line, "nvlink") || strings.Contains(line, "nvidia-smi")) {
 		return errGPUList
@@ -90,7 +90,7 @@ func (c *Capture) readLinks(in *scanner) error {
 	l.name, l.links = heading[2], nil
 	for ; strings.HasPrefix(in.peek(), "Link"); in.skipBlank() {
 		line := in.next()
-		cells := linkLine.FindStringSubmatch(line)
+		cells := linkLine().FindStringSubmatch(line)
 		if cells == nil {
 			return in.errorf("this line is cut off, or not from nvidia-smi %s: %s", commandLinks, wording.Quote(line))
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -71,7 +72,7 @@ func boxCommand(line string) Command {
 
 // boxRows holds the shape of a row of each table, with the cells of its lines
 // joined by single spaces. In it, # is a number and NAME is a profile's name.
-var boxRows = map[Command]*regexp.Regexp{
+var boxRows = map[Command]func() *regexp.Regexp{
 	commandProfiles:         rowPattern(`# MIG NAME # \d+/# (\d{1,6}(?:[.,]\d+)?) \w+ # # # # # #`),
 	commandInstances:        rowPattern(`# MIG NAME # # #:#`),
 	commandComputeProfiles:  rowPattern(`# # MIG (?:\dc\.)?NAME #\*? \d+/# # # # # # #`),
@@ -79,10 +80,11 @@ var boxRows = map[Command]*regexp.Regexp{
 }
 
 // boxRowStart matches a row of any of them, and none of the summary table.
-var boxRowStart = regexp.MustCompile(`^\|(\s+\d+){1,2}\s+MIG \d`)
+var boxRowStart = lazy.Regexp(`^\|(\s+\d+){1,2}\s+MIG \d`)
 
-func rowPattern(shape string) *regexp.Regexp {
-	return regexp.MustCompile("^" + strings.NewReplacer("#", `(\d{1,4})`, "NAME", `([1-8]g\.\d{1,4}gb[-+.,a-z]{0,24})`).Replace(shape) + "$")
+func rowPattern(shape string) func() *regexp.Regexp {
+	shape = strings.ReplaceAll(shape, "#", `(\d{1,4})`)
+	return lazy.Regexp("^" + strings.ReplaceAll(shape, "NAME", `([1-8]g\.\d{1,4}gb[-+.,a-z]{0,24})`) + "$")
 }
 
 // readBox reads one of the tables of nvidia-smi mig. Their widths vary by
@@ -117,7 +119,7 @@ func (c *Capture) readBox(in *scanner) error {
 }
 
 func (c *Capture) addRow(in *scanner, command Command, row string) error {
-	cells := boxRows[command].FindStringSubmatch(row)
+	cells := boxRows[command]().FindStringSubmatch(row)
 	if cells == nil {
 		return in.errorf("the row above is not one of nvidia-smi %s: %s", command, wording.Quote(row))
 	}
@@ -165,13 +167,13 @@ func mebibytes(gibibytes string) uint64 {
 }
 
 var (
-	placementStart = regexp.MustCompile(`^GPU\s+\d+\s+Profile`)
-	placementLine  = regexp.MustCompile(`^GPU\s+(\d+)\s+Profile ID\s+(\d{1,4})\s+Placements?\s*:\s*\{([\d, ]{0,200})\}:(\d{1,3})$`)
+	placementStart = lazy.Regexp(`^GPU\s+\d+\s+Profile`)
+	placementLine  = lazy.Regexp(`^GPU\s+(\d+)\s+Profile ID\s+(\d{1,4})\s+Placements?\s*:\s*\{([\d, ]{0,200})\}:(\d{1,3})$`)
 )
 
 func (c *Capture) readPlacements(in *scanner) error {
 	line := in.next()
-	cells := placementLine.FindStringSubmatch(line)
+	cells := placementLine().FindStringSubmatch(line)
 	if cells == nil {
 		return in.errorf("this line of nvidia-smi %s is cut off or damaged: %s", commandPlacements, wording.Quote(line))
 	}

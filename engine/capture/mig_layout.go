@@ -166,7 +166,7 @@ func (b *migBoard) inferRow(g *gpu, in *instance) profile.MIGRow {
 		if double {
 			size = 2
 		}
-		row.MemoryMB = cmp.Or(row.MemoryMB, uint64(atoi(profileName.FindStringSubmatch(row.Name)[2]))<<10)
+		row.MemoryMB = cmp.Or(row.MemoryMB, uint64(atoi(profileName().FindStringSubmatch(row.Name)[2]))<<10)
 	} else {
 		row.Name, size = b.nameRow(&row, g)
 		row.NVMLProfile = enumFor(row.Name, size > 1)

@@ -3,11 +3,11 @@ package capture
 import (
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/migsize"
 )
 
@@ -118,14 +118,14 @@ func (im *importer) knownBoard(g *gpu, listings []*listing) *migBoard {
 	return &migBoard{rows: mig.SupportedProfiles, width: mig.MaxGPUInstances, listed: true}
 }
 
-var profileName = regexp.MustCompile(`^([1-8])g\.(\d+)gb(.*)$`)
+var profileName = lazy.Regexp(`^([1-8])g\.(\d+)gb(.*)$`)
 
 // enumSuffixes gives the end of NVML's name for a profile by the end of nvidia-smi's.
 var enumSuffixes = map[string]string{"": "", "+me": "_REV1", "+gfx": "_GFX", "-me": "_NO_ME", "+me.all": "_ALL_ME"}
 
 // enumFor returns NVML's enum for a profile's name, or "" if it has none.
 func enumFor(name string, double bool) profile.GPUInstanceProfile {
-	parts := profileName.FindStringSubmatch(name)
+	parts := profileName().FindStringSubmatch(name)
 	if parts == nil {
 		return ""
 	}

@@ -3,7 +3,6 @@ package capture
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
 // Render returns the capture that nvidia-smi -q -x gives of a board at the
@@ -38,7 +38,7 @@ func render(board *profile.Board, overrides profile.Source, command Command) (*C
 	return c, nil
 }
 
-var listIndex = regexp.MustCompile(`\[\d+\]`)
+var listIndex = lazy.Regexp(`\[\d+\]`)
 
 // noteDifferences serves the board and reports each reading that does not come
 // back, so that the report is complete even for elements that no driver prints yet.
@@ -61,9 +61,9 @@ func (im *importer) noteDifferences(board *profile.Board) {
 			switch got := served.query.gpus[index].inOlderLayouts(path); {
 			case got == text || !im.KeepIdentifiers && isIdentifier(path):
 			case text != notAvailable:
-				missing[listIndex.ReplaceAllString(path, "")] = true
+				missing[listIndex().ReplaceAllString(path, "")] = true
 			case got != "":
-				extra[listIndex.ReplaceAllString(path, "")] = true
+				extra[listIndex().ReplaceAllString(path, "")] = true
 			}
 		}
 	}

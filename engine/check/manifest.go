@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
@@ -31,7 +31,7 @@ type Manifest struct {
 	nodes int
 }
 
-var manifestKey = regexp.MustCompile(`kind["']?\s*:\s*["']?ConfigMap\b|customConfig["']?\s*:`)
+var manifestKey = lazy.Regexp(`kind["']?\s*:\s*["']?ConfigMap\b|customConfig["']?\s*:`)
 
 // OpenManifest returns the documents inside a file, or nil if it is no manifest.
 func OpenManifest(source profile.Source) *Manifest {
@@ -81,7 +81,7 @@ func (m *Manifest) read(base int, chunk string) (isManifest bool) {
 	}
 	if doc.Root == nil {
 		for _, line := range lines(chunk) {
-			if at := manifestKey.FindStringIndex(line); at != nil && !strings.Contains(line[:at[0]], "#") {
+			if at := manifestKey().FindStringIndex(line); at != nil && !strings.Contains(line[:at[0]], "#") {
 				isManifest = true
 			}
 		}

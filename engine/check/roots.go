@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
@@ -27,7 +27,7 @@ func (p *pass) rootDevices() (all []*profile.Node) {
 	return all
 }
 
-var rootName = regexp.MustCompile(`^pci[0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}$`)
+var rootName = lazy.Regexp(`^pci[0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}$`)
 
 var rootComplexID = Rule{
 	ID: "root-complex-id", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
@@ -40,7 +40,7 @@ pcie_topology:
 `},
 	check: func(p *pass) {
 		for _, root := range p.rootComplexes() {
-			if id := root.Get("id"); id != nil && !rootName.MatchString(id.Text()) {
+			if id := root.Get("id"); id != nil && !rootName().MatchString(id.Text()) {
 				p.report(id, `%s is not a root complex's name in sysfs; write pciDDDD:BB, such as "pci0000:00"`, wording.Quote(id.Text()))
 			} else if p.lacks(root, "id") {
 				p.report(root, `this root complex has no id, so its GPUs do not count as sharing it; add one such as "pci0000:00"`)

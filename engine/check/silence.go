@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // silencer opens a comment that silences rules on its line.
-var silencer = regexp.MustCompile(`#\s*boardsmith:\s*ignore\b([\w\s,-]*)`)
+var silencer = lazy.Regexp(`#\s*boardsmith:\s*ignore\b([\w\s,-]*)`)
 
 type fileLine struct {
 	file string
@@ -41,7 +41,7 @@ func (p *pass) readSilences(doc *profile.Document) {
 		if comment < 0 {
 			continue
 		}
-		if match := silencer.FindStringSubmatchIndex(line[comment:]); match != nil {
+		if match := silencer().FindStringSubmatchIndex(line[comment:]); match != nil {
 			names, _, _ := strings.Cut(line[comment+match[2]:comment+match[3]], " --")
 			span := doc.Span(start+comment+match[0], start+comment+match[2]+len(strings.TrimRight(names, " ")))
 			p.silences[fileLine{doc.Name, span.Start.Line}] = &silence{span, strings.Fields(strings.ReplaceAll(names, ",", " "))}

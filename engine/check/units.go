@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
 // scale is a unit: what it measures, and how many of the smallest unit it is.
@@ -36,12 +36,12 @@ var scales = map[string]scale{
 	"%": {"share", 1},
 }
 
-var quantity = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([^\d\s.,]+)$`)
+var quantity = lazy.Regexp(`^(\d+(?:\.\d+)?) ?([^\d\s.,]+)$`)
 
 // convert returns a quantity such as "24Gi" as a number in key's unit, or "" if
 // it is not one or does not fit the key.
 func convert(text string, key *profile.Key) string {
-	match := quantity.FindStringSubmatch(text)
+	match := quantity().FindStringSubmatch(text)
 	if match == nil || key.Type != profile.Integer && key.Type != profile.Number {
 		return ""
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
@@ -210,9 +210,9 @@ func unfolded(n *profile.Node) string {
 func inJSON(n *profile.Node) bool { return n.Document().Root.Flow }
 
 var (
-	groupedDigits = regexp.MustCompile(`^\d{1,3}(,\d{3})+$`)
-	hexID         = regexp.MustCompile(`^(?i)(?:0x)?([0-9a-f]{8})$`)
-	lspciID       = regexp.MustCompile(`^(?i)([0-9a-f]{4}):([0-9a-f]{4})$`)
+	groupedDigits = lazy.Regexp(`^\d{1,3}(,\d{3})+$`)
+	hexID         = lazy.Regexp(`^(?i)(?:0x)?([0-9a-f]{8})$`)
+	lspciID       = lazy.Regexp(`^(?i)([0-9a-f]{4}):([0-9a-f]{4})$`)
 )
 
 // retyped returns text as a scalar of key's type, or "" if its meaning is unclear.
@@ -237,14 +237,14 @@ func retyped(key *profile.Key, text string) string {
 
 func renumbered(key *profile.Key, text string) string {
 	if key.Unit == pciIDUnit {
-		if match := lspciID.FindStringSubmatch(text); match != nil {
+		if match := lspciID().FindStringSubmatch(text); match != nil {
 			return "0x" + strings.ToUpper(match[2]+match[1])
 		}
-		if match := hexID.FindStringSubmatch(text); match != nil {
+		if match := hexID().FindStringSubmatch(text); match != nil {
 			return "0x" + match[1]
 		}
 	}
-	if groupedDigits.MatchString(text) {
+	if groupedDigits().MatchString(text) {
 		text = strings.ReplaceAll(text, ",", "")
 	}
 	value, err := strconv.ParseFloat(cmp.Or(convert(text, key), text), 64)

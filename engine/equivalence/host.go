@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -36,8 +36,8 @@ func finite(text string) (float64, bool) {
 }
 
 var (
-	memTotal   = regexp.MustCompile(`MemTotal:\s*(\d+(?:[.,]\d+)*)`)
-	memorySize = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?)\s*(?:([kmgt])i?b?)?$`)
+	memTotal   = lazy.Regexp(`MemTotal:\s*(\d+(?:[.,]\d+)*)`)
+	memorySize = lazy.Regexp(`(?i)^(\d+(?:\.\d+)?)\s*(?:([kmgt])i?b?)?$`)
 )
 
 // SetMemory sets the host's memory from the text of /proc/meminfo, a number of
@@ -55,14 +55,14 @@ func (f *Fingerprint) SetMemory(text string) error {
 }
 
 func parseMemory(text string) (uint64, error) {
-	if line := memTotal.FindStringSubmatch(text); line != nil {
+	if line := memTotal().FindStringSubmatch(text); line != nil {
 		kB, err := strconv.ParseUint(line[1], 10, 63)
 		if err != nil {
 			return 0, fmt.Errorf("MemTotal is %s, which is not a whole number of kB", wording.Quote(line[1]))
 		}
 		return kB, nil
 	}
-	size := memorySize.FindStringSubmatch(strings.TrimSpace(text))
+	size := memorySize().FindStringSubmatch(strings.TrimSpace(text))
 	if size == nil {
 		return 0, fmt.Errorf("%s is no memory size; give kB, a size such as 128GiB, or /proc/meminfo with its MemTotal line", wording.Quote(strings.TrimSpace(text)))
 	}

@@ -2,7 +2,6 @@ package profile
 
 import (
 	"fmt"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
@@ -21,7 +21,7 @@ import (
 // diagnosisBudget is how many bytes may be parsed in that search.
 const diagnosisBudget = 2 << 20
 
-var parserMessage = regexp.MustCompile(`(?s)^(?:.*?yaml: )?(?:line (\d+): )?(.*)`)
+var parserMessage = lazy.Regexp(`(?s)^(?:.*?yaml: )?(?:line (\d+): )?(.*)`)
 
 // diagnosis is the search for the cause of one syntax error.
 type diagnosis struct {
@@ -36,7 +36,7 @@ func (d *Document) reportSyntax(err error) {
 	if d.reportCharacter() {
 		return
 	}
-	parts := parserMessage.FindStringSubmatch(err.Error())
+	parts := parserMessage().FindStringSubmatch(err.Error())
 	named, _ := strconv.Atoi(parts[1])
 	problem := parts[2]
 	if d.Root != nil {

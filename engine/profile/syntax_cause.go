@@ -2,10 +2,10 @@ package profile
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
@@ -69,11 +69,11 @@ func (d *Document) reportUndecodable(named int, problem string) {
 	d.report(ruleid.Syntax, span, "", message)
 }
 
-var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+var unknownAnchor = lazy.Regexp(`^unknown anchor '(.*)' referenced`)
 
 // explain puts the parser's account of an error that no repair mends in plain words.
 func explain(problem string) string {
-	switch anchor := unknownAnchor.FindStringSubmatch(problem); {
+	switch anchor := unknownAnchor().FindStringSubmatch(problem); {
 	case anchor != nil:
 		return fmt.Sprintf("no anchor %s stands above this alias; add it to the value that is meant, or put this in quotes if it is text", wording.Quote("&"+anchor[1]))
 	case strings.Contains(problem, "incompatible YAML document"):

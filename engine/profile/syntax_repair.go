@@ -3,11 +3,11 @@ package profile
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -170,7 +170,7 @@ func (s *diagnosis) characterRepairs(failing line) (repairs []repair) {
 		"Use ordinary spaces", func(code string) string {
 			parts := strings.Split(code, `"`)
 			for outside := 0; outside < len(parts); outside += 2 {
-				parts[outside] = oddSpace.ReplaceAllString(parts[outside], " ")
+				parts[outside] = oddSpace().ReplaceAllString(parts[outside], " ")
 			}
 			return strings.Join(parts, `"`)
 		})
@@ -208,10 +208,10 @@ func (s *diagnosis) closingRepairs(l line) []repair {
 }
 
 var (
-	oddSpace  = regexp.MustCompile(`[\x{A0}\x{2000}-\x{200A}\x{202F}\x{3000}]`)
-	keyedLine = regexp.MustCompile(`^(\s*(?:- +)?\w+)(:\S| *= *|: +| +|$)`)
+	oddSpace  = lazy.Regexp(`[\x{A0}\x{2000}-\x{200A}\x{202F}\x{3000}]`)
+	keyedLine = lazy.Regexp(`^(\s*(?:- +)?\w+)(:\S| *= *|: +| +|$)`)
 	// unpartedKey is the end of a value and, with no comma between, the next key.
-	unpartedKey = regexp.MustCompile(`[^\s,{\[-] +"?\w+"?: `)
+	unpartedKey = lazy.Regexp(`[^\s,{\[-] +"?\w+"?: `)
 )
 
 // commaRepairs parts two members of a collection in brackets or braces.
@@ -223,7 +223,7 @@ func (s *diagnosis) commaRepairs(failing line) (repairs []repair) {
 		repairs = append(repairs, l.repair(at, at, ",", "Add the comma", "a comma is missing after a value on this line"))
 	}
 	const mostPlaces = 20
-	for _, match := range unpartedKey.FindAllStringIndex(failing.code, mostPlaces) {
+	for _, match := range unpartedKey().FindAllStringIndex(failing.code, mostPlaces) {
 		add(failing, match[0]+strings.IndexByte(failing.code[match[0]:], ' '))
 	}
 	if before := s.neighbour(failing, -1); before.index != failing.index {
@@ -236,7 +236,7 @@ func punctuationRepairs(l line) []repair {
 	if body := l.code[min(l.indent, len(l.code)):]; len(body) > 1 && body[0] == '-' && body[1] != ' ' && body[1] != '-' {
 		return []repair{l.repair(l.indent+1, l.indent+1, " ", "Add the space", "a space is missing after the dash")}
 	}
-	match := keyedLine.FindStringSubmatch(l.code)
+	match := keyedLine().FindStringSubmatch(l.code)
 	if match == nil {
 		return nil
 	}

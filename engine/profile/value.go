@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -208,10 +207,9 @@ func indent(lines []string, spaces int) []string {
 	return indented
 }
 
-var plainKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
 func spellKey(name string) string {
-	if kind, _ := resolvePlain(name); kind == String && plainKey.MatchString(name) {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+	if kind, _ := resolvePlain(name); kind == String && strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789") == "" {
 		return name
 	}
 	return Text(name).scalar

@@ -7,10 +7,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
 // MaxLinkBytes is the most that a link may hold once it is decompressed.
@@ -85,13 +86,13 @@ const (
 
 // linkStart matches a link that has a line to itself, or one too long to be
 // anything else, whatever follows it.
-var linkStart = regexp.MustCompile(`^\S*(#|%23)v\d+\.([\w%-]*[>)\]"'.]*(\n|\r|$)|[\w-]{32})`)
+var linkStart = lazy.Regexp(`^\S*(#|%23)v\d+\.([\w%-]*[>)\]"'.]*(\n|\r|$)|[\w-]{32})`)
 
 // IsLink reports whether text is a link, even a damaged one, rather than the
 // name or content of a file.
 func IsLink(text string) bool {
 	// The test for a key tells a link from a profile under a comment such as "#v1.0".
-	return linkStart.MatchString(strings.TrimSpace(text)) && !strings.Contains(text, ": ")
+	return linkStart().MatchString(strings.TrimSpace(text)) && !strings.Contains(text, ": ")
 }
 
 // linkData returns all that follows the label of a link of our version.

@@ -4,20 +4,21 @@ package migsize
 import (
 	"math"
 	"math/bits"
-	"regexp"
 	"strconv"
+
+	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
 // Units returns how many memory units a board of width compute slices has.
 func Units(width int) int { return 1 << bits.Len(uint(max(width, 1)-1)) }
 
-var sizedName = regexp.MustCompile(`^\d+g\.(\d+)gb`)
+var sizedName = lazy.Regexp(`^\d+g\.(\d+)gb`)
 
 // MemoryForName returns the memory_mb values that a row with this name may
 // have. A name that does not start like "1g.10gb" allows any but 0, and one
 // with an absurd size allows none.
 func MemoryForName(name string) (least, most uint64) {
-	match := sizedName.FindStringSubmatch(name)
+	match := sizedName().FindStringSubmatch(name)
 	if match == nil {
 		return 1, math.MaxUint64
 	}
