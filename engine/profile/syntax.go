@@ -61,7 +61,7 @@ func (d *Document) reportSyntax(err error) {
 		return
 	}
 	f := d.report(ruleid.Syntax, s.span(best.line), "", best.message)
-	if grade == convincing {
+	if grade >= uneven {
 		f.Fix = &finding.Fix{Title: best.title, File: d.Name, Edits: best.edits}
 	}
 }
@@ -118,7 +118,7 @@ func (s *diagnosis) firstFailing(named int, failure error) int {
 	low, high := named, named
 	for stride := 1; !fails(high); stride *= 2 {
 		if high == len(starts)-1 {
-			return named
+			return s.neighbour(line{index: len(starts)}, -1).index // the text ends inside brackets
 		}
 		low, high = high+1, min(high+stride, len(starts)-1)
 	}
@@ -136,6 +136,8 @@ const (
 	local
 	// parses: the document parses, but keys near the place are unknown.
 	parses
+	// uneven: all is well, but the block is not indented like the document's others.
+	uneven
 	convincing
 )
 
@@ -144,7 +146,7 @@ func (s *diagnosis) bestRepair(failing line) (best repair, top grade) {
 		if s.budget < 0 || top == convincing {
 			break
 		}
-		if g := s.grade(r, failing); g > top && (g == convincing || !r.distant) {
+		if g := s.grade(r, failing); g > top && (g >= uneven || !r.distant) {
 			best, top = r, g
 		}
 	}
@@ -180,13 +182,48 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 	}
 	bind(tree, Format(s.doc.Kind))
 	from, to := doc.lines.starts[min(r.line.index, last)], nextLine(text, doc.lines.starts[last])
+	var repaired *Node
 	for n := range tree.All() {
+		// A line that is indented further joins the text above it, hiding the fault.
+		if n.Type == String && !n.Quoted && n.start < from && n.end > from {
+			return useless
+		}
+		if repaired == nil && n.lead >= from && n.Parent != nil {
+			repaired = n
+		}
 		misplaced := n.Key == nil && tree.Key != nil || n.Mismatch() != ""
 		if n.lead >= from && n.lead < to && (misplaced || n.repeats()) {
 			return parses
 		}
 	}
+	if repaired != nil && !repaired.Parent.indentedAsUsual() {
+		return uneven
+	}
 	return convincing
+}
+
+// indentedAsUsual reports whether the collection, or the list that it is an entry
+// of, stands as far in from its key as most of its type do.
+func (n *Node) indentedAsUsual() bool {
+	if n.Parent != nil && n.Parent.Type == List {
+		n = n.Parent
+	}
+	if n.Parent == nil {
+		return n.column() == 0
+	}
+	root := n
+	for root.Parent != nil {
+		root = root.Parent
+	}
+	step := func(n *Node) int { return n.doc.column(n.start) - n.column() }
+	uses, most := map[int]int{}, 0
+	for other := range root.All() {
+		if other.Type == n.Type && other.Name != "" && !other.Flow && !other.Borrowed() {
+			uses[step(other)]++
+			most = max(most, uses[step(other)])
+		}
+	}
+	return n.Flow || uses[step(n)] == most
 }
 
 // repeats reports whether the value takes the place of an earlier one.

@@ -190,26 +190,40 @@ func (s *diagnosis) closingRepairs(l line) []repair {
 			closed -= len(open.unclosed)
 			continue
 		}
-		end, closer := len(open.code), open.unclosed[:1]
-		places := []int{end}
-		// A quote that was left open takes in the comment and brackets after it.
-		if quote := strings.LastIndex(open.code, closer); quote >= 0 && strings.ContainsAny(closer, `"'`) {
-			value, _, _ := strings.Cut(open.code[quote:], " #")
-			value = strings.TrimRight(value, " ")
-			places = []int{quote + len(value), quote + len(strings.TrimRight(value, "]}"))}
-		}
-		var repairs []repair
-		for _, at := range places {
-			repairs = append(repairs, open.repair(at, at, closer, "Add the closing "+closer, "a %s is missing on this line; close what it opens", closer))
-		}
-		return repairs
+		return open.closings()
 	}
 	return nil
 }
 
+// closings returns the ways to close what the line opens last, likeliest first.
+func (l line) closings() (repairs []repair) {
+	closer := l.unclosed[:1]
+	closeAt := func(at int) repair {
+		return l.repair(at, at, closer, "Add the closing "+closer, "a %s is missing on this line; close what it opens", closer)
+	}
+	quote := strings.LastIndex(l.code, closer)
+	if quote < 0 || !strings.ContainsAny(closer, `"'`) {
+		return []repair{closeAt(len(l.code))}
+	}
+	// A quote that was left open takes in the comment, the commas and the brackets after it.
+	value, _, _ := strings.Cut(l.code[quote:], " #")
+	values := []string{strings.TrimRight(value, " "), strings.TrimRight(value, " ]}")}
+	if first, _, more := strings.Cut(value, ","); more && len(l.unclosed) > 1 {
+		values = slices.Insert(values, 0, first)
+	}
+	for _, value := range values {
+		if len(value) > 1 && strings.ContainsAny(value[len(value)-1:], `"'`) {
+			repairs = append(repairs, l.repair(quote, quote+len(value), `"`+value[1:len(value)-1]+`"`,
+				"Make the quotes alike", "this text opens with one kind of quote and closes with the other; make them alike"))
+		}
+		repairs = append(repairs, closeAt(quote+len(value)))
+	}
+	return repairs
+}
+
 var (
 	oddSpace  = lazy.Regexp(`[\x{A0}\x{2000}-\x{200A}\x{202F}\x{3000}]`)
-	keyedLine = lazy.Regexp(`^(\s*(?:- +)?\w+)(:\S| *= *|: +| +|$)`)
+	keyedLine = lazy.Regexp(`^(\s*(?:- +)?\w+)(:\S| *[=;：] *|: +| +|$)`)
 	// unpartedKey is the end of a value and, with no comma between, the next key.
 	unpartedKey = lazy.Regexp(`[^\s,{\[-] +"?\w+"?: `)
 )
@@ -253,7 +267,11 @@ func punctuationRepairs(l line) []repair {
 	case strings.HasPrefix(gap, ":"):
 		return []repair{l.repair(key+1, key+1, " ", "Add the space", "a space is missing after the colon")}
 	}
-	return []repair{l.repair(key, key+len(gap), ": "[:min(len(gap)+1, 2)], "Add the colon", "a colon is missing after the key")}
+	colon := ": "
+	if value == "" {
+		colon = ":"
+	}
+	return []repair{l.repair(key, key+len(gap), colon, "Add the colon", "a colon is missing after the key")}
 }
 
 // indentRepairs lines the line up with those around it.

@@ -60,6 +60,8 @@ func TestASlipOnAnyLineIsReportedThereAndMended(t *testing.T) {
 		"no colon":            {swap(":", ""), "colon"},
 		"no space":            {swap(": ", ":"), "space is missing"},
 		"equals sign":         {swap(": ", " = "), "colon"},
+		"semicolon":           {swap(":", ";"), "colon"},
+		"unlike quotes":       {func(line string) string { return swap(`0"`, "0'")(swap(`1"`, "1'")(line)) }, "make them alike"},
 		"bare dash":           {swap("- ", "-"), "after the dash"},
 		"no comma":            {swap(", minor", " minor"), "comma"},
 		"open quote":          {dropLast(`"`), `a " is missing`},
@@ -138,6 +140,17 @@ func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
     power:
       base_mw: 1
 `
+	const lists = `nvlink:
+  switches:
+    - {bdf: "0000:F0:00.0", device_id: 1}
+    - {bdf: "0000:F1:00.0"}
+  device_links:
+    - index: 0
+      links:
+        - link: 0
+          remote_index: 1
+    - {index: 1}
+`
 	shift := func(first, last int, from, to string) string {
 		lines := strings.Split(wellFormed, "\n")
 		for i := first - 1; i < last; i++ {
@@ -162,6 +175,11 @@ func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
 		{strings.Replace(twoBlocks, " volatile", "volatile", 1), twoBlocks, 4, "indent it by 6"},
 		{strings.Replace(twoBlocks, "volatile", "  volatile", 1), twoBlocks, 4, "indent it by 6"},
 		{strings.Replace(twoBlocks, "  volatile", "volatile", 1), twoBlocks, 4, "indent it by 6"},
+		{strings.Replace(lists, "- link", "  - link", 1), lists, 8, "indent it by 8"},
+		{strings.Replace(lists, "  - link", "- link", 1), lists, 8, "indent it by 8"},
+		{strings.Replace(lists, "  - {bdf", "- {bdf", 1), lists, 3, "indent it by 4"},
+		{strings.Replace(lists, `0",`, "0,", 1), lists, 3, `a " is missing`},
+		{strings.Replace(lists, "index: 1}", "index: 1", 1), lists, 10, "a } is missing"},
 		{shift(21, 24, " ", "   "), wellFormed, 21, "indent it by 4, and move the 3 below it"},
 	} {
 		got := parse(c.text).Findings
@@ -170,6 +188,13 @@ func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
 		} else if mended, _ := finding.Apply(c.text, got[0].Fix.Edits); mended != c.mended {
 			t.Errorf("%v is mended to:\n%s", got, mended)
 		}
+	}
+}
+
+func TestAStrayLineIsNotJoinedToTheValueAbove(t *testing.T) {
+	got := parse("system:\n  cuda_version: 12\n  ...\n  num_devices: 2\n").Findings
+	if len(got) != 1 || got[0].Start.Line != 3 || got[0].Fix != nil {
+		t.Errorf("got %v", got)
 	}
 }
 
