@@ -47,6 +47,30 @@ func TestSoundBoardsDrawOnlyAFewHints(t *testing.T) {
 	}
 }
 
+func TestAKeyThatAMIGTableLacksDrawsOneFindingAtMost(t *testing.T) {
+	a30, _ := profiles.Lookup("a30")
+	board := strings.Replace(a30.Profile, `mode_current: "disabled"`, `mode_current: "enabled"`+"\n    gpu_instances: [{profile: \"1g.6gb\", count: 4}]", 1)
+	table := profile.Parse(profile.KindMIG, profile.Source{Name: "table", Data: []byte(a30.Table)})
+	for n := range table.Root.Get("supported_profiles[0]").All() {
+		if n.Name == "" {
+			continue
+		}
+		for _, edit := range []*profile.Editor{table.Edit().Remove(n.Path()), table.Edit().Rename(n.Path(), n.Name+"x")} {
+			text, err := edit.Text()
+			if found := grave(Run(Example{Profile: board, Table: text}.Input()).Findings); err != nil || len(found) > 1 {
+				t.Errorf("without %s (%v):%s", n.Path(), err, listed(found))
+			}
+		}
+	}
+}
+
+func TestAGH200IsNotHeldToTheMemoryInItsName(t *testing.T) {
+	found := Run(profileInput(head + "\ndevice_defaults:\n  name: NVIDIA GH200 480GB\n  memory: {total_bytes: 102625181696}\n")).Findings
+	if slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule == nameMismatch.ID }) {
+		t.Errorf("got:%s", listed(found))
+	}
+}
+
 func TestEachLimitDrawsOneError(t *testing.T) {
 	for name, text := range files(t, "limits/*.yaml") {
 		if found := grave(Run(profileInput(text)).Findings); len(found) != 1 || found[0].Rule != ruleid.Limit {

@@ -142,9 +142,12 @@ func nameWords(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
 }
 
-// nameGiB returns the memory size in a name such as "A100-SXM4-80GB", or 0.
+// nameGiB returns the GPU's memory size in a name such as "A100-SXM4-80GB", or 0.
 func nameGiB(name string) float64 {
 	for _, word := range nameWords(name) {
+		if word == "gh200" {
+			return 0 // its name gives the memory of its CPU
+		}
 		if size, ok := strings.CutSuffix(word, "gb"); ok {
 			if gigabytes, err := strconv.Atoi(size); err == nil {
 				return float64(gigabytes)

@@ -39,7 +39,12 @@ var otherNames = map[string][]string{
 	"memory":       {"fb_memory"},
 	"index":        {"id", "idx", "gpu"},
 
-	"device_defaults": {"defaults"},
+	"device_defaults":    {"defaults"},
+	"mode_current":       {"enabled"},
+	"supported_profiles": {"profiles"},
+	"profile":            {"name"},
+	"profile_id":         {"id"},
+	"multiprocessors":    {"sm", "sms", "sm_count"},
 }
 
 func guessKey(n *profile.Node) guess {
@@ -127,6 +132,8 @@ func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 		path, distance := route(n.Parent, key)
 		switch {
 		case !sameShape(n, key), !telling && distance > 1 && name != "uuid":
+		// Nor does "enabled" point to infiniband from the other end of the file.
+		case key.Status != profile.Read && distance > 1 && !strings.Contains(name, "_") && len(n.Children) == 0:
 		case best.key == nil || distance < least:
 			best, least = guess{key: key, path: path, sure: path != ""}, distance
 		case distance == least:

@@ -121,7 +121,7 @@ devices:
 	check: func(p *pass) {
 		for _, entry := range items(p.entries()) {
 			n := p.get(entry, "uuid")
-			if rest, prefixed := strings.CutPrefix(n.Text(), "GPU-"); n.Text() == "" || prefixed && rest == grouped(rest) || p.full() {
+			if rest, prefixed := strings.CutPrefix(n.Text(), "GPU-"); n.Text() == "" || prefixed && rest != "" && rest == grouped(rest) || p.full() {
 				continue
 			}
 			const problem = "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write %s"

@@ -85,7 +85,7 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 	case len(last.Children) > 0:
 		// What it seems to lack is probably in the first.
 		p.condemn(last)
-		if last.Sound() {
+		if !slices.ContainsFunc(slices.Collect(last.All()), (*profile.Node).Faulty) {
 			p.causes[last] = f
 		}
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -61,12 +62,12 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 }
 
 // collides reports whether f is a collision that arose because the stray key
-// left its entry's minor number to its index, or its index or id at 0.
+// left its entry's minor number to its index, or its index, id or start at 0.
 func (s stray) collides(f *finding.Finding) bool {
 	if f.Rule == ruleid.MinorCollision && len(f.Related) > 0 && strings.HasSuffix(s.meant, ".minor_number") {
 		return f.Related[0].Span == s.node.Parent.Nearest("index").Site()
 	}
-	if len(f.Related) == 0 || !strings.HasSuffix(s.meant, "id") && !strings.HasSuffix(s.meant, "index") {
+	if len(f.Related) == 0 || !slices.ContainsFunc([]string{"id", "index", "start"}, func(key string) bool { return strings.HasSuffix(s.meant, key) }) {
 		return false
 	}
 	entry := s.node.Parent.Site()

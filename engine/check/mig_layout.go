@@ -155,19 +155,20 @@ var migUnknownProfile = Rule{
 				advice = "did you mean " + wording.Quote(near) + "?"
 			}
 			f := l.lost(p, at, "the MIG table has no %s, so this entry is skipped; %s", what, advice).Note(l.gpu.rows.Mark(), "the table")
-			if near != "" && e.Name != "" && !widthsDiffer(e.Name, near) && l.renameWorks(i, near) {
+			if near != "" && e.Name != "" && !kindsDiffer(e.Name, near) && l.renameWorks(i, near) {
 				p.fix(f, at.Document(), "Change to "+wording.Quote(near), func(e *profile.Editor) { e.Set(at.Path(), profile.Text(near)) })
 			}
 		}
 	}),
 }
 
-// widthsDiffer reports whether two names claim different numbers of slices. To
-// swap one for the other is a decision for the author, not a fix.
-func widthsDiffer(a, b string) bool {
-	widthA, okA := migtext.NamedSlices(a)
-	widthB, okB := migtext.NamedSlices(b)
-	return okA && okB && widthA != widthB
+// kindsDiffer reports whether the name that is near claims another number of
+// slices, or adds an ending such as +me. To swap one for the other is a decision
+// for the author, not a fix.
+func kindsDiffer(name, near string) bool {
+	width, named := migtext.NamedSlices(name)
+	nearWidth, nearNamed := migtext.NamedSlices(near)
+	return named && nearNamed && width != nearWidth || strings.HasSuffix(name, "gb") && !strings.HasSuffix(strings.ToLower(near), "gb")
 }
 
 // offers lists the table's rows in the way in which an entry names them.

@@ -243,7 +243,7 @@ var migEngines = Rule{
 	check: func(p *pass) {
 		for _, t := range p.migTables() {
 			for _, kind := range migEngineKinds {
-				if whole := t.Whole(); whole != nil && p.trusted(t.list.At(whole.Index)) {
+				if whole := t.Whole(); whole != nil && t.list.At(whole.Index).Sound() && p.trusted(t.list.At(whole.Index)) {
 					p.checkShares(t, kind.key, kind.count, true, whole, t.list.At(whole.Index).Get(kind.key))
 				}
 				for row, n := range t.sound() {
@@ -259,7 +259,7 @@ var migEngines = Rule{
 // checkShares compares what the rows have at key with what their container has
 // at limit. If several have too much, it is the limit that is wrong.
 func (p *pass) checkShares(t writtenTable, key string, count func(*mig.Row) int, divided bool, container *mig.Row, limit *profile.Node) {
-	if limit == nil || !p.sound(limit) {
+	if limit == nil || number(limit) < 0 || !p.sound(limit) {
 		return
 	}
 	var over []mig.Request

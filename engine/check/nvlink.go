@@ -29,6 +29,9 @@ func (p *pass) nvlink() *profile.Node {
 	return nil
 }
 
+// wiringKeys are those of nvlink that give GPUs their links.
+var wiringKeys = []string{"links_per_gpu", "switches", "links", "device_links"}
+
 var nvlinkUnused = Rule{
 	ID: "nvlink-unused", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
 	Doc: "What `nvlink` says gives some GPU its links. `links_per_gpu` needs a switch with an address to wire them to, switches need links, " +
@@ -55,7 +58,7 @@ nvlink:
 				Note(p.root.Nearest(model.GPUs[0].LinksPath).Mark(), "the entry that counts")
 			p.condemn(links)
 		}
-		for _, name := range []string{"links_per_gpu", "switches", "links", "device_links"} {
+		for _, name := range wiringKeys {
 			if !p.known(nvlink, name) {
 				return
 			}
@@ -289,6 +292,14 @@ func notUint32(text string) bool {
 }
 
 func (p *pass) checkErrorLinks() {
+	// Wiring that gives no GPU a link has its own finding.
+	nvlink := p.member(p.root, "nvlink")
+	if !slices.ContainsFunc(p.wiring().GPUs, func(gpu wiring.GPU) bool { return len(gpu.Links) > 0 }) &&
+		slices.ContainsFunc(wiringKeys, func(key string) bool {
+			return !p.known(nvlink, key) || nvlink.Get(key) != nil && !idle(nvlink.Get(key))
+		}) {
+		return
+	}
 	for _, d := range p.devices("nvlink_error") {
 		for _, n := range items(d.value("nvlink_error.links")) {
 			has := func(gpu wiring.GPU) bool { return gpu.Link(int(number(n))) != nil }

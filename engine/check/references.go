@@ -14,17 +14,17 @@ import (
 
 // distinct are the lists whose entries a field tells apart, and what becomes of
 // two that it does not.
-var distinct = map[string]struct{ field, also, effect string }{
-	"device_links":   {"index", "", "only the last counts"},
-	"links":          {"link", "", "NVML reports only the first"},
-	"devices":        {"uuid", "", "tools that ignore letter case take them for one GPU"},
-	"switches":       {"uuid", "", "they are taken for one switch"},
-	"controls":       {"fan", "", "only one counts"},
-	"supported":      {"id", "", "only one counts"},
-	"processes":      {"pid", "type", "the process is listed twice"},
-	"root_complexes": {"id", "", "Mokka's sysfs tree cannot hold both"},
-	"domains":        {"uuid", "", "their nodes report one domain"},
-	"cliques":        {"id", "", "their nodes report one clique"},
+var distinct = map[string]struct{ field, effect string }{
+	"device_links":   {"index", "only the last counts"},
+	"links":          {"link", "NVML reports only the first"},
+	"devices":        {"uuid", "tools that ignore letter case take them for one GPU"},
+	"switches":       {"uuid", "they are taken for one switch"},
+	"controls":       {"fan", "only one counts"},
+	"supported":      {"id", "only one counts"},
+	"processes":      {"pid", "the process is listed twice"},
+	"root_complexes": {"id", "Mokka's sysfs tree cannot hold both"},
+	"domains":        {"uuid", "their nodes report one domain"},
+	"cliques":        {"id", "their nodes report one clique"},
 }
 
 var duplicateEntry = Rule{
@@ -49,8 +49,9 @@ device_defaults:
 				if list.Key.Item.Get(by.field).Type == profile.Integer {
 					id[0] = cmp.Or(id[0], "0")
 				}
-				if by.also != "" {
-					id[1] = entry.Get(by.also).Text()
+				// A process that computes and draws is listed once for each.
+				if by.field == "pid" {
+					id[1] = cmp.Or(entry.Get("type").Text(), string(profile.ProcessCompute))
 				}
 				switch other := first[id]; {
 				case id[0] == "" || p.full() || !p.known(entry, by.field):

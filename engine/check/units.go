@@ -27,6 +27,7 @@ var scales = map[string]scale{
 	"mi": {"memory", 1 << 20}, "mib": {"memory", 1 << 20}, "mb": {"memory", 1 << 20},
 	"gi": {"memory", 1 << 30}, "gib": {"memory", 1 << 30}, "gb": {"memory", 1 << 30},
 	"ti": {"memory", 1 << 40}, "tib": {"memory", 1 << 40}, "tb": {"memory", 1 << 40},
+	"m": {"memory", 1 << 20}, "g": {"memory", 1 << 30},
 	"mw": {"power", 1}, "w": {"power", 1e3}, "watts": {"power", 1e3}, "kw": {"power", 1e6},
 	"hz": {"clock", 1}, "khz": {"clock", 1e3}, "mhz": {"clock", 1e6}, "ghz": {"clock", 1e9},
 	"mb/s": {"speed", 1}, "gb/s": {"speed", 1e3},
@@ -48,6 +49,10 @@ func convert(text string, key *profile.Key) string {
 	from, to := scales[strings.ToLower(match[2])], scales[strings.ToLower(key.Unit)]
 	amount, err := strconv.ParseFloat(match[1], 64)
 	if err != nil || from.measure == "" || from.measure != to.measure {
+		return ""
+	}
+	// Gb/s counts bits and GB/s bytes, if the author tells them apart.
+	if from.measure == "speed" && strings.Contains(match[2], "B") != strings.Contains(key.Unit, "B") {
 		return ""
 	}
 	if amount = amount * from.size / to.size; key.Type == profile.Integer {
@@ -103,12 +108,12 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key == nil || n.Key.Unit == "" || n.Type != profile.Integer || n.Key.Status != profile.Read {
+			if n.Key == nil || n.Key.Unit == "" || n.Key.Type != profile.Integer || n.Key.Status != profile.Read {
 				continue
 			}
 			for _, slip := range unitSlips {
 				if slip.unit == n.Key.Unit && slip.holds(n) && strings.Contains(n.Key.Name, slip.keys) && p.sound(n) && !p.full() {
-					p.reportSlip(n, slip)
+					p.reportSlip(n, p.forBAR1(n, slip))
 				}
 			}
 		}
@@ -117,18 +122,34 @@ device_defaults:
 
 func (s unitSlip) holds(n *profile.Node) bool { return number(n) >= s.least && number(n) < s.most }
 
+// forBAR1 tells a BAR1 of 256 MiB from one of 256 GiB, which both exist. The
+// larger kind is the GPU's memory rounded up to a power of two.
+func (p *pass) forBAR1(n *profile.Node, slip unitSlip) unitSlip {
+	if slip.meant != "GiB" || n.Parent.Key.Name != "bar1_memory" || number(n) < 256 {
+		return slip
+	}
+	gibibytes := number(cmp.Or(n.Parent.Parent.Get("memory.total_bytes"), p.defaults().Get("memory.total_bytes")))
+	for gibibytes >= 1<<10 {
+		gibibytes /= 1 << 10
+	}
+	if number(n) > 2*gibibytes {
+		slip.meant = "MiB"
+	}
+	return slip
+}
+
 func (p *pass) reportSlip(n *profile.Node, slip unitSlip) {
-	inUnit := func(n *profile.Node) string { return convert(n.Text()+slip.meant, n.Key) }
+	converted := func(n *profile.Node) string { return convert(digits(number(n))+slip.meant, n.Key) }
 	f := p.report(n, "%s counts %s, so %s is no real board's figure; for %[3]s %s, write %s",
-		cmp.Or(n.Key.Name, n.Parent.Name), slip.unit, n.Text(), slip.meant, inUnit(n))
-	edits := []finding.Edit{newValue(n, inUnit(n))}
+		cmp.Or(n.Key.Name, n.Parent.Name), slip.unit, n.Text(), slip.meant, converted(n))
+	edits := []finding.Edit{newValue(n, converted(n))}
 	// The figures beside it are in the same unit if they are of its size.
 	small := !math.IsInf(slip.most, 1) && slip.least < 1e5
 	for _, other := range n.Parent.Children {
-		if other.Key != nil && other.Key.Unit == slip.unit && other.Type == profile.Integer && other.ShadowedBy == nil && p.sound(other) &&
+		if other.Key != nil && other.Key.Unit == slip.unit && other.Key.Type == profile.Integer && other.ShadowedBy == nil && p.sound(other) &&
 			(slip.holds(other) || small && number(other) > 0 && number(other) < slip.most) {
 			p.condemn(other)
-			edits = append(edits, newValue(other, inUnit(other)))
+			edits = append(edits, newValue(other, converted(other)))
 		}
 	}
 	if len(edits) > 1 {

@@ -15,9 +15,15 @@ func checkRows(rows []MIGRow, width int, owner, widthAt *Node) {
 		return
 	}
 	names, enums, ids := seen[string]{}, seen[GPUInstanceProfile]{}, seen[int]{}
+	// Of two rows with one enum, the one whose name bears it out keeps it.
+	for i := range rows {
+		if row := &rows[i]; enums[row.NVMLProfile] == nil && startingDigit(row.Name) == row.NVMLProfile.Slices() {
+			enums[row.NVMLProfile] = owner.item("supported_profiles", i).Get("nvml_profile")
+		}
+	}
 	for i := range rows {
 		row, n := &rows[i], owner.item("supported_profiles", i)
-		if n.Type == Null {
+		if len(n.Children) == 0 {
 			n.refuse(ruleid.MIGRow, "", "this row is empty; fill it in or remove its dash")
 			continue
 		}
@@ -28,10 +34,10 @@ func checkRows(rows []MIGRow, width int, owner, widthAt *Node) {
 		}
 		ids.claim(ruleid.MIGDuplicate, row.ProfileID, n, "profile_id", "rows")
 		shape := rowShape{string(row.NVMLProfile), &gpuInstanceProfiles.Vocabulary, row.NVMLProfile.Slices(), row.Slices, row.Instances}
-		slices := shape.check(n, width, "board", widthAt)
-		if shape.width > 0 {
+		if shape.width > 0 && shape.width <= width {
 			enums.claim(ruleid.MIGDuplicate, row.NVMLProfile, n, "nvml_profile", "rows")
 		}
+		slices := shape.check(n, width, "board", widthAt)
 		checkRowMemory(row, n)
 		checkPlacements(row.Placements, migsize.Units(width), n)
 		checkComputeRows(row.ComputeInstances, slices, n)
@@ -50,6 +56,9 @@ type rowShape struct {
 // row's width, or the greatest possible if that is in doubt.
 func (s rowShape) check(n *Node, room int, container string, roomAt *Node) int {
 	switch {
+	case !n.sound("nvml_profile"):
+	case s.enum == "":
+		n.refuse(ruleid.MIGRow, "nvml_profile", `this entry needs an nvml_profile, such as "1_SLICE"`)
 	case s.width == 0:
 		n.refuse(ruleid.MIGRow, "nvml_profile", "nvml_profile %s is not one of NVML's profiles%s", wording.Quote(s.enum),
 			didYouMean(s.enum, s.words.Words, `; write one such as "1_SLICE"`))
@@ -62,7 +71,10 @@ func (s rowShape) check(n *Node, room int, container string, roomAt *Node) int {
 		n.refuse(ruleid.MIGRow, "slices", "slices is %d, but %s is %d wide; make them agree", s.slices, s.enum, s.width).
 			Note(n.Nearest("nvml_profile").Mark(), "the row's nvml_profile")
 	default:
-		if most := room / s.width; s.instances < 1 || s.instances > most {
+		switch most := room / s.width; {
+		case s.instances == 0 && n.Get("instances") == nil:
+			n.refuse(ruleid.MIGRow, "instances", "this entry needs instances, from 1 to %d", most)
+		case s.instances < 1 || s.instances > most:
 			n.refuse(ruleid.MIGRow, "instances", "instances is %d, but must be from 1 to %d: the %s has %d slices and each takes %d",
 				s.instances, most, container, room, s.width)
 		}
@@ -91,6 +103,8 @@ func checkPlacements(placements []Placement, units int, row *Node) {
 	for i, p := range placements {
 		switch n := row.item("placements", i); {
 		case !n.sound("start", "size"):
+		case p.Size == 0:
+			n.refuse(ruleid.MIGPlacement, "size", "a placement needs a size above 0, which counts the board's %d memory units", units)
 		case bits.OnesCount32(p.Size) != 1:
 			n.refuse(ruleid.MIGPlacement, "size", "size %d is not a power of two; it counts the board's %d memory units, not compute slices, so try %d",
 				p.Size, units, min(migsize.Units(int(p.Size)), units))

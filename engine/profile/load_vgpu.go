@@ -51,6 +51,10 @@ func checkVGPUTypes(types []VGPUType, n *Node) {
 	ids, names := seen[uint32]{}, seen[string]{}
 	for i, t := range types {
 		at := n.item("vgpu.types", i)
+		if len(at.Children) == 0 {
+			at.refuse(ruleid.VGPUHost, "", "this vGPU type is empty; fill it in or remove its dash")
+			continue
+		}
 		if t.ID == 0 {
 			at.refuse(ruleid.VGPUHost, "id", "a vGPU type needs an id other than 0")
 		} else {

@@ -48,6 +48,8 @@ type Node struct {
 	// badKey is set if the value's key is one that JSON cannot have.
 	badKey bool
 	faulty bool
+	// lacking is set if loading found fault with what the value leaves out.
+	lacking bool
 }
 
 type extent struct{ start, end int }
@@ -199,9 +201,10 @@ func (n *Node) Faulty() bool {
 	return false
 }
 
-// Sound reports whether neither the value nor any inside it is faulty.
+// Sound reports whether neither the value nor any inside it is faulty, or lacks
+// a key that the load needs.
 func (n *Node) Sound() bool {
-	return !n.Faulty() && n.each(func(inner *Node) bool { return !inner.faulty })
+	return !n.Faulty() && n.each(func(inner *Node) bool { return !inner.faulty && !inner.lacking })
 }
 
 // Merged reports whether a << key brought the value into its block.

@@ -39,6 +39,8 @@ func (n *Node) refuse(rule, path, format string, args ...any) *finding.Finding {
 	place := keypath.Join(n.Path(), path)
 	if written := n.find(path); written != nil {
 		place, written.faulty = written.Path(), true
+	} else {
+		at.lacking = true
 	}
 	return n.doc.report(rule, at.Mark(), place, fmt.Sprintf(format, args...))
 }
@@ -46,7 +48,8 @@ func (n *Node) refuse(rule, path, format string, args ...any) *finding.Finding {
 // collide reports that the value at n is one that other already has. Either
 // may be the block that leaves the value to its default.
 func (n *Node) collide(rule string, other *Node, note, format string, args ...any) *finding.Finding {
-	n.faulty = n.Type != Block && n.Type != Null
+	n.lacking = n.Type == Block || n.Type == Null
+	n.faulty = !n.lacking
 	f := n.doc.report(rule, n.Site(), n.Path(), fmt.Sprintf(format, args...))
 	if other != nil {
 		f.Note(other.Site(), "%s", note)
@@ -83,7 +86,7 @@ func (s seen[V]) claim(rule string, value V, owner *Node, key, siblings string) 
 		shown = wording.Quote(text)
 	}
 	switch other := s[value]; {
-	case other == nil:
+	case other == nil, other == at:
 		s[value] = at
 	case owner.Get(key) == nil:
 		at.collide(rule, other, "first used here", "two %s have %s %s, which is what leaving it out means; give this one its own", siblings, key, shown)

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
@@ -176,6 +177,8 @@ func typeAdvice(n *Node) string {
 		return "; put it in quotes"
 	case key.Type == List:
 		return "; put it in [brackets]"
+	case strings.HasSuffix(key.Name, "major") && numeric && number != math.Trunc(number):
+		return "; the part after the dot goes in " + strings.TrimSuffix(key.Name, "major") + "minor"
 	case key.Type == Integer && numeric && number != math.Trunc(number):
 		return "; round it"
 	case key.Type == Integer && numeric:
