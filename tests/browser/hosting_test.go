@@ -53,6 +53,31 @@ func TestAnExportWorksUnderASubPathAndThenOffline(t *testing.T) {
 	p.WaitText(output, "Mine")
 }
 
+func TestThePageOpensWhenItsHostHangsOrFails(t *testing.T) {
+	for name, fail := range map[string]http.HandlerFunc{
+		"hangs": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"fails": func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no upstream", http.StatusBadGateway) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var down atomic.Bool
+			pages := newSite(t, Program(t), "")
+			p, _ := hostedBy(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if down.Load() {
+					fail(w, r)
+				} else {
+					pages.ServeHTTP(w, r)
+				}
+			}), "/")
+			p.Visit(p.URL)
+			rename(p, "Mine")
+			p.Wait(`() => navigator.serviceWorker.ready`)
+			down.Store(true)
+			p.Visit(p.URL)
+			p.WaitText(output, "Mine")
+		})
+	}
+}
+
 func TestANewVersionIsOfferedAndKeepsTheDraft(t *testing.T) {
 	var served atomic.Pointer[site.Site]
 	program := Program(t)

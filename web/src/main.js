@@ -47,7 +47,7 @@ async function fetchProgram() {
   const response = await fetch(settings.wasm ?? "");
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   followProgress(response.clone(), Number(settings.wasmBytes)).catch(() => {});
-  // The browser keeps its compiled code for the next visit only with the response as it came.
+  // As it came, the response reaches the compiler without passing through any script.
   if (response.headers.get("Content-Type") === WASM_TYPE) return response;
   // Not every file host knows the type.
   return new Response(response.body, { headers: { "Content-Type": WASM_TYPE } });

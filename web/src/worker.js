@@ -1,6 +1,6 @@
 // The service worker, which keeps the page for use offline. The network always
 // comes first for the page itself, so an old version is never served while
-// the host can be reached.
+// the host answers.
 
 /**
  * The little of a worker's scope that is used here. TypeScript cannot mix its
@@ -17,6 +17,8 @@ const home = worker.registration.scope;
 // Several copies of the site may share a host.
 const prefix = `boardsmith ${home} `;
 const cacheName = prefix + VERSION;
+/** How many milliseconds the host has to answer. A network that is up but leads nowhere would take minutes to fail. */
+const PATIENCE = 3000;
 
 async function install() {
   const cache = await caches.open(cacheName);
@@ -28,13 +30,22 @@ async function activate() {
   for (const name of await caches.keys()) {
     if (name.startsWith(prefix) && name !== cacheName) await caches.delete(name);
   }
-  for (const page of await worker.clients.matchAll({ includeUncontrolled: true })) {
-    if (page.url.startsWith(home)) page.postMessage(VERSION);
+  for (const client of await worker.clients.matchAll({ includeUncontrolled: true })) {
+    if (client.url.startsWith(home)) client.postMessage(VERSION);
   }
 }
 
 /** @param {RequestInfo} request */
 const kept = (request) => caches.match(request, { cacheName, ignoreVary: true });
+
+/** @param {Request} request */
+async function page(request) {
+  const fresh = fetch(request, { cache: "no-cache" });
+  /** @type {Response | undefined} */
+  const answer = await Promise.race([fresh.catch(() => undefined), new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
+  // A proxy answers with a status of 500 or more for a host that is down.
+  return answer && answer.status < 500 ? answer : ((await kept(home)) ?? fresh);
+}
 
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
@@ -42,7 +53,7 @@ worker.addEventListener("fetch", (event) => {
   const { request } = event;
   const path = request.url.slice(home.length).replace(/[?#].*/, "");
   if (path === "" || path === "index.html") {
-    event.respondWith(fetch(request, { cache: "no-cache" }).catch(async () => (await kept(home)) ?? Response.error()));
+    event.respondWith(page(request));
   } else if (ASSETS.includes(path)) {
     event.respondWith(kept(request).then((response) => response ?? fetch(request)));
   }

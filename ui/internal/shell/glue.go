@@ -54,6 +54,8 @@ func (p *page) changed(app.Value, []app.Value) any {
 		rendered := make(chan struct{})
 		p.ctx.Dispatch(func(ctx app.Context) {
 			p.act(func() {})
+			// go-app renders no sooner than 8 ms after the event, and this makes use of them.
+			p.drawn = p.draw()
 			ctx.Defer(func(app.Context) { close(rendered) })
 		})
 		<-rendered

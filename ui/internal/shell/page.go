@@ -47,6 +47,8 @@ type page struct {
 	busy      bool
 	handlers  []func(panel.Event)
 	listening map[string]bool
+	// drawn is the next render's result, if that was worked out ahead.
+	drawn app.UI
 }
 
 // Run shows the page with these result tabs, the first in front.
@@ -76,7 +78,7 @@ func (p *page) OnMount(ctx app.Context) {
 // act is the way into the page for every event. It brings the workspace up to
 // date with the editor, runs the handler, and brings the editor up to date.
 func (p *page) act(handle func()) {
-	p.busy = true
+	p.busy, p.drawn = true, nil
 	p.guard(func() { p.editor.pull(&p.workspace) })
 	p.guard(handle)
 	p.guard(func() { p.editor.push(&p.workspace) })
@@ -97,13 +99,22 @@ func (p *page) guard(run func()) {
 	run()
 }
 
-// Render draws the whole page. go-app matches children by position, so nothing
-// on the way to the editor's container may come and go.
+// Render implements [app.Composer].
 func (p *page) Render() app.UI {
-	p.busy, p.handlers = true, p.handlers[:0]
 	if p.ctx.Context != nil {
 		p.ctx.Defer(p.rendered)
 	}
+	drawn := p.drawn
+	if p.drawn = nil; drawn == nil {
+		drawn = p.draw()
+	}
+	return drawn
+}
+
+// draw returns the whole page. go-app matches children by position, so nothing
+// on the way to the editor's container may come and go.
+func (p *page) draw() app.UI {
+	p.busy, p.handlers = true, p.handlers[:0]
 	return app.Div().Class("page").Body(
 		p.part(app.Header().Class("header"), p.renderHeader),
 		app.Main().Class("panes").Body(
