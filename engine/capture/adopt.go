@@ -40,7 +40,10 @@ type adopter struct {
 // that [Compare] found between the two. Only the lines concerned change.
 func (c *Capture) Adopt(source, table profile.Source, differences ...Difference) (string, error) {
 	a := &adopter{source: source, table: table, board: profile.Load(source, table)}
-	if !a.board.Loads() || c.query == nil {
+	if c.query == nil {
+		return "", errors.New("the capture has no readings; " + runQuery)
+	}
+	if !a.board.Loads() {
 		return "", errors.New("the profile does not load; mend its errors first")
 	}
 	im := c.newImporter(Options{})

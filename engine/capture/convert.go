@@ -53,7 +53,7 @@ func amount(text, unit string) (int64, bool) {
 	}
 	var scale float64
 	switch {
-	case unit == "bytes" && cells[2] == "MiB":
+	case unit == "bytes" && cells[2] == "MiB" && !strings.Contains(cells[1], ","): // 81,559 is no fraction
 		scale = 1 << 20
 	case unit == "mW" && cells[2] == "W":
 		scale = 1000

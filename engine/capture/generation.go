@@ -37,6 +37,13 @@ var capabilities = map[string]int{
 	"B100": 100, "B200": 100, "GB200": 100, "B300": 103, "GB300": 103, "GB10": 121,
 }
 
+// chipCapabilities does the same by PCI device id, for the boards that go by
+// other names: OEM models, virtual GPUs and "NVIDIA Graphics Device".
+var chipCapabilities = []struct {
+	first, last uint32
+	capability  int
+}{{0x15F0, 0x15FF, 60}, {0x2080, 0x20FF, 80}, {0x2900, 0x297F, 100}, {0x3180, 0x31FF, 103}}
+
 // architecture returns the word for the GPU's generation, or "".
 func (g *gpu) architecture() string {
 	if name := g.get("product_architecture"); name != "" {
@@ -70,6 +77,11 @@ func (g *gpu) capability() int {
 	for _, word := range g.nameWords() {
 		if capability, ok := capabilities[word]; ok {
 			return capability
+		}
+	}
+	for _, chip := range chipCapabilities {
+		if id := g.deviceID() >> 16; chip.first <= id && id <= chip.last {
+			return chip.capability
 		}
 	}
 	return generations[g.architecture()].capability

@@ -243,3 +243,33 @@ func TestAnyFiguresGiveAValidBoard(t *testing.T) {
 		verified(t, result)
 	}
 }
+
+func TestTheComputeCapabilityGoesByTheChipUnderAnyName(t *testing.T) {
+	for _, name := range []string{"a100", "b200", "gb300"} {
+		board := builtIn(t, name)
+		want := board.Profile.DeviceDefaults
+		renamed := strings.ReplaceAll(output(t, board, commandQueryXML), want.Name, "NVIDIA Graphics Device")
+		equal(t, importOf(t, Options{}, renamed).gpus()[0].ComputeCapability, want.ComputeCapability)
+	}
+}
+
+func TestGroupedDigitsAreNotTakenForAFraction(t *testing.T) {
+	importOf(t, Options{}, strings.Replace(oldDriver, "16384 MiB", "16,384 MiB", 1)).reports(t, `"16,384 MiB", which memory.total_bytes cannot take`)
+}
+
+func TestAWarningBetweenGPUsLosesNone(t *testing.T) {
+	text := strings.ReplaceAll(output(t, builtIn(t, "h100"), commandQueryText), "\nGPU 0000", "\nWARNING: infoROM is corrupted at gpu 0000:18:00.0\nGPU 0000")
+	equal(t, len(importOf(t, Options{}, text).gpus()), 8)
+}
+
+func TestQueriesThatWouldBeMisreadAreTurnedDown(t *testing.T) {
+	text := output(t, builtIn(t, "t4"), commandQueryText)
+	for says, text := range map[string]string{
+		"lost its indentation":  regexp.MustCompile(" +").ReplaceAllString(text, " "),
+		"one machine at a time": oldDriver + text,
+	} {
+		if _, err := Read(profile.Source{Name: "q", Data: []byte(text)}); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}

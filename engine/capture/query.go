@@ -146,6 +146,8 @@ func (c *Capture) setQuery(q *query, command Command) error {
 		c.query = q
 	case c.query.xml == q.xml:
 		return fmt.Errorf("this is a second output of nvidia-smi %s; import one machine at a time", command)
+	case c.query.gpus[0].get(busID) != q.gpus[0].get(busID) || c.query.gpus[0].deviceID() != q.gpus[0].deviceID():
+		return errors.New("the outputs of nvidia-smi -q and -q -x start with different GPUs; import one machine at a time")
 	case q.xml: // it has the supported clocks too
 		c.query = q
 	}

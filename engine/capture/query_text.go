@@ -49,7 +49,9 @@ type textReader struct {
 	// headings are those above the current line, outermost first.
 	headings []heading
 	// finished is set once the GPU has reached its processes, which come near its end.
-	finished              bool
+	finished bool
+	// nested is set once it has had a reading under a heading.
+	nested                bool
 	processes, migDevices int
 }
 
@@ -67,8 +69,11 @@ func (c *Capture) readQueryText(in *scanner) error {
 	}
 	for in.skipBlank(); in.rest != ""; in.skipBlank() {
 		line, indent := in.peek(), indentation(in.raw())-margin
-		address, _ := strings.CutPrefix(line, "GPU ")
-		_, opensGPU := pciaddr.Parse(address)
+		if strings.HasPrefix(line, "WARNING:") { // as of a corrupted InfoROM
+			in.next()
+			continue
+		}
+		_, opensGPU := pciaddr.Parse(strings.TrimPrefix(line, "GPU "))
 		if !opensGPU && indent <= 0 && (r.gpu != nil || !strings.Contains(line, ":")) {
 			break
 		}
@@ -77,7 +82,7 @@ func (c *Capture) readQueryText(in *scanner) error {
 			return in.errorf("%v", err)
 		}
 	}
-	if r.gpu == nil || !r.finished && r.gpu.get("product_name") != "" {
+	if r.gpu == nil || (!r.finished || !r.nested) && r.gpu.get("product_name") != "" {
 		return in.errorf("the output of nvidia-smi -q is cut off, or has lost its indentation; %s", runQuery)
 	}
 	return c.setQuery(r.q, commandQueryText)
@@ -104,7 +109,7 @@ func (r *textReader) take(line string, indent int, opensGPU bool) (err error) {
 	}
 	switch {
 	case len(r.headings) > 0:
-		label = r.headings[len(r.headings)-1].label + "/" + label
+		label, r.nested = r.headings[len(r.headings)-1].label+"/"+label, true
 	case label == "power readings":
 		label = "gpu power readings"
 	case label == "processes":
