@@ -66,6 +66,14 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestTemperaturesWithAFractionCanBeExactlyAtTheLimit(t *testing.T) {
+	a, b := box(), box()
+	*a.HottestChassisC, *b.HottestChassisC = 30.2, 45.2
+	if v := Judge(a, b, DefaultPolicy()); !v.OneBox() {
+		t.Errorf("got %s", faults(v))
+	}
+}
+
 func TestAgreeingIsNotAlwaysEnough(t *testing.T) {
 	hot, unknown, zero := box(), box(), box()
 	*hot.ThermalAlert, unknown.ThermalAlert, *zero.SMClockMaxMHz = true, nil, 0

@@ -74,7 +74,8 @@ func Judge(a, b Fingerprint, policy Policy) Verdict {
 			return !x && !y, sides("throttling on ", x, y)
 		}),
 		judged("hottest_chassis_c", "Chassis temperature", a.HottestChassisC, b.HottestChassisC, "%g °C", func(x, y float64) (bool, string) {
-			delta := math.Abs(x - y)
+			// In binary, 45.2 - 30.2 is a little more than 15.
+			delta := math.Round(math.Abs(x-y)*1e9) / 1e9
 			return delta <= policy.ChassisDeltaC, fmt.Sprintf("%.6g °C apart, limit %g °C", delta, policy.ChassisDeltaC)
 		}))
 	if a.PostcheckValid != nil || b.PostcheckValid != nil {

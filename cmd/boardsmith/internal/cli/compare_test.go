@@ -48,7 +48,7 @@ func TestImportWritesAValidBoard(t *testing.T) {
 }
 
 func TestCompare(t *testing.T) {
-	withCapture(t, map[string]string{"meminfo": "MemTotal: 2147483648 kB\n", "empty.toml": "", "bad.toml": "[benchmarks.limits]"})
+	withCapture(t, map[string]string{"meminfo": "MemTotal: 2147483648 kB\n", "empty.toml": "", "blank": "\n", "bad.toml": "[benchmarks.limits]"})
 	const hosts = " --mem-a 2TiB --mem-b meminfo --chassis-a 40 --chassis-b 55"
 	link := strings.TrimSpace(run("", "share", "-f", "h100.yaml").stdout)
 	there := run("", "fingerprint", "h100.xml", "--mem", "2T", "--chassis", "41").stdout
@@ -67,6 +67,7 @@ func TestCompare(t *testing.T) {
 		{"h100.yaml", 2, "two things"},
 		{"h100.yaml h100.xml --policy bad.toml", 2, "needs the table"},
 		{"h100.yaml h100.xml --mem-a empty.toml", 2, "--mem-a: empty.toml is empty"},
+		{"h100.yaml h100.xml --mem-a blank", 2, "--mem-a: blank is empty"},
 		{"h100.yaml meminfo", 2, "does not load"},
 	} {
 		if got := run(there, strings.Fields("compare "+test.args)...); got.status != test.status || !strings.Contains(got.stdout+got.stderr, test.want) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -125,7 +126,7 @@ func setMemoryFromFile(sys System, fingerprint *equivalence.Fingerprint, path st
 	if err != nil {
 		return err
 	}
-	if len(text) == 0 {
+	if text = strings.TrimPrefix(text, "\uFEFF"); strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is empty", source.Name)
 	}
 	return fingerprint.SetMemory(text)

@@ -48,6 +48,7 @@ func TestNewNamesItsUsageErrors(t *testing.T) {
 	for args, want := range map[string]string{
 		"new v100 -o a.yaml":    "choose from a100",
 		"new t4":                "-o FILE",
+		"new t4 -o out/":        "such as out/node.yaml",
 		"new -o a.yaml":         "name the board",
 		"new t4 -o dir --force": "not a regular file",
 	} {

@@ -48,6 +48,9 @@ func (f *outputFlags) write(sys System, docs documents) error {
 	case "-":
 		return printProfile(sys, files)
 	}
+	if dir, name := filepath.Split(f.file); name == "" {
+		return fmt.Errorf("%s is a directory; name a file to write, such as %[1]snode.yaml", dir)
+	}
 	for i, file := range files {
 		if err := f.checkPlace(sys, file, i == 0 || file.text != ""); err != nil {
 			return err

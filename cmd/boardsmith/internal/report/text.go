@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -52,7 +53,7 @@ func (r *Report) text() string {
 			fmt.Fprintf(&out, "%*s%s: note: %s\n", gutter+1, "", place(related.Span), Printable(related.Message))
 			out.WriteString(r.snippet(related.Span, gutter, "-", faint))
 		}
-		if f.Severity != finding.Hint && f.Rule != "limit" {
+		if f.Severity != finding.Hint && f.Rule != ruleid.Limit {
 			fmt.Fprintf(&out, "%*s = %s\n", gutter, "", verdicts[f.Mokka])
 		}
 		if f.Fix != nil {
