@@ -115,11 +115,6 @@ func (im *importer) importAddress(index int) {
 	im.devices[index]["pci.bus_id"] = profile.Text(address.String())
 }
 
-func (s settings) address() pciaddr.Address {
-	address, _ := pciaddr.Parse(strings.Trim(s.text("pci.bus_id"), `"`))
-	return address
-}
-
 // dropRepeats leaves a key to its default unless each GPU has its own value.
 func (im *importer) dropRepeats(key string) {
 	seen, repeated := map[string]bool{}, false

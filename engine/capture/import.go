@@ -57,9 +57,6 @@ type Note struct {
 // String returns the line as the report prints it.
 func (n Note) String() string { return string(n.Kind) + ": " + n.Text }
 
-// settings holds values by their paths below some block, as in "power.max_limit_mw".
-type settings map[string]profile.Value
-
 // importer builds one board.
 type importer struct {
 	*Capture
@@ -228,23 +225,4 @@ func (im *importer) drop(path string) (block string) {
 		return ""
 	}
 	return block
-}
-
-// block returns the settings at and below a key, under their whole paths.
-func (s settings) block(key string) settings {
-	block := settings{}
-	for path, value := range s {
-		if path == key || strings.HasPrefix(path, key+".") {
-			block[path] = value
-		}
-	}
-	return block
-}
-
-// text returns a setting as YAML on one line, or "" if it is absent.
-func (s settings) text(path string) string {
-	if value, ok := s[path]; ok {
-		return strings.TrimSpace(value.Inline().String())
-	}
-	return ""
 }

@@ -110,7 +110,7 @@ func (d device) hintAtZeros(block string, fields ...string) bool {
 	if shared := d.member(d.defaults(), block); shared != nil {
 		n = shared
 	}
-	d.reportAt(n, n.Mark(), finding.Hint, "%s leaves out %s, so NVML reports 0 there; add the board's own under device_defaults.%[1]s", block, inWords(fields))
+	d.reportAs(n, finding.Hint, "%s leaves out %s, so NVML reports 0 there; add the board's own under device_defaults.%[1]s", block, inWords(fields))
 	return true
 }
 

@@ -48,14 +48,6 @@ func (p *pass) entries() *profile.Node {
 	return nil
 }
 
-// items returns the items of a list, and nothing for any other value.
-func items(n *profile.Node) []*profile.Node {
-	if n == nil || n.Type != profile.List {
-		return nil
-	}
-	return n.Children
-}
-
 // overrides returns the top of the overrides document, or nil.
 func (p *pass) overrides() *profile.Node {
 	if p.Overrides == nil {

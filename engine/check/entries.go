@@ -67,7 +67,7 @@ devices:
 			p.reportStrayIndex(at)
 		}
 		if count := p.root.Get("system.num_devices"); len(trimmed) > 0 && count != nil {
-			p.reportAt(trimmed[0], trimmed[0].Mark(), finding.Warning, "num_devices is %d, so %d of the %d entries are ignored, starting with this one; raise it, or remove them",
+			p.reportAs(trimmed[0], finding.Warning, "num_devices is %d, so %d of the %d entries are ignored, starting with this one; raise it, or remove them",
 				len(p.gpus), len(trimmed), len(p.profile.Devices)).Note(count.Mark(), "the number of GPUs")
 		}
 		for _, at := range slices.Concat(strayed, trimmed) {

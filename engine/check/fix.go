@@ -97,3 +97,12 @@ func newKey(n *profile.Node, name string) finding.Edit {
 
 // quoted returns text as a scalar in double quotes.
 func quoted(text string) string { return strings.TrimSuffix(profile.Text(text).String(), "\n") }
+
+// take claims a free value for a fix, unless another fix has it.
+func (p *pass) take(kind, value string) bool {
+	if p.offered[kind+value] {
+		return false
+	}
+	p.offered[kind+value] = true
+	return true
+}

@@ -101,11 +101,6 @@ func repeats(block *profile.Node) (count int) {
 	return count
 }
 
-func sameValue(a, b *profile.Node) bool {
-	return a.Type == b.Type && a.Text() == b.Text() &&
-		slices.EqualFunc(a.Children, b.Children, func(a, b *profile.Node) bool { return a.Name == b.Name && sameValue(a, b) })
-}
-
 var keyCase = Rule{
 	ID: "key-case", Severity: finding.Warning, Mokka: finding.Accepts,
 	Doc: "Keys are in lower case. Mokka's library ignores their case, but the schemas and Helm do not, and two spellings of one key both apply.",
@@ -274,24 +269,6 @@ func holdsAnchor(n *profile.Node) bool {
 		}
 	}
 	return false
-}
-
-// mendOverrideKey renames or moves a key that is unknown in overrides.
-func mendOverrideKey(p *pass, f *finding.Finding, doc *profile.Document) {
-	n := doc.Root.Get(f.Path)
-	if n == nil || n.Key != nil || n.Parent == nil || n.Parent.Key == nil {
-		return
-	}
-	switch g := guessKey(n); {
-	case g.key == nil || g.key.Status != profile.Read:
-	case !g.moves(n):
-		g.rename(f, n)
-	default:
-		f.Message += "; it belongs " + g.place()
-		if g.sure && g.free(n) {
-			p.fix(f, doc, "Move "+g.place(), func(e *profile.Editor) { e.Move(n.Path(), g.path) })
-		}
-	}
 }
 
 var laterKey = Rule{

@@ -9,6 +9,7 @@ import (
 // comments, and characters that decide how the text is parsed.
 
 // lines yields each line of text, without its line break, and its offset.
+// A CRLF gives an empty line too, between its two bytes.
 func lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		offset := len(text) - len(strings.TrimPrefix(text, "\uFEFF"))

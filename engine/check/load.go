@@ -84,7 +84,7 @@ devices:
 `},
 }
 
-var limit = Rule{
+var overLimit = Rule{
 	ID: ruleid.Limit, Severity: finding.Error, Mokka: finding.Accepts,
 	Doc: "The document and its values stay within Boardsmith's limits. A document may have 1 MiB and 64 levels, and 8 MiB and 200,000 nodes " +
 		"once aliases are expanded. Text must fit NVML's buffer for it, and a count that sizes a loop has the bound given in the key reference.",

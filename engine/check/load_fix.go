@@ -30,15 +30,6 @@ func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {
 	p.set(f, p.root, "version", title, profile.Text("1.0"))
 }
 
-// take claims a free value for a fix, unless another fix has it.
-func (p *pass) take(kind, value string) bool {
-	if p.offered[kind+value] {
-		return false
-	}
-	p.offered[kind+value] = true
-	return true
-}
-
 // freeIndex returns the index of a GPU that is served but has no entry, or -1.
 // The entry that takes it must not thereby take another's minor or address.
 func (p *pass) freeIndex(entry *profile.Node) int {
@@ -180,5 +171,23 @@ func mendPlacement(_ *pass, f *finding.Finding, doc *profile.Document) {
 	size := profile.GPUInstanceProfile(row.Get("nvml_profile").Text()).Slices()
 	if units := migsize.Units(size); number(n) == float64(size) && units != size && int(number(n.Parent.Get("start")))%units == 0 {
 		rewrite(f, n, strconv.Itoa(units))
+	}
+}
+
+// mendOverrideKey renames or moves a key that is unknown in overrides.
+func mendOverrideKey(p *pass, f *finding.Finding, doc *profile.Document) {
+	n := doc.Root.Get(f.Path)
+	if n == nil || n.Key != nil || n.Parent == nil || n.Parent.Key == nil {
+		return
+	}
+	switch g := guessKey(n); {
+	case g.key == nil || g.key.Status != profile.Read:
+	case !g.moves(n):
+		g.rename(f, n)
+	default:
+		f.Message += "; it belongs " + g.place()
+		if g.sure && g.free(n) {
+			p.fix(f, doc, "Move "+g.place(), func(e *profile.Editor) { e.Move(n.Path(), g.path) })
+		}
 	}
 }

@@ -55,7 +55,7 @@ func (l migList) lost(p *pass, n *profile.Node, format string, args ...any) *fin
 	if l.gpu.on() {
 		return p.report(n, format, args...)
 	}
-	return p.reportMIG(n, finding.Warning, format, args...)
+	return p.reportAs(n, finding.Warning, format, args...)
 }
 
 // profileOf returns the value by which an entry names its profile.
@@ -366,7 +366,7 @@ var migLayoutHardware = Rule{
 			}
 			allowed, accelerators = append(allowed, instance), accelerators+instance.Row.OFA
 			if whole := l.table.Whole(); whole != nil && whole.OFA > 0 && instance.Row.OFA > 0 && accelerators > whole.OFA {
-				p.reportMIG(at, finding.Hint, "with %s the layout claims %d optical flow accelerators, and the GPU has %d; hardware probably refuses it", instance.Row, accelerators, whole.OFA)
+				p.reportAs(at, finding.Hint, "with %s the layout claims %d optical flow accelerators, and the GPU has %d; hardware probably refuses it", instance.Row, accelerators, whole.OFA)
 			}
 		}
 	}),

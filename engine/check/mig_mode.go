@@ -125,7 +125,7 @@ var migNoTable = Rule{
 			}
 			switch declares := len(g.declared.Entries) > 0; {
 			case g.on() && declares:
-				p.reportMIG(g.mode, finding.Error, "MIG is on, but the board has no MIG table, so none of its instances is created; %s", advice)
+				p.reportAs(g.mode, finding.Error, "MIG is on, but the board has no MIG table, so none of its instances is created; %s", advice)
 			case g.on():
 				p.report(g.mode, "MIG is on, but the board has no MIG table, so NVML says that MIG is not supported; %s", advice)
 			case declares:
@@ -134,21 +134,13 @@ var migNoTable = Rule{
 				p.report(p.migNode(g, "mode_pending"), "MIG is pending, but the board has no MIG table, so NVML says that MIG is not supported; %s", advice)
 			default:
 				if g.block.MaxGPUInstances > 0 && !warned {
-					p.reportMIG(g.width, finding.Hint, "the board has no MIG table, so nvidia-smi shows MIG as N/A; to support MIG, %s", advice)
+					p.reportAs(g.width, finding.Hint, "the board has no MIG table, so nvidia-smi shows MIG as N/A; to support MIG, %s", advice)
 				}
 				continue
 			}
 			warned = true
 		}
 	},
-}
-
-// reportMIG is report with a severity of the caller's choosing.
-func (p *pass) reportMIG(n *profile.Node, severity finding.Severity, format string, args ...any) *finding.Finding {
-	if n == nil {
-		return &finding.Finding{}
-	}
-	return p.reportAt(n, n.Mark(), severity, format, args...)
 }
 
 var migInheritedWidth = Rule{
@@ -218,7 +210,7 @@ var migLayoutOff = Rule{
 				continue
 			}
 			if g.block.ModeCurrent != "" {
-				p.reportMIG(g.list, finding.Hint, `this layout is not in force while mode_current is "disabled"`)
+				p.reportAs(g.list, finding.Hint, `this layout is not in force while mode_current is "disabled"`)
 				continue
 			}
 			f := p.report(g.list, `this layout is not in force, because MIG is off unless mode_current is "enabled"; add that`)

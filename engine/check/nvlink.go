@@ -84,7 +84,7 @@ func (p *pass) reportUnwired(nvlink *profile.Node) {
 		if len(p.gpus) == 1 {
 			severity = finding.Hint // a lone GPU has nothing to be linked to
 		}
-		p.reportAt(count, count.Mark(), severity,
+		p.reportAs(count, severity,
 			"links_per_gpu is %s, but the GPUs have no links, since nothing says where they lead; list switches with a bdf, or each GPU's links under device_links", count.Text())
 	case len(items(switches)) > 0:
 		p.report(switches, "no link leads to these switches; set links_per_gpu, such as 18 for an H100")
@@ -156,51 +156,6 @@ func (p *pass) checkPeer(gpu int, link wiring.Link, n *profile.Node) {
 		p.report(n, "this link is up but names no far end; give it remote_index or remote_pci_bus_id")
 		p.condemn(n)
 	}
-}
-
-// switchesKnown reports whether the addresses of the switches are as meant.
-func (p *pass) switchesKnown() bool {
-	if p.switchesSound == nil {
-		p.switchesSound = new(p.known(p.root, "nvlink.switches") &&
-			!slices.ContainsFunc(items(p.root.Get("nvlink.switches")), func(n *profile.Node) bool { return !p.known(n, "bdf") }))
-	}
-	return *p.switchesSound
-}
-
-// reportMisspelledAddress reports a reference to an address that a GPU or switch
-// has, but not as that text. It returns false if none has it. Default addresses
-// count only if the GPUs are settled.
-func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled bool) bool {
-	text := wording.Quote(n.Text())
-	meant, ok := meantAddress(n.Text())
-	if !ok {
-		return false
-	}
-	if holders := p.holders()[meant]; len(holders) > 0 {
-		declared := holders[0]
-		if p.sound(declared) {
-			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, wording.Quote(declared.Text()), effect)
-			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
-		}
-		p.condemn(n)
-		return true
-	}
-	gpu := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID == meant.String() })
-	if gpu >= 0 && settled {
-		p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", gpu, text, effect)
-		return true
-	}
-	return false
-}
-
-// reportUnknownAddress reports the first reference to an address that nothing
-// has. The others share its cause.
-func (p *pass) reportUnknownAddress(n *profile.Node, effect string) *finding.Finding {
-	defer p.condemn(n)
-	if !p.take("unknown", strings.ToLower(n.Text())) {
-		return &finding.Finding{}
-	}
-	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", wording.Quote(n.Text()), effect)
 }
 
 var nvlinkOneSided = Rule{

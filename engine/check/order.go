@@ -85,7 +85,7 @@ func (p *pass) reportWorst(breaches []breach) []breach {
 	if worst.reading && layer(worst.value) == 2 {
 		severity = finding.Hint
 	}
-	p.reportAt(culprit, culprit.Mark(), severity, "%s is %s, %s %s, which is %s; %s", culprit.Key.Name, amount(culprit), side, other.Key.Name, amount(other), advice).
+	p.reportAs(culprit, severity, "%s is %s, %s %s, which is %s; %s", culprit.Key.Name, amount(culprit), side, other.Key.Name, amount(other), advice).
 		Note(other.Mark(), "%s is set here", other.Key.Name)
 	return slices.DeleteFunc(breaches, func(b breach) bool { return b.value == culprit || b.against == culprit })
 }

@@ -164,10 +164,15 @@ func (p *pass) lacks(n *profile.Node, path string) bool {
 // then leave alone unless the finding is a hint. Nothing is added for a value
 // that is nil or not sound, but the result is always safe to change.
 func (p *pass) report(n *profile.Node, format string, args ...any) *finding.Finding {
+	return p.reportAs(n, p.rule.Severity, format, args...)
+}
+
+// reportAs is report with a severity of the caller's choosing.
+func (p *pass) reportAs(n *profile.Node, severity finding.Severity, format string, args ...any) *finding.Finding {
 	if n == nil {
 		return &finding.Finding{}
 	}
-	return p.reportAt(n, n.Mark(), p.rule.Severity, format, args...)
+	return p.reportAt(n, n.Mark(), severity, format, args...)
 }
 
 // reportKey is report for a finding about the value's key.
@@ -226,4 +231,14 @@ func (p *pass) finish() []finding.Finding {
 		}
 	}
 	return finding.Sort(all)
+}
+
+// blame reports the cause of whatever else is wrong with a value, even if
+// loading has found fault with it.
+func (p *pass) blame(n *profile.Node, span finding.Span, format string, args ...any) *finding.Finding {
+	f := p.add(span, p.rule.Severity, format, args...)
+	if p.condemn(n); f.Rule != "" {
+		f.Path, p.causes[n] = n.Path(), f
+	}
+	return f
 }

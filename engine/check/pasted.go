@@ -186,13 +186,3 @@ func (p *pass) checkPastedValue(n *profile.Node) {
 		rewrite(f, n, scalar)
 	}
 }
-
-// blame reports the cause of whatever else is wrong with a value, even if
-// loading has found fault with it.
-func (p *pass) blame(n *profile.Node, span finding.Span, format string, args ...any) *finding.Finding {
-	f := p.add(span, p.rule.Severity, format, args...)
-	if p.condemn(n); f.Rule != "" {
-		f.Path, p.causes[n] = n.Path(), f
-	}
-	return f
-}

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -49,21 +48,6 @@ var heirs = map[string]struct {
 	"switch_support":          {"switches", "list the switches under nvlink.switches", migrateSwitchSupport},
 	"switch_count":            {"switches", "list the switches under nvlink.switches", migrateSwitchCount},
 	"grace_superchip":         {"cpu", `write a cpu block with type: "grace"`, migrateGrace},
-}
-
-// idle reports whether a value is zero, false, empty or switched off, or holds
-// nothing but such values.
-func idle(n *profile.Node) bool {
-	if enabled := n.Get("enabled"); enabled != nil && idle(enabled) {
-		return true
-	}
-	switch n.Type {
-	case profile.String:
-		return n.Value == "" || n.Value == string(profile.Disabled) || n.Value == "N/A"
-	case profile.Block:
-		return !slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return child.ShadowedBy == nil && !idle(child) })
-	}
-	return len(n.Children) == 0 && number(n) == 0 && n.Text() != "true"
 }
 
 func migrateBandwidth(_ *pass, f *finding.Finding, n *profile.Node) {

@@ -74,9 +74,6 @@ func unfolded(n *profile.Node) string {
 	return ""
 }
 
-// inJSON reports whether a value's document is in braces, and so may have to stay JSON.
-func inJSON(n *profile.Node) bool { return n.Document().Root.Flow }
-
 var (
 	groupedDigits = lazy.Regexp(`^\d{1,3}(,\d{3})+( ?\pL+)?$`)
 	hexID         = lazy.Regexp(`^(?i)(?:0x)?([0-9a-f]{8}|[0-9a-f]{4})$`)

@@ -15,7 +15,7 @@ import (
 var rules = sync.OnceValue(func() []*Rule {
 	return []*Rule{
 		// What refuses a load.
-		&syntax, &limit, &wrongType, &missingKey,
+		&syntax, &overLimit, &wrongType, &missingKey,
 		&indexDuplicate, &minorRange, &minorCollision, &bdfCollision, &uuidCollision,
 		&migTable, &migMode, &migWidth, &migRow, &migDuplicate, &migMemory, &migPlacement, &migEntry,
 		&vgpuHost, &vgpuGuest, &overrideKey,

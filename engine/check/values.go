@@ -96,7 +96,7 @@ system:
 			}
 			var f *finding.Finding
 			if n.Text() == n.Value {
-				f = p.reportAt(n, n.Mark(), finding.Hint, "%s is read as a %s and happens to come back the same; put it in quotes", n.Value, n.Type)
+				f = p.reportAs(n, finding.Hint, "%s is read as a %s and happens to come back the same; put it in quotes", n.Value, n.Type)
 				f.Mokka = finding.Accepts
 			} else {
 				f = p.report(n, "%s is read as a %s and becomes %s; put it in quotes", n.Value, n.Type, wording.Quote(n.Text()))

@@ -110,7 +110,7 @@ system:
 		}
 		driver := p.get(system, "driver_version")
 		if branch, ok := driverBranch(driver.Text()); ok && branch < firstDrivers[int(number(major))] {
-			p.reportAt(major, major.Mark(), finding.Hint, "CUDA %s needs driver %d or later, so a real node with %s shows it only through a forward-compatibility package",
+			p.reportAs(major, finding.Hint, "CUDA %s needs driver %d or later, so a real node with %s shows it only through a forward-compatibility package",
 				major.Text(), firstDrivers[int(number(major))], driver.Text())
 		}
 	},
@@ -120,7 +120,7 @@ system:
 func (p *pass) reportTextOnly(text *profile.Node, written []int) {
 	var f *finding.Finding
 	if written[0] == defaultCUDAMajor && written[1] == defaultCUDAMinor {
-		f = p.reportAt(text, text.Mark(), finding.Hint, "NVML does not read cuda_version, and reports %s only because that is its default; add cuda_version_major and cuda_version_minor", text.Text())
+		f = p.reportAs(text, finding.Hint, "NVML does not read cuda_version, and reports %s only because that is its default; add cuda_version_major and cuda_version_minor", text.Text())
 	} else {
 		f = p.report(text, "NVML does not read cuda_version, so it reports %d.%d, not %s; add cuda_version_major and cuda_version_minor", defaultCUDAMajor, defaultCUDAMinor, text.Text())
 	}
@@ -166,11 +166,11 @@ system:
 		var f *finding.Finding
 		switch {
 		case library.Text() == "" && usual != "12.550.54.15":
-			f = p.reportAt(system, system.Mark(), finding.Hint, "nvml_version is left out, so the library reports 12.550.54.15; for this driver, write %q", usual)
+			f = p.reportAs(system, finding.Hint, "nvml_version is left out, so the library reports 12.550.54.15; for this driver, write %q", usual)
 		case library.Text() == "", strings.HasPrefix(usual+".", library.Text()+".") && len(numbers) > 1:
 			return
 		case len(numbers) > 2 && numbers[0] == cuda && numbers[1] == branch:
-			f = p.reportAt(library, library.Mark(), finding.Hint, "nvml_version is %s, but a real library has its driver's version; write %q", library.Text(), usual)
+			f = p.reportAs(library, finding.Hint, "nvml_version is %s, but a real library has its driver's version; write %q", library.Text(), usual)
 		default:
 			f = p.report(library, "nvml_version is %s, but should be the CUDA major version and the driver version; write %q", wording.Quote(library.Text()), usual)
 			f.Note(driver.Mark(), "the driver")

@@ -4,18 +4,11 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // digits writes a number without an exponent.
 func digits(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
-
-// number returns a numeric value, or 0 for any other and for none.
-func number(n *profile.Node) float64 {
-	value, _ := n.Float()
-	return value
-}
 
 // inWords joins names for a sentence, cutting a long list short.
 func inWords(names []string) string {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -149,12 +148,4 @@ func checkVGPUGuest(vgpu *VGPU, n *Node) {
 	if _, err := time.Parse(time.RFC3339, license.Expiry); err != nil && license.Expiry != "" {
 		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.expiry", `expiry %s is not an RFC 3339 time; write it like "2030-01-31T00:00:00Z"`, wording.Quote(license.Expiry))
 	}
-}
-
-// didYouMean ends a message with the candidate nearest to word, or else with advice.
-func didYouMean(word string, candidates []string, advice string) string {
-	if nearest := suggest.Nearest(word, candidates); nearest != "" {
-		return "; did you mean " + wording.Quote(nearest) + "?"
-	}
-	return advice
 }

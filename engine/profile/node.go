@@ -212,3 +212,12 @@ func (n *Node) Merged() bool { return n.merged }
 
 // Aliased reports whether an alias elsewhere refers to the value.
 func (n *Node) Aliased() bool { return n.aliased }
+
+// written returns the text that stands in the node's own place: its alias, if
+// it came by one.
+func (n *Node) written() extent {
+	if n.alias != nil {
+		return *n.alias
+	}
+	return extent{n.start, n.end}
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -93,4 +94,12 @@ func (s seen[V]) claim(rule string, value V, owner *Node, key, siblings string) 
 	default:
 		at.collide(rule, other, "first used here", "two %s have %s %s; give each its own", siblings, key, shown)
 	}
+}
+
+// didYouMean ends a message with the candidate nearest to word, or else with advice.
+func didYouMean(word string, candidates []string, advice string) string {
+	if nearest := suggest.Nearest(word, candidates); nearest != "" {
+		return "; did you mean " + wording.Quote(nearest) + "?"
+	}
+	return advice
 }

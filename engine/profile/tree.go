@@ -125,15 +125,6 @@ func (n *Node) adopt(child *Node) {
 	n.Children = append(n.Children, child)
 }
 
-// written returns the text that stands in the node's own place: its alias, if
-// it came by one.
-func (n *Node) written() extent {
-	if n.alias != nil {
-		return *n.alias
-	}
-	return extent{n.start, n.end}
-}
-
 func (b *treeBuilder) scalar(n *Node, y *yaml.Node) {
 	n.Type, n.Value, n.end = String, y.Value, b.scalarEnd(y, n.start)
 	n.Quoted = y.Style&^yaml.TaggedStyle != 0

@@ -68,10 +68,10 @@ func (v *validation) plan() (jobs []job, err error) {
 // profileBeside returns the profile whose name is the file's without suffix, or nil.
 func (v *validation) profileBeside(file *checkedFile, suffix string) *checkedFile {
 	stem, ok := strings.CutSuffix(file.path, suffix)
+	if !ok {
+		return nil
+	}
 	for _, extension := range yamlExtensions {
-		if !ok {
-			break
-		}
 		if found := v.sibling(stem + extension); found != nil && check.OpenManifest(found.Source) == nil {
 			if kind, _ := check.Detect(found.Source); kind == profile.KindProfile {
 				return found
@@ -140,14 +140,13 @@ func (v *validation) mend(j job) (fixed int, err error) {
 // check runs the jobs. All mending comes first, since jobs can share a file.
 func (v *validation) check(jobs []job) *report.Report {
 	result := &report.Report{Texts: map[string]string{}}
-	for _, j := range jobs {
-		if !v.flags.fix {
-			break
-		}
-		if fixed, err := v.mend(j); err != nil {
-			v.fail(err)
-		} else {
-			result.Fixed += fixed
+	if v.flags.fix {
+		for _, j := range jobs {
+			if fixed, err := v.mend(j); err != nil {
+				v.fail(err)
+			} else {
+				result.Fixed += fixed
+			}
 		}
 	}
 	subjects := map[*checkedFile]bool{}

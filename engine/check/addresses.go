@@ -1,0 +1,152 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
+)
+
+var bdfMalformed = Rule{
+	ID: "bdf-malformed", Severity: finding.Error, Mokka: finding.Misreads, needsProfile: true,
+	Doc: "The PCI address of a GPU or an NVSwitch has the form `DDDD:BB:DD.F` in hex, with a device up to 1F and a function up to 7. " +
+		"Mokka echoes any other text and reports domain, bus and device as 0. Missing zeros are a warning, and nvidia-smi's eight-digit domain is a hint.",
+	Example: Example{Profile: head + `
+devices:
+  - {index: 0, pci: {bus_id: "0000:3B:00:0"}}
+`},
+	check: func(p *pass) {
+		hinted := false
+		for _, n := range p.addresses() {
+			text := n.Text()
+			address, parses := pciaddr.Parse(text)
+			var f *finding.Finding
+			switch usual := address.String(); {
+			case p.full():
+				return
+			case parses && strings.EqualFold(text, usual):
+				continue
+			case parses && len(text) == len("00000000:3B:00.0") && strings.HasSuffix(strings.ToUpper(text), usual):
+				if !hinted && address.Domain <= 0xFFFF {
+					p.reportAs(n, finding.Hint, "%s has nvidia-smi's eight-digit domain, which Mokka's sysfs tree does not take; sysfs writes %q", wording.Quote(text), usual).Mokka = finding.Accepts
+					hinted = true
+				}
+				continue
+			case parses && strings.Count(text, ":") == 2:
+				f = p.reportAs(n, finding.Warning, "%s is not how a PCI address is spelled, so tools that compare text will miss it; write %q", wording.Quote(text), usual)
+			default:
+				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, wording.Quote(text))
+			}
+			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.occupied(meant, 2) {
+				rewrite(f, n, quoted(meant.String()))
+			}
+		}
+	},
+}
+
+// addresses returns the written addresses of the GPUs and switches.
+func (p *pass) addresses() (all []*profile.Node) {
+	add := func(list *profile.Node, path string) {
+		for _, item := range items(list) {
+			if n := item.Get(path); n.Text() != "" {
+				all = append(all, n)
+			}
+		}
+	}
+	add(p.entries(), "pci.bus_id")
+	add(p.member(p.root, "nvlink").Get("switches"), "bdf")
+	return all
+}
+
+// holders returns the written addresses by the place that they stand for.
+func (p *pass) holders() map[pciaddr.Address][]*profile.Node {
+	if p.held == nil {
+		p.held = map[pciaddr.Address][]*profile.Node{}
+		for _, n := range p.addresses() {
+			if address, ok := meantAddress(n.Text()); ok {
+				p.held[address] = append(p.held[address], n)
+			}
+		}
+	}
+	return p.held
+}
+
+// occupied reports whether so many written addresses, or a default one, are at a place.
+func (p *pass) occupied(address pciaddr.Address, written int) bool {
+	return len(p.holders()[address]) >= written || slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool {
+		return address == pciaddr.Default(gpu.Index) && p.entries().At(gpu.Entry).Get("pci.bus_id").Text() == ""
+	})
+}
+
+// meantAddress reads an address whatever its separators, and with or without
+// its domain or its function.
+func meantAddress(text string) (pciaddr.Address, bool) {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":._-; ", r) })
+	switch {
+	case len(parts) == 3 && len(parts[0]) >= 4:
+		if len(parts[2]) != 2 {
+			return pciaddr.Address{}, false
+		}
+		parts = append(parts, "0")
+	case len(parts) == 3:
+		parts = append([]string{"0"}, parts...)
+	case len(parts) != 4:
+		return pciaddr.Address{}, false
+	}
+	return pciaddr.Parse(parts[0] + ":" + parts[1] + ":" + parts[2] + "." + parts[3])
+}
+
+// samePlace reports whether two texts stand for one address.
+func samePlace(a, b string) bool {
+	first, firstOK := meantAddress(a)
+	second, secondOK := meantAddress(b)
+	return firstOK && secondOK && first == second
+}
+
+// switchesKnown reports whether the addresses of the switches are as meant.
+func (p *pass) switchesKnown() bool {
+	if p.switchesSound == nil {
+		p.switchesSound = new(p.known(p.root, "nvlink.switches") &&
+			!slices.ContainsFunc(items(p.root.Get("nvlink.switches")), func(n *profile.Node) bool { return !p.known(n, "bdf") }))
+	}
+	return *p.switchesSound
+}
+
+// reportMisspelledAddress reports a reference to an address that a GPU or switch
+// has, but not as that text. It returns false if none has it. Default addresses
+// count only if the GPUs are settled.
+func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled bool) bool {
+	text := wording.Quote(n.Text())
+	meant, ok := meantAddress(n.Text())
+	if !ok {
+		return false
+	}
+	if holders := p.holders()[meant]; len(holders) > 0 {
+		declared := holders[0]
+		if p.sound(declared) {
+			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, wording.Quote(declared.Text()), effect)
+			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
+		}
+		p.condemn(n)
+		return true
+	}
+	gpu := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID == meant.String() })
+	if gpu >= 0 && settled {
+		p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", gpu, text, effect)
+		return true
+	}
+	return false
+}
+
+// reportUnknownAddress reports the first reference to an address that nothing
+// has. The others share its cause.
+func (p *pass) reportUnknownAddress(n *profile.Node, effect string) *finding.Finding {
+	defer p.condemn(n)
+	if !p.take("unknown", strings.ToLower(n.Text())) {
+		return &finding.Finding{}
+	}
+	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", wording.Quote(n.Text()), effect)
+}
