@@ -64,6 +64,13 @@ func TestAKeyThatAMIGTableLacksDrawsOneFindingAtMost(t *testing.T) {
 	}
 }
 
+func TestAnOverriddenLayoutSaysThatAnEntryNamesNoProfile(t *testing.T) {
+	in := Example{Profile: migProfile, Table: halvesTable, Overrides: "all: {mig: {mode_current: enabled, gpu_instances: [{count: 2}]}}"}.Input()
+	if found := grave(Run(in).Findings); len(found) != 1 || !strings.Contains(found[0].Message, "names no profile") {
+		t.Errorf("got:%s", listed(found))
+	}
+}
+
 func TestAGH200IsNotHeldToTheMemoryInItsName(t *testing.T) {
 	found := Run(profileInput(head + "\ndevice_defaults:\n  name: NVIDIA GH200 480GB\n  memory: {total_bytes: 102625181696}\n")).Findings
 	if slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule == nameMismatch.ID }) {

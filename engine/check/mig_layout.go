@@ -138,6 +138,11 @@ var migUnknownProfile = Rule{
 				continue
 			}
 			at, near := l.profileOf(i), ""
+			// Loading refuses this in a profile, but not in overrides.
+			if at.Text() == "" {
+				l.lost(p, at, "this entry names no profile, so it is skipped; give it profile or profile_id")
+				continue
+			}
 			what := "profile " + wording.Quote(e.Name)
 			if e.Name == "" {
 				what = "profile_id " + at.Text()

@@ -36,7 +36,7 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, list := range p.nodes {
-			if list.Type != profile.List || list.Key == nil || list.Key.Item == nil || list.Key.Item.Type != profile.Block {
+			if list.Type != profile.List || list.Key == nil || list.Key.Type != profile.List || list.Key.Item.Type != profile.Block {
 				continue
 			}
 			by, listed := distinct[list.Key.Name]
