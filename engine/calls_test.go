@@ -13,6 +13,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
 func fixtureRigs(t *testing.T) (rigs []*rig) {
@@ -168,5 +169,22 @@ func BenchmarkPoll(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(4*b.N), "ns/call")
 		})
+	}
+}
+
+// The page makes a node at every keystroke.
+func BenchmarkNew(b *testing.B) {
+	h100, _ := profiles.Lookup("h100")
+	text := strings.Replace(h100.Profile, "  mig:\n    mode_current: \"disabled\"",
+		"  mig:\n    gpu_instances: [{profile: \"1g.10gb\", count: 7}]\n    mode_current: \"enabled\"", 1)
+	if text == h100.Profile {
+		b.Fatal("MIG is not switched on")
+	}
+	board := profile.Load(profile.Source{Name: "h100.yaml", Data: []byte(text)}, profile.Source{Name: "h100.mig.yaml", Data: []byte(h100.Table)})
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := engine.New(board, engine.Options{}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

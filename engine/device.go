@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
@@ -46,8 +47,8 @@ type gpu struct {
 	mig                    migState
 }
 
-func newGPU(n *Node, base profile.GPU) *gpu {
-	g := &gpu{node: n, base: base}
+func newGPU(n *Node, base profile.GPU, table *mig.Table) *gpu {
+	g := &gpu{node: n, base: base, mig: migState{table: table}}
 	g.masked = n.options.Visible != nil && !slices.Contains(n.options.Visible, base.Index)
 	g.address, g.addressed = pciaddr.Parse(base.BusID)
 	g.pci = g.describePCI()

@@ -1,8 +1,9 @@
 package engine
 
 import (
-	"strconv"
+	"strings"
 	"sync/atomic"
+	"unicode"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -29,7 +30,10 @@ func (n *Node) buildFabric() {
 	f.farEnds = map[*wiring.Link]nvml.PciInfo{}
 	for _, gpu := range f.GPUs {
 		for i := range gpu.Links {
-			f.farEnds[&gpu.Links[i]] = n.describeFarEnd(&gpu.Links[i])
+			link := &gpu.Links[i]
+			if _, shared := f.farEnds[link]; !shared {
+				f.farEnds[link] = n.describeFarEnd(link)
+			}
 		}
 	}
 }
@@ -78,8 +82,8 @@ func readRegistration(fabric *profile.Fabric) (r registration) {
 // uuidBytes reads the first 32 hex digits of text, and pads them with zeros.
 func uuidBytes(text string) (uuid [16]byte) {
 	digits := 0
-	for i := 0; i < len(text) && digits < 2*len(uuid); i++ {
-		if digit, err := strconv.ParseUint(text[i:i+1], 16, 4); err == nil {
+	for _, c := range text {
+		if digit := strings.IndexRune("0123456789abcdef", unicode.ToLower(c)); digit >= 0 && digits < 2*len(uuid) {
 			uuid[digits/2] |= byte(digit) << (4 - digits%2*4)
 			digits++
 		}

@@ -15,11 +15,12 @@ import (
 // migState holds a GPU's instances. The overrides decide what they are: a
 // setter records the layout that it wants, and reconcileMIG makes it so.
 type migState struct {
-	// live is nil for a GPU without a MIG table.
-	live atomic.Pointer[partitioning]
-
+	// table is the profile's, which no override changes. It and live are nil
+	// for a GPU without one.
+	table *mig.Table
+	live  atomic.Pointer[partitioning]
 	// The rest is guarded by node.mu. applied is the mig block that live reflects.
-	applied []byte
+	applied *profile.MIG
 	ids     idCounter
 	// A setter leaves the handle of the instance that it records here, so that
 	// it has one to return and a compute instance keeps its chosen placement.
@@ -35,28 +36,8 @@ type partitioning struct {
 	instances []*GpuInstance
 	computes  []*ComputeInstance
 	devices   []*Device
-	// room holds how many more instances of each row fit.
-	room map[placeFor]int
-}
-
-// placeFor is a row of a GPU instance's table, or of the GPU's if there is none.
-type placeFor struct {
-	parent *GpuInstance
-	row    *mig.Row
-}
-
-// measure works out the room once, so that asking for it costs no search.
-func (p *partitioning) measure() {
-	p.room = map[placeFor]int{}
-	fill := func(parent *GpuInstance, table *mig.Table, used mig.Layout) {
-		for _, row := range table.Rows {
-			p.room[placeFor{parent, row}] = table.Room(used, row)
-		}
-	}
-	fill(nil, p.table, p.layout())
-	for _, gi := range p.instances {
-		fill(gi, gi.row.Computes, p.splitOf(gi))
-	}
+	// layout has an entry for each of instances.
+	layout mig.Layout
 }
 
 // idCounter hands out ids that are not used twice.
@@ -86,7 +67,7 @@ func (g *gpu) migDevices() []*Device {
 
 // migEnabled reports whether the GPU has a MIG table and MIG switched on.
 func (g *gpu) migEnabled(s *state) bool {
-	return s.MIG != nil && s.MIG.ModeCurrent == profile.Enabled && g.mig.live.Load() != nil
+	return s.MIG != nil && s.MIG.ModeCurrent == profile.Enabled && g.mig.table != nil
 }
 
 func (p *partitioning) instance(id int) *GpuInstance {
@@ -104,17 +85,11 @@ func (p *partitioning) computesOf(gi *GpuInstance) []*ComputeInstance {
 	return slices.DeleteFunc(slices.Clone(p.computes), func(ci *ComputeInstance) bool { return ci.parent != gi })
 }
 
-func (p *partitioning) splitOf(gi *GpuInstance) (split mig.Layout) {
-	for _, ci := range p.computesOf(gi) {
-		split = append(split, mig.Instance{Row: ci.row, Placement: ci.placement, ID: ci.id})
-	}
-	return split
-}
-
-func (p *partitioning) layout() mig.Layout {
-	layout := make(mig.Layout, len(p.instances))
-	for i, gi := range p.instances {
-		layout[i] = mig.Instance{Row: gi.row, Placement: gi.placement, ID: gi.id, Computes: p.splitOf(gi)}
+// draft returns a copy of the layout for a setter to change.
+func (p *partitioning) draft() mig.Layout {
+	layout := slices.Clone(p.layout)
+	for i := range layout {
+		layout[i].Computes = slices.Clone(layout[i].Computes)
 	}
 	return layout
 }
@@ -125,27 +100,18 @@ func (g *gpu) reconcileMIG(next *state) {
 	m := &g.mig
 	defer func() { m.comingGPU, m.comingCompute = nil, nil }()
 	old := m.live.Load()
-	if old == nil {
-		// Overrides cannot change the table.
-		if old = (&partitioning{table: mig.NewTable(g.base.MIG)}); old.table == nil {
-			return
-		}
-	}
-	wanted := block(next.MIG)
-	wanted.SupportedProfiles = nil
-	// JSON hides the difference between absent and empty just where it means nothing.
-	encoded, _ := json.Marshal(wanted)
-	if bytes.Equal(encoded, m.applied) {
+	if m.table == nil || old != nil && sameMIG(m.applied, next.MIG) {
 		return
 	}
-	table := *old.table
+	old = cmp.Or(old, &unpartitioned)
+	wanted, table := block(next.MIG), *m.table
 	table.Slices = max(wanted.MaxGPUInstances, 0)
 	live := &partitioning{table: &table, enabled: wanted.ModeCurrent == profile.Enabled}
 
 	// Only an explicit layout on a GPU that stays enabled goes by difference.
 	kept := old
 	if !old.enabled || !live.enabled || wanted.Instances == nil {
-		kept, m.ids = &partitioning{}, 0
+		kept, m.ids = &unpartitioned, 0
 	}
 	if live.enabled {
 		layout := kept.settle(&table, &wanted)
@@ -153,11 +119,21 @@ func (g *gpu) reconcileMIG(next *state) {
 		for _, instance := range layout {
 			g.adoptInstance(live, kept, instance)
 		}
-		live.measure()
 	}
-	m.applied = encoded
+	m.applied = next.MIG
 	m.live.Store(live)
 	old.retire(live)
+}
+
+// sameMIG reports whether two blocks mean the same, their tables aside.
+func sameMIG(a, b *profile.MIG) bool {
+	// JSON hides the difference between absent and empty just where it means nothing.
+	encode := func(m profile.MIG) []byte {
+		m.SupportedProfiles = nil
+		encoded, _ := json.Marshal(m)
+		return encoded
+	}
+	return a == b || bytes.Equal(encode(block(a)), encode(block(b)))
 }
 
 func byID(a, b mig.Instance) int { return cmp.Compare(a.ID, b.ID) }
@@ -204,10 +180,13 @@ func (g *gpu) adoptInstance(live, kept *partitioning, instance mig.Instance) {
 		computes, _ = gi.resplit(instance.Computes, nil)
 	}
 	slices.SortFunc(computes, func(a, b *ComputeInstance) int { return cmp.Compare(a.id, b.id) })
+	placed := mig.Instance{Row: gi.row, Placement: gi.placement, ID: gi.id}
 	for _, ci := range computes {
 		gi.ids.pass(ci.id)
 		live.computes, live.devices = append(live.computes, ci), append(live.devices, ci.device)
+		placed.Computes = append(placed.Computes, mig.Instance{Row: ci.row, Placement: ci.placement, ID: ci.id})
 	}
+	live.layout = append(live.layout, placed)
 }
 
 // resplit returns handles for the wanted compute instances. A record cannot

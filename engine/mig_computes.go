@@ -65,10 +65,11 @@ func (gi *GpuInstance) enterProfile(c *call, info *nvml.ComputeInstanceProfileIn
 // of a profile fit.
 func (gi *GpuInstance) GetComputeInstanceRemainingCapacity(info *nvml.ComputeInstanceProfileInfo) (int, nvml.Return) {
 	live, row, ret := gi.enterProfile(getComputeCapacity, info)
-	if ret != nvml.SUCCESS {
+	at := slices.Index(live.instances, gi)
+	if ret = valid(at >= 0, ret); ret != nvml.SUCCESS {
 		return 0, ret
 	}
-	return live.room[placeFor{gi, row}], ret
+	return gi.row.Computes.Room(live.layout[at].Computes, row), ret
 }
 
 // GetComputeInstances returns the compute instances of a profile, by id.

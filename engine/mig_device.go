@@ -35,7 +35,7 @@ const migTableKey = "mig.supported_profiles"
 // migKeys explains a reading by keys, or by the table if the GPU lacks one.
 func migKeys(keys ...string) func(*Node, *state, Reading) []string {
 	return func(n *Node, _ *state, r Reading) []string {
-		if within(r.GPU, len(n.gpus)) && n.gpus[r.GPU].mig.live.Load() == nil {
+		if within(r.GPU, len(n.gpus)) && n.gpus[r.GPU].mig.table == nil {
 			return []string{migTableKey}
 		}
 		return keys
@@ -49,7 +49,7 @@ func migLayoutKeys(n *Node, s *state, r Reading) []string {
 	return migKeys("mig."+mig.KeyExplicit, "mig."+mig.KeyCounted)(n, s, r)
 }
 
-// unpartitioned goes with every refusal, as blank does.
+// unpartitioned has no instances. It goes with every refusal, as blank does.
 var unpartitioned = partitioning{table: &mig.Table{}}
 
 // enterMIG begins a call that needs a physical GPU with a MIG table.
@@ -88,7 +88,7 @@ func (d *Device) SetMigMode(mode int) (nvml.Return, nvml.Return) {
 		}
 		if live := d.mig.live.Load(); live.enabled && word == profile.Enabled {
 			// A change to the pending mode alone must not rebuild the instances.
-			live.record(e, live.layout())
+			live.record(e, live.layout)
 		} else if live.enabled {
 			e.editor.Prune(e.path("mig." + mig.KeyExplicit))
 		}

@@ -52,7 +52,7 @@ func (d *Device) GetGpuInstanceRemainingCapacity(info *nvml.GpuInstanceProfileIn
 	if ret != nvml.SUCCESS {
 		return 0, ret
 	}
-	return live.room[placeFor{nil, row}], ret
+	return live.table.Room(live.layout, row), ret
 }
 
 // GetGpuInstances returns the instances of a profile, by id. A declared layout
@@ -100,7 +100,7 @@ func (d *Device) createInstance(c *call, info *nvml.GpuInstanceProfileInfo, at *
 		if !live.enabled {
 			return nvml.ERROR_NOT_SUPPORTED
 		}
-		layout := live.layout()
+		layout := live.draft()
 		placement, ret := findPlace(live.table, layout, row, at)
 		if ret != nvml.SUCCESS {
 			return ret
@@ -150,7 +150,7 @@ func (gi *GpuInstance) change(c *call, decide func(layout mig.Layout, at int) (m
 		if at < 0 {
 			return nvml.ERROR_INVALID_ARGUMENT
 		}
-		layout, ret := decide(live.layout(), at)
+		layout, ret := decide(live.draft(), at)
 		if ret != nvml.SUCCESS {
 			return ret
 		}

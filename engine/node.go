@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
@@ -120,9 +121,14 @@ func New(board *profile.Board, options Options) (*Node, error) {
 		driver:   majorVersion(board.Profile.System.DriverVersion),
 		revision: options.Store.Revision(),
 	}
+	// The GPUs that inherit their mig block share its table.
+	tables := map[*profile.MIG]*mig.Table{}
 	for _, base := range board.Profile.GPUs() {
+		if tables[base.MIG] == nil {
+			tables[base.MIG] = mig.NewTable(base.MIG)
+		}
 		n.joinClique(&base)
-		n.gpus = append(n.gpus, newGPU(n, base))
+		n.gpus = append(n.gpus, newGPU(n, base, tables[base.MIG]))
 	}
 	n.buildFabric()
 	n.mu.Lock()

@@ -1,6 +1,10 @@
 package mig
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
 
 // Plan is a way to create a set of instances.
 type Plan struct {
@@ -50,12 +54,19 @@ func (t *Table) Order(used Layout, requests []Request) ([]int, bool) {
 
 // Room returns how many more instances of a row can be added to used.
 func (t *Table) Room(used Layout, row *Row) int {
-	s := t.newSearch(used, []Request{{Row: row}})
-	n := 0
-	for s.push(s.choices[0]) {
-		n++
+	allowed := min(row.Instances-used.Count(row), (t.Slices-used.Slices())/row.Slices)
+	return max(min(allowed, mostAtOnce(used.mask(), row.Placements)), 0)
+}
+
+// mostAtOnce returns how many placements can lie beside taken and each other.
+// A row has at most 8, so it tries every way.
+func mostAtOnce(taken mask, placements []profile.Placement) (most int) {
+	for i, p := range placements {
+		if m := maskOf(p); taken&m == 0 {
+			most = max(most, 1+mostAtOnce(taken|m, placements[i+1:]))
+		}
 	}
-	return n
+	return most
 }
 
 // Allows reports whether the row's instances and the table's compute slices

@@ -46,6 +46,7 @@ func (m *Model) resolveLinks(nvlink *profile.NVLink) {
 		m.Switches = append(m.Switches, Switch{Address: s.BDF, Path: fmt.Sprintf("nvlink.switches[%d]", i)})
 	}
 	up := nvlink.Defaults == nil || nvlink.Defaults.State.Up(true)
+	expanded := m.expanded(nvlink.LinksPerGPU, up)
 	for index := range m.GPUs {
 		gpu := &m.GPUs[index]
 		switch entry := lastEntry(nvlink.DeviceLinks, index); {
@@ -55,10 +56,8 @@ func (m *Model) resolveLinks(nvlink *profile.NVLink) {
 		case index == 0 && len(nvlink.Links) > 0:
 			gpu.LinksPath = "nvlink.links"
 			gpu.Links = m.written(nvlink.Links, gpu.LinksPath, up)
-		default:
-			if gpu.Links = m.expanded(nvlink.LinksPerGPU, up); gpu.Links != nil {
-				gpu.LinksPath = "nvlink.switches"
-			}
+		case expanded != nil:
+			gpu.LinksPath, gpu.Links = "nvlink.switches", expanded
 		}
 	}
 }
@@ -100,22 +99,23 @@ func (m *Model) written(links []profile.Link, path string, up bool) []Link {
 }
 
 // expanded deals count links out to the addressed switches in turn.
-func (m *Model) expanded(count int, up bool) (links []Link) {
+func (m *Model) expanded(count int, up bool) []Link {
 	var addressed []int
 	for i, s := range m.Switches {
 		if s.Address != "" {
 			addressed = append(addressed, i)
 		}
 	}
-	if len(addressed) == 0 {
+	if len(addressed) == 0 || count <= 0 {
 		return nil
 	}
-	for number := range min(count, MaxLinks) {
+	links := make([]Link, min(count, MaxLinks))
+	for number := range links {
 		to := addressed[number%len(addressed)]
-		links = append(links, Link{
+		links[number] = Link{
 			Number: number, Up: up, Remote: profile.RemoteSwitch, Address: m.Switches[to].Address,
 			Peer: None, Switch: to, Path: m.Switches[to].Path, Expanded: true,
-		})
+		}
 	}
 	return links
 }

@@ -30,6 +30,7 @@ type GPU struct {
 	// complexes cannot name a GPU by its default address.
 	Address string
 	// Links are in written order, those with a repeated or impossible number included.
+	// The GPUs whose links are expanded share one list.
 	Links []Link
 	// LinksPath is what gave it its links: its device_links entry,
 	// "nvlink.links", "nvlink.switches", or "" if nothing did.
