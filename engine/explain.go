@@ -173,7 +173,7 @@ func (n *Node) trace(index int, key string) Explanation {
 // override returns the override of a key that is in force, or nil.
 func (n *Node) override(index int, key string) *profile.Node {
 	top, _, _ := strings.Cut(key, ".")
-	if !within(index, len(n.gpus)) || n.gpus[index].dropped || slices.Contains(fixedKeys, top) {
+	if !within(index, len(n.gpus)) || n.gpus[index].dropped || slices.Contains(fixedKeys, top) || key == migTableKey {
 		return nil
 	}
 	return n.overrides.patches.Get(index, key)

@@ -260,3 +260,12 @@ func TestAnInstanceHasItsShareOfGPM(t *testing.T) {
 	}
 	returns(t, d.GpmMigSampleGet(1, sample), nvml.ERROR_INVALID_ARGUMENT)
 }
+
+func TestOverridesDoNotExplainTheTable(t *testing.T) {
+	r := migRig(t, "")
+	r.store.SetText("all: {mig: {supported_profiles: null}}")
+	returns(t, migRet(r.gpu[0].GetGpuInstanceProfileInfo(0)), nvml.SUCCESS)
+	if e := r.Explain(Reading{Call: "GetGpuInstanceProfileInfo"}); e.Cause != FromProfile {
+		t.Errorf("got %s: %s", e.Cause, e.Text)
+	}
+}

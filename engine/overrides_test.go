@@ -51,6 +51,32 @@ func TestSettersKeepTheDocumentsText(t *testing.T) {
 	}
 }
 
+func TestASetterKeepsTheRestOfAClearedBlockCleared(t *testing.T) {
+	for _, overrides := range []string{
+		"all: {ecc: {errors: null}}",
+		"devices: {0: {ecc: {errors: null}}}",
+		"all: {ecc: {errors: {aggregate: {double_bit: {total: 1}}}}}\ndevices: {0: {ecc: {errors: null}}}",
+	} {
+		r := newRig(t, rigECC)
+		r.store.SetText(overrides)
+		r.ok()(r.ClearEccErrorCounts(nvml.VOLATILE_ECC))
+		r.ok(0)(r.GetTotalEccErrors(nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.AGGREGATE_ECC))
+		r.ok(nvml.FEATURE_ENABLED)(r.GetDefaultEccMode())
+	}
+
+	r := newRig(t, `architecture: blackwell, accounting: {buffer_size: 7, misspelled: 1},
+power: {current_draw_mw: 5, smoothing: {profiles: {"0": {percent_tmp_floor: 10}, "1": {percent_tmp_floor: 20}}}}`)
+	r.store.SetText("all: {accounting: null, power: null}")
+	r.ok()(r.SetAccountingMode(nvml.FEATURE_ENABLED))
+	r.ok(nvml.FEATURE_ENABLED)(r.GetAccountingMode())
+	r.ok(4000)(r.GetAccountingBufferSize())
+	r.ok()(r.PowerSmoothingUpdatePresetProfileParam(&nvml.PowerSmoothingProfile{Value: 30}))
+	r.ok(0)(r.GetPowerUsage())
+	floor := []nvml.FieldValue{{FieldId: nvml.FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR, ScopeId: 1}}
+	r.ok()(r.GetFieldValues(floor))
+	r.equal(floor[0].Value, [8]byte{})
+}
+
 func TestDamagedDocumentIsNeitherAppliedNorOverwritten(t *testing.T) {
 	for _, damaged := range []string{"all: {power: [", "al: {}", "all: {}\nall: {}", "- 1", "\xff\xfe\x00", strings.Repeat("#", 1<<20+1)} {
 		r := newRig(t, rigPower)

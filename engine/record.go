@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strconv"
+	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -46,9 +48,44 @@ func (c *change) write(path string, value profile.Value) {
 
 func (e edit) path(key string) string { return "devices." + strconv.Itoa(e.gpu.base.Index) + "." + key }
 
+// put writes one of the GPU's keys, and changes no other.
+func (e edit) put(key string, value profile.Value) {
+	for end := range key {
+		if key[end] == '.' {
+			e.keepCleared(key[:end])
+		}
+	}
+	e.write(e.path(key), value)
+}
+
+// keepCleared prepares to write inside a block. If a null clears the block, the
+// write would bring back all its keys, so each gets a null of its own.
+func (e edit) keepCleared(path string) {
+	root, board := e.editor.Root(), e.gpu.node.board
+	own, all := e.path(path), "all."+path
+	if root.Get(own) != nil || !isNull(root, own) && !isNull(root, all) {
+		return
+	}
+	for _, lower := range []*profile.Node{
+		root.Get(all), board.Origin(e.gpu.base.Index, path).Node, board.Root().Get("device_defaults." + path),
+	} {
+		for _, child := range block(lower).Children {
+			if child.Key != nil && child.Key.Status == profile.Read {
+				e.write(own+"."+cmp.Or(child.Key.Name, child.Name), profile.Value{})
+			}
+		}
+	}
+}
+
+// isNull reports whether a null is written at just this path, and not above it.
+func isNull(root *profile.Node, path string) bool {
+	holder := root.Get(path[:strings.LastIndexByte(path, '.')])
+	return holder != nil && root.Nearest(path).Type == profile.Null
+}
+
 // set gives one of the GPU's keys a value: a scalar, a list or a block of the format.
 func set[T any](e edit, key string, value T) nvml.Return {
-	e.write(e.path(key), profile.ValueOf(value))
+	e.put(key, profile.ValueOf(value))
 	return nvml.SUCCESS
 }
 
@@ -56,7 +93,7 @@ func set[T any](e edit, key string, value T) nvml.Return {
 // where a lower layer would show through.
 func (e edit) unset(key string) nvml.Return {
 	if e.gpu.node.board.Origin(e.gpu.base.Index, key).Node != nil || e.editor.Root().Get("all."+key) != nil {
-		e.write(e.path(key), profile.Value{})
+		e.put(key, profile.Value{})
 	} else {
 		e.editor.Prune(e.path(key))
 	}
