@@ -36,6 +36,7 @@ const (
 	again
 )
 
+// readFlow reports false for any form but the one that [straighten] describes.
 func readFlow(code []instruction) (f flow, ok bool) {
 	at := len(prologue)
 	if code[at].op == opBlock && code[at+1].op == opLoop {
@@ -83,7 +84,7 @@ func (f *flow) readStretch(loop int) bool {
 			return true
 		case in.op == opEnd:
 			depth--
-		case in.op == opBrTable:
+		case in.op == opBrTable, readsPC(f.tail[:i+1]):
 			return false
 		case !branches || beyond < 0:
 		case beyond == loop+1 && len(f.head) > len(prologue):
@@ -97,4 +98,15 @@ func (f *flow) readStretch(loop int) bool {
 		steps = append(steps, s)
 	}
 	return false
+}
+
+// readsPC reports whether the last instruction depends on what the PC was when
+// its stretch began, which straightening changes. The compiler only parks an
+// indirect call's target there, but assembly could do more.
+func readsPC(code sequence) bool {
+	last := len(code) - 1
+	if code[last] != (instruction{op: opLocalGet, value: localPC}) {
+		return false
+	}
+	return !code.endsWith(opLocalSet, opI32Const, opLocalGet) || code[last-2].value != localPC
 }

@@ -161,6 +161,7 @@ func (w *writer) stretch(index int) {
 	for i := 0; i < len(steps); i++ {
 		switch s := steps[i]; {
 		case s.op == opIf && i+2 < len(steps) && steps[i+1].to.kind == before && steps[i+2].op == opEnd:
+			// An if that holds nothing but a jump.
 			w.jump(opBrIf, index, steps[i+1].to.stretch)
 			i += 2
 		case s.to.kind == before:
@@ -177,7 +178,8 @@ func (w *writer) stretch(index int) {
 	}
 }
 
-// jump writes a branch between stretches.
+// jump writes a branch between stretches. If it is not taken, the PC that it
+// has set does no harm: every way into a loop sets another.
 func (w *writer) jump(op opcode, from, to int) {
 	if to <= from {
 		w.setPC(0)
