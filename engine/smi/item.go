@@ -104,35 +104,3 @@ func (i item) escape() item {
 	i.escaped = true
 	return i
 }
-
-// writer prints items as text or XML.
-type writer interface {
-	// has says whether an item appears in this form.
-	has(*item) bool
-	row(t *target, depth int, i *item, v value)
-	// group prints a group with its members.
-	group(t *target, depth int, i *item)
-}
-
-// write takes each reading as its turn comes, and none that is not shown.
-func (t *target) write(w writer, depth int, items []item) {
-	for n := range items {
-		switch i := &items[n]; {
-		case i.shown != nil && !i.shown(t):
-		case i.about != nil:
-			i.about.write(w, depth, i.items)
-		case i.expand != nil:
-			t.write(w, depth, i.expand(t))
-		case w.has(i):
-			var v value
-			if i.value.take != nil {
-				v = i.value.take(t)
-			}
-			if i.group && v.ok() {
-				w.group(t, depth, i)
-			} else {
-				w.row(t, depth, i, v)
-			}
-		}
-	}
-}

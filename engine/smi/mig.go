@@ -85,6 +85,7 @@ func migCommand() command {
 			s.mig(line)
 		}
 	}
+	// The help that run prints has to be that of the completed command.
 	c = subcommand(c, "-lcipp --list-compute-instance-possible-placements")
 	return c
 }

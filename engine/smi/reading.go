@@ -1,6 +1,7 @@
 package smi
 
 import (
+	"encoding/binary"
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
@@ -60,6 +61,17 @@ func askPair[T any](name string, call func(*engine.Device) (T, T, nvml.Return)) 
 // askNode describes a call on the node.
 func askNode[T any](name string, call func(*engine.Node) (T, nvml.Return)) *source[T] {
 	return &source[T]{about: engine.Reading{GPU: -1, Call: name}, fetch: func(t *target) (T, nvml.Return) { return call(t.node) }}
+}
+
+// field describes a field value, as the 64 bits of its union.
+func field(id, scope uint32) *source[uint64] {
+	return ask("GetFieldValues", func(d *engine.Device) (uint64, nvml.Return) {
+		values := []nvml.FieldValue{{FieldId: id, ScopeId: scope}}
+		if ret := d.GetFieldValues(values); ret != nvml.SUCCESS {
+			return 0, ret
+		}
+		return binary.LittleEndian.Uint64(values[0].Value[:]), nvml.Return(values[0].NvmlReturn)
+	}, int(id), int(scope))
 }
 
 // get makes the call, unless t has its answer.
@@ -184,6 +196,38 @@ func (r reading) unless(text string) reading {
 	})
 }
 
+// needs makes the reading fail as another does, which is taken first.
+func (r reading) needs(first reading) reading {
+	return reading{unit: r.unit, take: func(t *target) value {
+		if v := first.take(t); !v.ok() {
+			return v
+		}
+		return r.take(t)
+	}}
+}
+
+// orElse takes another reading where this one fails.
+func (r reading) orElse(other reading) reading {
+	return r.then(func(t *target, v value) value {
+		if !v.ok() {
+			if second := other.take(t); second.ok() {
+				return second
+			}
+		}
+		return v
+	})
+}
+
+// orNA hides why the reading failed.
+func (r reading) orNA() reading {
+	return r.then(func(_ *target, v value) value {
+		if !v.ok() {
+			return v.failing(nvml.ERROR_NOT_SUPPORTED)
+		}
+		return v
+	})
+}
+
 // keyless leaves without a span a result that none of its call's keys decides.
 func (r reading) keyless() reading {
 	return r.then(func(_ *target, v value) value {
@@ -223,63 +267,4 @@ func unavailable(name string) reading {
 	return reading{take: func(*target) value {
 		return value{ret: nvml.ERROR_NOT_SUPPORTED, about: engine.Reading{GPU: -1, Call: name}}
 	}}
-}
-
-// The units.
-const (
-	unitMiB     = " MiB"
-	unitPercent = " %"
-	unitWatts   = " W"
-	unitMHz     = " MHz"
-	unitCelsius = " C"
-	unitMicros  = " us"
-	unitMillis  = " ms"
-)
-
-type integer interface {
-	~int | ~int32 | ~uint8 | ~uint32 | ~uint64
-}
-
-func verbatim(text string) string { return text }
-
-func decimal[T integer](n T) string {
-	if n < 0 {
-		return strconv.FormatInt(int64(n), 10)
-	}
-	return strconv.FormatUint(uint64(n), 10)
-}
-
-// unsigned prints what go-nvml types as int and C as unsigned.
-func unsigned(n int) string { return decimal(uint32(n)) }
-
-// words names the values of an enum from 0. Others are "Unknown".
-func words[T integer](names ...string) func(T) string {
-	return func(n T) string {
-		if uint64(n) < uint64(len(names)) && names[n] != "" {
-			return names[n]
-		}
-		return "Unknown"
-	}
-}
-
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-func enabled[T integer](n T) string { return either(n != 0, "Enabled", "Disabled") }
-
-func yesNo[T integer](n T) string { return either(n != 0, "Yes", "No") }
-
-const mebibyte = 1 << 20
-
-func mibDown(bytes uint64) string { return decimal(bytes / mebibyte) }
-
-func mibUp(bytes uint64) string { return decimal((bytes + mebibyte - 1) / mebibyte) }
-
-// watts divides in single precision, which decides how x.xx5 rounds.
-func watts(milliwatts uint32) string {
-	return strconv.FormatFloat(float64(float32(milliwatts)/1000), 'f', 2, 64)
 }

@@ -68,16 +68,6 @@ func sessionReadings(call *source[nvml.FBCStats]) sessionStats {
 	}
 }
 
-// needs makes the reading fail as another does, which is taken first.
-func (r reading) needs(first reading) reading {
-	return reading{unit: r.unit, take: func(t *target) value {
-		if v := first.take(t); !v.ok() {
-			return v
-		}
-		return r.take(t)
-	}}
-}
-
 func reasonMask(mask uint64) string { return fmt.Sprintf("0x%016X", mask) }
 
 func reason(key string, bit uint64) reading {
@@ -105,28 +95,6 @@ func threshold(which nvml.TemperatureThresholds) reading {
 
 // margin is a threshold given as a distance from the thermal limit.
 func margin(id uint32) reading { return field(id, 0).reading(signed32).in(unitCelsius) }
-
-// orElse takes another reading where this one fails.
-func (r reading) orElse(other reading) reading {
-	return r.then(func(t *target, v value) value {
-		if !v.ok() {
-			if second := other.take(t); second.ok() {
-				return second
-			}
-		}
-		return v
-	})
-}
-
-// orNA hides why the reading failed.
-func (r reading) orNA() reading {
-	return r.then(func(_ *target, v value) value {
-		if !v.ok() {
-			return v.failing(nvml.ERROR_NOT_SUPPORTED)
-		}
-		return v
-	})
-}
 
 // Power. The reports read field values, and CSV mostly the older calls.
 var (

@@ -152,20 +152,5 @@ func inforom(object nvml.InforomObject) reading {
 	return askWith("GetInforomVersion", (*engine.Device).GetInforomVersion, object).reading(verbatim)
 }
 
-// field describes a field value, as the 64 bits of its union.
-func field(id, scope uint32) *source[uint64] {
-	return ask("GetFieldValues", func(d *engine.Device) (uint64, nvml.Return) {
-		values := []nvml.FieldValue{{FieldId: id, ScopeId: scope}}
-		if ret := d.GetFieldValues(values); ret != nvml.SUCCESS {
-			return 0, ret
-		}
-		return binary.LittleEndian.Uint64(values[0].Value[:]), nvml.Return(values[0].NvmlReturn)
-	}, int(id), int(scope))
-}
-
-func signed32(bits uint64) string { return decimal(int32(bits)) }
-
-func hex64(n uint64) string { return fmt.Sprintf("0x%016x", n) }
-
 // local returns a time in the zone of the node's clock.
 func (s *session) local(at time.Time) time.Time { return at.In(s.node.Now().Location()) }

@@ -1,7 +1,6 @@
 package smi
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -163,7 +162,7 @@ func retiredPages(tag string, count reading, cause nvml.PageRetirementCause) ite
 		for i, address := range pages[0] {
 			at := t.local(time.Unix(int64(pages[1][i]), 0))
 			list.items = append(list.items, record("retired_page",
-				row("", "retired_page_address", fixed(v.with(fmt.Sprintf("0x%016x", address), ""))),
+				row("", "retired_page_address", fixed(v.with(hex64(address), ""))),
 				row("", "retired_page_timestamp", fixed(v.with(at.Format(dateFormat), "")))))
 		}
 		return []item{list}

@@ -84,8 +84,8 @@ func (s *session) named(ids []string, index, count int) (found bool, problem str
 	for _, id := range ids {
 		number, isNumber := parseIndex(id)
 		switch {
-		case isNumber && number < uint64(count):
-			found = number == uint64(index)
+		case isNumber && number < int64(count):
+			found = number == int64(index)
 		case strings.HasPrefix(id, "GPU-"):
 			found, problem = s.reads(index, deviceUUID, id)
 		case strings.Contains(id, ":"):
@@ -118,19 +118,6 @@ func (s *session) reads(index int, r reading, text string) (found bool, problem 
 		return false, v.String()
 	}
 	return v.ok() && v.text == text, ""
-}
-
-// parseIndex reads a number as C's strtoul does with base 0.
-func parseIndex(text string) (uint64, bool) {
-	text = strings.TrimPrefix(strings.TrimLeft(text, " \t"), "+")
-	base := 10
-	if digits, isHex := strings.CutPrefix(strings.ToLower(text), "0x"); isHex {
-		text, base = digits, 16
-	} else if strings.HasPrefix(text, "0") {
-		base = 8
-	}
-	number, err := strconv.ParseUint(text, base, 64)
-	return number, err == nil
 }
 
 // splitList splits at commas and drops what is empty.

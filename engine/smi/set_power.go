@@ -2,28 +2,12 @@ package smi
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
-
-// leadingFloat reads as much of a number as C's strtof does.
-func leadingFloat(text string) (number float32, found bool) {
-	text, _, _ = strings.Cut(strings.TrimLeft(text, cSpace), "_") // Go alone allows one in a number.
-	const longest = 64
-	for end := min(len(text), longest); end > 0; end-- {
-		// Go alone needs an exponent in hexadecimal.
-		for _, exponent := range []string{"", "p0"} {
-			if parsed, err := strconv.ParseFloat(text[:end]+exponent, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-				return float32(parsed), true
-			}
-		}
-	}
-	return 0, false
-}
 
 func readPowerLimit(text string) verdict {
 	limit, found := leadingFloat(text)

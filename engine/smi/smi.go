@@ -1,6 +1,9 @@
 // Package smi is nvidia-smi for a simulated node: arguments in, text and an
 // exit status out.
 //
+// [Run] runs a command. For a terminal, [Complete] finishes an argument and
+// [Changes] tells a setter from a query.
+//
 // Like the real program it learns about GPUs only through NVML calls, and makes
 // them in the same order, since an injected failure begins at a given call.
 // Oddities in the output, from stray spaces to unescaped XML, are those of
@@ -44,6 +47,7 @@ func ParseLayout(text string) (Layout, error) {
 
 // Options are what a run takes besides its arguments.
 type Options struct {
+	// Layout is the output to give. Any but Layout550 and Layout580 means LayoutAuto.
 	Layout Layout
 }
 
@@ -54,6 +58,8 @@ type Result struct {
 	Stdout string
 	// Stderr says so when a command is not simulated.
 	Stderr string
+	// Status is the exit status: 0 for success, and else the real program's. A
+	// command that is not simulated has 3.
 	Status int
 	// Layout is the one that was used, never LayoutAuto.
 	Layout Layout
@@ -88,7 +94,7 @@ func Run(node *engine.Node, args []string, options Options) Result {
 func (s *session) chooseLayout() {
 	version, _ := s.node.SystemGetDriverVersion()
 	s.driver = [2]int(versionNumbers(version, 2))
-	if s.layout == LayoutAuto {
+	if s.layout != Layout550 && s.layout != Layout580 {
 		s.layout = either(s.driver[0] >= 570, Layout580, Layout550)
 		s.adapts = s.driver[0] < 510
 	}

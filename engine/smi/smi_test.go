@@ -331,3 +331,9 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestAnUnknownLayoutIsChosenByTheDriver(t *testing.T) {
+	if got := smi.Run(twoT4s(), nil, smi.Options{Layout: "590"}).Layout; got != smi.Layout550 {
+		t.Errorf("got layout %q", got)
+	}
+}

@@ -168,6 +168,7 @@ func TestArgumentsAndTheirErrors(t *testing.T) {
 	)
 	p.agreeOn("")
 	p.agreeOn("--query-gpu=name, index", "--format=csv")
+	p.agreeOn("-i", "-0,\n1", "--query-gpu=index", "--format=csv")
 	p.agreeOn("-i", "0, 1", "--query-gpu=index", "--format=csv")
 }
 
