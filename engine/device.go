@@ -41,6 +41,8 @@ type gpu struct {
 	pci       nvml.PciInfo
 	// masked is set if Options.Visible leaves the GPU out.
 	masked bool
+	// streaming is GPM's streaming state, for which the format has no key.
+	streaming atomic.Bool
 	// drainedAtInit and dropped are guarded by node.mu. dropped is set while
 	// the GPU's overrides do not decode.
 	drainedAtInit, dropped bool

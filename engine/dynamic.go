@@ -49,10 +49,6 @@ func (s *state) draw(stream uint64, millis, low, high int64) int64 {
 	return low + int64(random%uint64(high-low+1))
 }
 
-// bounded keeps a profile's number small enough that sums and products of such
-// numbers cannot overflow.
-func bounded(value int) int64 { return min(max(int64(value), -1<<28), 1<<28) }
-
 // phase returns how far into a period a time is, both in milliseconds.
 func phase(millis, period int64) int64 { return (millis%period + period) % period }
 

@@ -43,9 +43,6 @@ func (s *state) countsErrors() bool {
 	return ecc.ModeCurrent == profile.Enabled || ecc.SRAM != nil
 }
 
-// sum adds counters, stopping at the largest value.
-func sum(a, b uint64) uint64 { return a + min(b, math.MaxUint64-a) }
-
 // GetEccMode returns whether ECC is on, now and after the next reset.
 func (d *Device) GetEccMode() (current, pending nvml.EnableState, ret nvml.Return) {
 	s, ret := d.enter(getEccMode)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -106,7 +105,7 @@ func (e *EventSet) Wait(timeoutMillis uint32) (event EventData, ret nvml.Return)
 				outcome = nvml.ERROR_GPU_IS_LOST
 			}
 			if xid, ok := fault.claimXid(); ok {
-				event = EventData{g.handle, nvml.EventTypeXidCriticalError, xid, math.MaxUint32, math.MaxUint32}
+				event = EventData{g.handle, nvml.EventTypeXidCriticalError, xid, noInstance, noInstance}
 				return nvml.SUCCESS
 			}
 		}

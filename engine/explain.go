@@ -98,6 +98,20 @@ func (n *Node) Explain(r Reading) Explanation {
 	return e
 }
 
+// behind returns the call that decides a reading, or nil, and the reading as
+// that call knows it.
+func behind(r Reading) (*call, Reading) {
+	if r.Call != "GetFieldValues" {
+		return calls[r.Call], r
+	}
+	f := fieldAt(uint32(r.Args[0]), uint32(r.Args[1]))
+	if f.call != nil {
+		return f.call, Reading{GPU: r.GPU, Call: "This field", Args: [3]int{r.Args[1]}}
+	}
+	f.mirrors.GPU = r.GPU
+	return calls[f.mirrors.Call], f.mirrors
+}
+
 // keysFor returns the keys that may lie behind a reading, the one that wins first.
 func (c *call) keysFor(n *Node, s *state, r Reading) []string {
 	templates := c.keys

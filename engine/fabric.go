@@ -2,7 +2,6 @@ package engine
 
 import (
 	"strings"
-	"sync/atomic"
 	"unicode"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
@@ -18,8 +17,6 @@ type nodeFabric struct {
 	firmware []nvml.NvlinkFirmwareVersion
 	modes    bandwidthModes
 	farEnds  map[*wiring.Link]nvml.PciInfo
-	// streaming holds each GPU's GPM streaming state. The format has no key for it.
-	streaming [profile.MaxGPUs]atomic.Bool
 }
 
 // buildFabric runs once in New, when n.gpus exist but have no state yet.

@@ -123,17 +123,3 @@ func (d *Device) ClearFieldValues(values []nvml.FieldValue) nvml.Return {
 	}
 	return valid(len(values) > 0, nvml.SUCCESS)
 }
-
-// behind returns the call that decides a reading, or nil, and the reading as
-// that call knows it.
-func behind(r Reading) (*call, Reading) {
-	if r.Call != "GetFieldValues" {
-		return calls[r.Call], r
-	}
-	f := fieldAt(uint32(r.Args[0]), uint32(r.Args[1]))
-	if f.call != nil {
-		return f.call, Reading{GPU: r.GPU, Call: "This field", Args: [3]int{r.Args[1]}}
-	}
-	f.mirrors.GPU = r.GPU
-	return calls[f.mirrors.Call], f.mirrors
-}

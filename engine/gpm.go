@@ -56,14 +56,14 @@ func (d *Device) GpmQueryDeviceSupport() (nvml.GpmSupport, nvml.Return) {
 // GpmQueryIfStreamingEnabled returns what GpmSetStreamingEnabled last set on this node, at first 0.
 func (d *Device) GpmQueryIfStreamingEnabled() (uint32, nvml.Return) {
 	_, ret := d.enterGPM(queryStreaming)
-	return flag[uint32](ret == nvml.SUCCESS && d.node.fabric.streaming[d.base.Index].Load()), ret
+	return flag[uint32](ret == nvml.SUCCESS && d.streaming.Load()), ret
 }
 
 // GpmSetStreamingEnabled turns streaming on (1) or off (0). Samples are the same either way.
 func (d *Device) GpmSetStreamingEnabled(enabled uint32) nvml.Return {
 	_, ret := d.enterGPM(setStreaming)
 	if ret = valid(enabled <= 1, ret); ret == nvml.SUCCESS {
-		d.node.fabric.streaming[d.base.Index].Store(enabled == 1)
+		d.streaming.Store(enabled == 1)
 	}
 	return ret
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"slices"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
@@ -49,7 +48,7 @@ type ComputeInstanceInfo struct {
 func (gi *GpuInstance) newCompute(instance mig.Instance) *ComputeInstance {
 	part := &partition{
 		name: gi.gpu.productName() + " MIG " + instance.Row.Name, uuid: uuids.MIG(gi.gpu.base.UUID, gi.id, instance.ID),
-		memoryBytes: min(gi.row.MemoryMiB, math.MaxUint64>>20) << 20, gpuInstance: gi.id, computeInstance: instance.ID,
+		memoryBytes: mebibytes(gi.row.MemoryMiB), gpuInstance: gi.id, computeInstance: instance.ID,
 	}
 	return &ComputeInstance{gi, instance.Row, instance.Placement, instance.ID, &Device{gpu: gi.gpu, part: part}}
 }

@@ -40,6 +40,7 @@ type GpuInstanceInfo struct {
 }
 
 // enterProfile begins a call about one profile on a GPU whose MIG mode is on.
+// unknown is the answer for a profile that the GPU lacks.
 func (d *Device) enterProfile(c *call, info *nvml.GpuInstanceProfileInfo, unknown nvml.Return) (*partitioning, *mig.Row, nvml.Return) {
 	live, ret := d.enterMIG(c)
 	row, ret := rowByID(live.table, block(info).Id, unknown, valid(info != nil, supported(live.enabled, ret)))

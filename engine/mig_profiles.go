@@ -9,7 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
-// rowByEnum finds a row by one of the count constants that NVML has for profiles.
+// rowByEnum finds a row by NVML's constant for its profile, of which there are count.
 func rowByEnum(table *mig.Table, enum, count int, ret nvml.Return) (*mig.Row, nvml.Return) {
 	row := table.ByEnum(enum)
 	return row, supported(row != nil, valid(within(enum, count), ret))
@@ -26,15 +26,13 @@ func rowByID(table *mig.Table, id uint32, unknown, ret nvml.Return) (*mig.Row, n
 	return nil, unknown
 }
 
-func engineCount(n int) uint32 { return uint32(max(n, 0)) }
-
 func instanceProfile(row *mig.Row) nvml.GpuInstanceProfileInfo_v3 {
 	graphics := strings.HasSuffix(string(profile.GPUInstanceProfileFor(row.Enum)), "_GFX")
 	info := nvml.GpuInstanceProfileInfo_v3{
 		Id: uint32(row.ID), SliceCount: uint32(row.Slices), InstanceCount: uint32(row.Instances),
-		MultiprocessorCount: engineCount(row.Multiprocessors), CopyEngineCount: engineCount(row.CopyEngines),
-		DecoderCount: engineCount(row.Decoders), EncoderCount: engineCount(row.Encoders),
-		JpegCount: engineCount(row.JPEG), OfaCount: engineCount(row.OFA), MemorySizeMB: row.MemoryMiB,
+		MultiprocessorCount: narrow(row.Multiprocessors), CopyEngineCount: narrow(row.CopyEngines),
+		DecoderCount: narrow(row.Decoders), EncoderCount: narrow(row.Encoders),
+		JpegCount: narrow(row.JPEG), OfaCount: narrow(row.OFA), MemorySizeMB: row.MemoryMiB,
 		Capabilities: flag[uint32](graphics) * nvml.GPU_INSTANCE_PROFILE_CAPS_GFX,
 	}
 	nvml.SetText(info.Name[:], "MIG "+row.Name)
@@ -44,9 +42,9 @@ func instanceProfile(row *mig.Row) nvml.GpuInstanceProfileInfo_v3 {
 func computeProfile(row *mig.Row) nvml.ComputeInstanceProfileInfo_v3 {
 	info := nvml.ComputeInstanceProfileInfo_v3{
 		Id: uint32(row.ID), SliceCount: uint32(row.Slices), InstanceCount: uint32(row.Instances),
-		MultiprocessorCount: engineCount(row.Multiprocessors), SharedCopyEngineCount: engineCount(row.CopyEngines),
-		SharedDecoderCount: engineCount(row.Decoders), SharedEncoderCount: engineCount(row.Encoders),
-		SharedJpegCount: engineCount(row.JPEG), SharedOfaCount: engineCount(row.OFA),
+		MultiprocessorCount: narrow(row.Multiprocessors), SharedCopyEngineCount: narrow(row.CopyEngines),
+		SharedDecoderCount: narrow(row.Decoders), SharedEncoderCount: narrow(row.Encoders),
+		SharedJpegCount: narrow(row.JPEG), SharedOfaCount: narrow(row.OFA),
 	}
 	nvml.SetText(info.Name[:], "MIG "+row.Name)
 	return info

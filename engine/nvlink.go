@@ -111,9 +111,6 @@ func (d *Device) GetNvLinkVersion(link int) (uint32, nvml.Return) {
 	return narrow(d.node.fabric.nvlink.Version), nvml.SUCCESS
 }
 
-// narrow returns the uint32 that is nearest to value.
-func narrow(value int) uint32 { return uint32(min(max(int64(value), 0), math.MaxUint32)) }
-
 // GetNvLinkCapability returns 1 for each capability of a link that is wired, and else 0.
 func (d *Device) GetNvLinkCapability(link int, capability nvml.NvLinkCapability) (uint32, nvml.Return) {
 	_, l, ret := d.enterLink(getLinkCapability, link)

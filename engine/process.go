@@ -20,11 +20,8 @@ var (
 	getProcessName        = calls.add("SystemGetProcessName", answers, "processes")
 )
 
-// noInstance is the instance id of a process outside MIG.
+// noInstance is the instance id of a process or an event outside MIG.
 const noInstance = math.MaxUint32
-
-// mebibytes returns a size in bytes, short of the value that means "not available".
-func mebibytes(count uint64) uint64 { return min(count, math.MaxUint64>>20) << 20 }
 
 // processes lists the processes of one type, or of all three.
 func (d *Device) processes(c *call, mode nvml.ProcessMode) ([]nvml.ProcessInfo, nvml.Return) {

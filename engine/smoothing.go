@@ -62,7 +62,7 @@ func (d *Device) PowerSmoothingUpdatePresetProfileParam(preset *nvml.PowerSmooth
 		nvml.POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_HYSTERESIS: {"ramp_down_hysteresis_ms", math.MaxUint32},
 	}
 	// Written so that NaN is out of range.
-	inRange := isPreset(preset) && int(preset.ParamId) < len(params) && preset.Value >= 0 && preset.Value <= params[preset.ParamId].highest
+	inRange := isPreset(preset) && preset.ParamId < uint32(len(params)) && preset.Value >= 0 && preset.Value <= params[preset.ParamId].highest
 	return d.recordSmoothing(updateSmoothingParam, inRange, func(e edit) nvml.Return {
 		value := preset.Value
 		if preset.ParamId == nvml.POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_HYSTERESIS {

@@ -100,6 +100,5 @@ var errorTexts = map[nvml.Return]string{
 	nvml.ERROR_RESET_TYPE_NOT_SUPPORTED:  "Reset type not supported",
 }
 
-// ErrorString returns the text that nvidia-smi prints for a return code. The
-// node may be nil.
+// ErrorString returns NVML's text for a return code. The node may be nil.
 func (*Node) ErrorString(ret nvml.Return) string { return cmp.Or(errorTexts[ret], "Unknown Error") }

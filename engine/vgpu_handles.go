@@ -67,7 +67,7 @@ func (v VgpuTypeId) GetLicense() (string, nvml.Return) {
 // GetFramebufferSize returns the memory of one instance in bytes.
 func (v VgpuTypeId) GetFramebufferSize() (uint64, nvml.Return) {
 	t, _, ret := v.enter()
-	return min(t.FramebufferMiB, math.MaxUint64>>20) << 20, ret
+	return mebibytes(t.FramebufferMiB), ret
 }
 
 // GetDeviceID returns the PCI ids that a guest sees.

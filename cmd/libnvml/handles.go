@@ -57,8 +57,11 @@ type table[T any] struct {
 	serial  int
 	// Handles point into space, since some releases of nvidia-smi read through
 	// them. Nothing writes to it, so it takes no memory.
-	space *[handleSerials*handleStride + 4096]byte
+	space *handleSpace
 }
+
+// handleSpace has a page to read past the last handle.
+type handleSpace [handleSerials*handleStride + 4096]byte
 
 type entry[T any] struct {
 	handle uintptr
@@ -122,8 +125,9 @@ func (t *table[T]) handleAll(objects []*T) []uintptr {
 
 func (t *table[T]) makeRoom() {
 	if t.handles == nil {
+		// In this order, so that the next call tries again if there is no memory.
+		t.space = reserve[handleSpace]()
 		t.handles = map[*T]uintptr{}
-		t.space = reserve[[handleSerials*handleStride + 4096]byte]()
 	}
 	if len(t.handles) == maxHandles && t.gone != nil {
 		for object, handle := range t.handles {

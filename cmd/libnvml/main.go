@@ -6,8 +6,9 @@
 // The exports are generated from nvml.h and the engine's methods; see
 // internal/gen. Where the two signatures do not line up, the export calls a
 // function in this package that has its name without "nvml". Such a function
-// gets the engine's objects in place of handles, and reads the caller's memory
-// through the helpers in memory.go, which refuse the call on a bad argument.
+// gets the engine's objects in place of handles. It reads the caller's memory
+// through the helpers in memory.go and writes it through those in results.go,
+// which refuse the call on a bad argument.
 package main
 
 //go:generate go run ./internal/gen
