@@ -66,3 +66,19 @@ devices:
 	r.equal(r.node.Explain(reading{Call: "GetEnforcedPowerLimit"}).Text,
 		"power.enforced_limit_mw is not set, because devices[0].power replaces the whole default block.")
 }
+
+func TestExplainNamesWhatTakesAKeysPlace(t *testing.T) {
+	r := newRig(t, `power: {current_draw_mw: 1}, dynamic_metrics: {power: {base_mw: 5}}, utilization: {gpu: 2},
+clocks: {memory_current: 3, locked_memory: {min_mhz: 1, max_mhz: 2}}, remapped_rows: {correctable: 4}, failure: {mode: ecc_uncorrectable}`)
+	r.ok(4, 1, false, true)(r.GetRemappedRows())
+	for asked, want := range map[engine.Reading]string{
+		{Call: "GetSamples", Args: [3]int{int(nvml.TOTAL_POWER_SAMPLES)}}:     "dynamic_metrics.power",
+		{Call: "GetSamples", Args: [3]int{int(nvml.GPU_UTILIZATION_SAMPLES)}}: "utilization.gpu",
+		{Call: "GetSamples", Args: [3]int{int(nvml.MEMORY_CLK_SAMPLES)}}:      "clocks.locked_memory",
+		{Call: "GetRemappedRows", Part: "correctable"}:                        "remapped_rows.correctable",
+		{Call: "GetRemappedRows", Part: "uncorrectable"}:                      "failure.mode",
+		{Call: "GetUnrepairableMemoryFlag_v1"}:                                "failure.mode",
+	} {
+		r.equal(r.node.Explain(asked).Key, want)
+	}
+}

@@ -28,6 +28,7 @@ var (
 	getEncoderStats       = calls.add("GetEncoderStats", answers, "encoder_stats.session_count", "encoder_stats.average_fps", "encoder_stats.average_latency_us")
 	getFBCStats           = calls.add("GetFBCStats", answers, "fbc_stats.session_count", "fbc_stats.average_fps", "fbc_stats.average_latency_us")
 	getSamples            = calls.add("GetSamples", fails,
+		"dynamic_metrics.{power|utilization|utilization}", "clocks.locked_{|||||graphics|memory}",
 		"{power.current_draw_mw|utilization.gpu|utilization.memory|utilization.encoder|utilization.decoder|"+
 			"clocks.graphics_current|clocks.memory_current||utilization.jpeg|utilization.ofa}")
 )
