@@ -16,6 +16,8 @@ const documents = new Map();
 const changed = new Set();
 /** For undo outside the editor: the documents of each of Go's edits, oldest first. @type {{done: Kind[][], undone: Kind[][]}} */
 const steps = { done: [], undone: [] };
+/** Transactions of the shown document that the view has yet to follow. @type {Transaction[]} */
+const unseen = [];
 const fromGo = Annotation.define();
 const comparison = new Compartment();
 // From this many milliseconds a check would be felt between keystrokes, so it waits for a pause.
@@ -46,10 +48,21 @@ function commit(kind, transaction) {
   const doc = documentOf(kind);
   doc.state = transaction.state;
   if (transaction.docChanged) doc.scroll = undefined;
-  if (kind === shown) view.update([transaction]);
-  if (!transaction.docChanged || transaction.annotation(fromGo)) return;
-  changed.add(kind);
-  checkSoon();
+  // While a check runs, its marks join the key that it is for, so that the view is redrawn and laid out once.
+  const joins = unseen.length > 0;
+  if (kind === shown) unseen.push(transaction);
+  try {
+    if (transaction.docChanged && !transaction.annotation(fromGo)) {
+      changed.add(kind);
+      checkSoon();
+    }
+  } finally {
+    if (!joins) catchUp();
+  }
+}
+
+function catchUp() {
+  if (unseen.length > 0) view.update(unseen.splice(0));
 }
 
 function checkSoon() {
@@ -58,16 +71,18 @@ function checkSoon() {
   timer = setTimeout(check, cost < FELT ? 0 : Math.min(2 * cost, LONGEST_PAUSE));
   // Checked before it is painted, a key shows in one frame with its results. Keys that come too fast for that, as a
   // held one does, are left to the timer, which lets them share a check.
-  if (cost < FELT && performance.now() - checkedAt > cost) queueMicrotask(check);
+  if (cost < FELT && performance.now() - checkedAt > cost) check();
 }
 
 function check() {
-  if (!typing()) return;
+  const start = performance.now();
+  const checked = program.changed();
+  // Go is itself waiting for the editor, so the check is left to the timer.
+  if (checked === undefined) return;
   clearTimeout(timer);
   timer = 0;
-  const start = performance.now();
   // Typing that has undone itself needs no check, and says nothing of what the next one will take.
-  if (!program.changed()) return;
+  if (!checked) return;
   checkedAt = performance.now();
   costs = [costs[1], checkedAt - start];
 }
@@ -101,6 +116,7 @@ export function load(kind, text, label, placeholder) {
 }
 
 function present() {
+  unseen.length = 0;
   const { state, scroll } = documentOf(shown);
   view.setState(state);
   const { head } = state.selection.main;
@@ -157,6 +173,7 @@ export function mark(kind, revision, json) {
 
 /** @type {(from: number, to: number) => void} */
 export function select(from, to) {
+  catchUp();
   view.dispatch({ selection: { anchor: to, head: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
   view.focus();
   // On a narrow screen the editor may be off the screen.

@@ -7,7 +7,7 @@ type Kind = string;
 /** What Go offers. A call made while Go is itself calling the glue returns undefined. */
 interface Program {
   /** The user changed a document; Go fetches it with takeChanges, renders the result, and reports whether it was new. */
-  changed(): boolean;
+  changed(): boolean | undefined;
   /** Runs the handler that an element's data-on-EVENT attribute names. */
   event(handler: number, event: Event, element: Element): void;
   /** Returns Completions as JSON. */

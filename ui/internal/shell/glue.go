@@ -49,17 +49,17 @@ func expose[Answer string | bool](p *page, handle func(args []app.Value) Answer)
 // would otherwise leave to a timer, and so often to the frame after. It
 // reports whether there was anything new to check.
 func (p *page) changed(app.Value, []app.Value) any {
-	before := p.checked
-	if !p.busy {
-		rendered := make(chan struct{})
-		p.ctx.Dispatch(func(ctx app.Context) {
-			p.act(func() {})
-			// go-app renders no sooner than 8 ms after the event, and this makes use of them.
-			p.drawn = p.draw()
-			ctx.Defer(func(app.Context) { close(rendered) })
-		})
-		<-rendered
+	if p.busy {
+		return app.Undefined()
 	}
+	before, rendered := p.checked, make(chan struct{})
+	p.ctx.Dispatch(func(ctx app.Context) {
+		p.act(func() {})
+		// go-app renders no sooner than 8 ms after the event, and this makes use of them.
+		p.drawn = p.draw()
+		ctx.Defer(func(app.Context) { close(rendered) })
+	})
+	<-rendered
 	return p.checked != before
 }
 
