@@ -110,14 +110,14 @@ func (e *Editor) reach(path string) (*Node, string) {
 		if n == nil {
 			n, rest = e.doc.Root.descend(path)
 		}
-		holder := n
-		if rest == "" {
-			holder = n.Parent
-		}
 		var borrowed *Node
-		for ; holder != nil; holder = holder.Parent {
-			if holder.Borrowed() {
-				borrowed = holder
+		for above := n; above != nil; above = above.Parent {
+			switch {
+			case above.merged && e.doc.Kind == KindOverrides:
+				// Overrides may not repeat a key that << brings, so its whole block is written out.
+				borrowed = above.Parent
+			case above.Borrowed() && (above != n || rest != ""):
+				borrowed = above
 			}
 		}
 		if borrowed == nil {

@@ -118,6 +118,45 @@ devices:
 	}
 }
 
+func TestADevicesBlockTakesThePlaceOfANull(t *testing.T) {
+	patches := LoadOverrides(Source{"o.yaml", []byte("all: {power: null, ecc: {errors: null}}\ndevices: {0: {power: {max_limit_mw: 9}, ecc: {mode_current: enabled}}}")})
+	if n := patches.Get(0, "power.current_draw_mw"); n != nil {
+		t.Errorf("GPU 0's draw is the profile's, but is put down to %s", n.Path())
+	}
+	for index, path := range []string{"ecc.errors.volatile", "power.current_draw_mw"} {
+		if n := patches.Get(index, path); n == nil || n.Type != Null {
+			t.Errorf("%s of GPU %d is not cleared", path, index)
+		}
+	}
+}
+
+func TestOverridesThatAMergeKeyBringsCanBeEdited(t *testing.T) {
+	const text = "devices:\n  0: &hot\n    serial: \"1\"\n    power: {min_limit_mw: 1, max_limit_mw: 2}\n  1:\n    <<: *hot\n    name: Second\n"
+	for name, c := range map[string]struct {
+		edit func(*Editor) *Editor
+		want Device
+	}{
+		"within a block": {
+			func(e *Editor) *Editor { return e.Set("devices.1.power.max_limit_mw", Plain("3")) },
+			Device{Name: "Second", Serial: "1", Power: &Power{MinLimitMW: 1, MaxLimitMW: 3}},
+		},
+		"a value": {
+			func(e *Editor) *Editor { return e.Set("devices.1.serial", Text("2")) },
+			Device{Name: "Second", Serial: "2", Power: &Power{MinLimitMW: 1, MaxLimitMW: 2}},
+		},
+		"removed": {func(e *Editor) *Editor { return e.Remove("devices.1.power") }, Device{Name: "Second", Serial: "1"}},
+	} {
+		edited, err := c.edit(Parse(KindOverrides, Source{"o.yaml", []byte(text)}).Edit()).Text()
+		patches := LoadOverrides(Source{"o.yaml", []byte(edited)})
+		if got, _ := patches.Apply(&Device{}, 1); err != nil || !reflect.DeepEqual(*got, c.want) {
+			t.Errorf("%s: %v %v\n%s", name, err, patches.Doc.Findings, edited)
+		}
+		if first := patches.Get(0, "power.max_limit_mw"); first == nil || first.Value != "2" {
+			t.Errorf("%s: the anchor has changed\n%s", name, edited)
+		}
+	}
+}
+
 func TestOverridesAreReadStrictly(t *testing.T) {
 	base := &Device{}
 	for _, text := range []string{"all: {name: a, name: b}", "all: {name: a}\nevery: {}", "all: {name: a}\nversion: x", "all: {name: a"} {
