@@ -108,9 +108,13 @@ func (d *Document) Loads() bool {
 	})
 }
 
+func lenient[T any](text []byte, value *T) error { return sigsyaml.Unmarshal(text, value) }
+
+func strict[T any](text []byte, value *T) error { return sigsyaml.UnmarshalStrict(text, value) }
+
 // decode returns the document's values, or nil if it has none. A value of the
 // wrong type is reported and left zero, so that the rest can be checked.
-func decode[T any](d *Document, unmarshal func([]byte, any, ...sigsyaml.JSONOpt) error) *T {
+func decode[T any](d *Document, unmarshal func([]byte, *T) error) *T {
 	if d.Root == nil {
 		return nil
 	}
@@ -136,5 +140,5 @@ func decode[T any](d *Document, unmarshal func([]byte, any, ...sigsyaml.JSONOpt)
 // document cannot be parsed, and fit for use only if the document loads.
 func LoadTopology(source Source) (*Topology, *Document) {
 	doc := Parse(KindTopology, source)
-	return decode[Topology](doc, sigsyaml.Unmarshal), doc
+	return decode(doc, lenient[Topology]), doc
 }

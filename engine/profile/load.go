@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	sigsyaml "sigs.k8s.io/yaml"
-
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
@@ -22,20 +20,21 @@ type Board struct {
 	// Table is the MIG table's text, or nil if there is no such file.
 	Table *Document
 
-	// rows are those of the table's file, for Reload.
-	rows []MIGRow
+	// decoded and rows are the values of the two files apart, for Reload.
+	decoded *Profile
+	rows    []MIGRow
 }
 
 // Load reads a profile and its MIG table, which may be the zero Source, and
 // applies every rule that can refuse a load.
 func Load(profile, table Source) *Board { return Reload(nil, profile, table) }
 
-// Reload is Load for an editor. It gives the same board, but sooner if the
-// table is that of an earlier one, which may be nil. The two then share the
-// values of their rows.
+// Reload is Load for an editor. It gives the same board, but sooner where the
+// text is that of an earlier one, which may be nil. The two then share values,
+// so neither's Profile may be changed.
 func Reload(earlier *Board, profile, table Source) *Board {
 	b := &Board{Doc: Parse(KindProfile, profile)}
-	b.Profile = decode[Profile](b.Doc, sigsyaml.Unmarshal)
+	b.Profile = decode(b.Doc, earlier.decodeAfter(b.Doc))
 	if b.Table = earlier.keptTable(table); b.Table != nil {
 		b.rows = earlier.rows
 	} else if table.Name != "" {
@@ -45,6 +44,7 @@ func Reload(earlier *Board, profile, table Source) *Board {
 		b.checkLoneTable(b.rows)
 		return b
 	}
+	b.decoded = new(*b.Profile)
 	checkRequired(b.Profile, b.Doc.Root)
 	checkIdentities(b.Profile, b.Doc.Root)
 	checkAffinities(b.Profile, b.Doc.Root)

@@ -3,8 +3,6 @@ package profile
 import (
 	"cmp"
 
-	sigsyaml "sigs.k8s.io/yaml"
-
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
@@ -15,7 +13,7 @@ const MaxMIGWidth = 8
 // readTable parses the MIG table file and returns its rows.
 func (b *Board) readTable(source Source) []MIGRow {
 	b.Table = Parse(KindMIG, source)
-	table := decode[MIGTable](b.Table, sigsyaml.Unmarshal)
+	table := decode(b.Table, lenient[MIGTable])
 	if table == nil {
 		return nil
 	}
@@ -63,10 +61,9 @@ func (b *Board) checkMIG(rows []MIGRow) {
 		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles", "the profile has a MIG table of its own as well as this file; keep one of them").
 			Note(rowsIn.Nearest("supported_profiles").Mark(), "the profile's own table")
 	default:
-		if defaults.MIG == nil {
-			defaults.MIG = &MIG{}
-		}
-		defaults.MIG.SupportedProfiles, rowsIn = rows, b.Table.Root
+		// The block as it was decoded stays, for Reload.
+		block := *cmp.Or(defaults.MIG, &MIG{})
+		defaults.MIG, block.SupportedProfiles, rowsIn = &block, rows, b.Table.Root
 	}
 	checkMIGBlock(defaults.MIG, root, path, rowsIn)
 	if root.sound("devices") {

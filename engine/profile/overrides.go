@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	sigsyaml "sigs.k8s.io/yaml"
-
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
@@ -39,7 +37,7 @@ type Patches struct {
 func LoadOverrides(source Source) *Patches {
 	p := &Patches{Doc: Parse(KindOverrides, source)}
 	checkOverrideKeys(p.Doc.Root)
-	if raw := decode[rawOverrides](p.Doc, sigsyaml.UnmarshalStrict); raw != nil && p.Doc.Loads() {
+	if raw := decode(p.Doc, strict[rawOverrides]); raw != nil && p.Doc.Loads() {
 		p.raw = *raw
 	}
 	return p
@@ -140,11 +138,16 @@ func (p *Patches) Get(index int, path string) *Node {
 	if p == nil || !p.Doc.Loads() {
 		return nil
 	}
+	// open is the end of the path that a higher layer does not write.
+	open := path
 	for _, layer := range []string{"devices." + strconv.Itoa(index), "all"} {
 		if top := p.Doc.Root.Get(layer); top != nil {
-			if n, rest := top.descend(path); rest == "" || n.Type == Null {
+			n, rest := top.descend(path)
+			// A block in a higher layer takes the place of a null.
+			if rest == "" || n.Type == Null && len(rest) < len(open) {
 				return n
 			}
+			open = rest
 		}
 	}
 	return nil

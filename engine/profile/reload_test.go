@@ -1,7 +1,9 @@
 package profile
 
 import (
+	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -38,5 +40,88 @@ func TestReloadGivesWhatLoadDoes(t *testing.T) {
 	}
 	if reused == 0 {
 		t.Error("no table was reused")
+	}
+}
+
+const varied = `# A board with a little of everything.
+version: "1.0"
+system:
+  driver_version: "550.163.01"
+  num_devices: 2
+device_defaults:
+  name: |+
+    Two
+    lines
+
+  serial: &serial "7"
+  thermal:
+    temperature_gpu_c: 30 # idle
+  power: &power {min_limit_mw: 1,
+    max_limit_mw: 2}
+  mig:
+    max_gpu_instances: 4
+  processes:
+  - pid: 1
+  brand: "te
+    sla"
+infiniband:
+  enabled: true
+devices:
+  - index: 0
+    serial: *serial
+  - index: 1
+    power: *power
+nvlink:
+  version: 4
+`
+
+// slip changes one line of a text, as typing or pasting does.
+func slip(r *rand.Rand, text string) string {
+	lines := strings.SplitAfter(text, "\n")
+	at := r.IntN(len(lines))
+	key, _, _ := strings.Cut(lines[at], ":")
+	margin := key[:len(key)-len(strings.TrimLeft(key, " "))]
+	switch r.IntN(8) {
+	case 0:
+		lines = slices.Delete(lines, at, min(at+1+r.IntN(3), len(lines)))
+	case 1:
+		lines = slices.Insert(lines, at, oneOf(r, lines...))
+	case 2:
+		lines[at] = strings.ToUpper(key) + lines[at][len(key):]
+	case 3:
+		lines[at] = oneOf(r, "#", "  ", "? ", "&power ", "--- ", "\uFEFF", "\u2028") + lines[at]
+	case 4:
+		lines = slices.Insert(lines, at, margin+oneOf(r, "", "# note", "<<: {serial: merged}", "<<: *power", "other: *serial", "other: &serial 8", "...", "---")+"\n")
+	default:
+		lines[at] = key + ": " + oneOf(r, "", "3", "31", "&serial 9", "&power", "*serial", oneOf(r, oddScalars()...)) + "\n"
+	}
+	return strings.Join(lines, "")
+}
+
+func TestReloadGivesWhatLoadDoesAfterAnyEdit(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	rows := Source{"a.mig.yaml", []byte(table)}
+	const rounds = 1500
+	loaded, reused := 0, 0
+	for range rounds / 5 {
+		spell := oneOf(r, strings.NewReplacer(), strings.NewReplacer("\n", "\r\n", "# A board with a little of everything.\n", "\uFEFF"))
+		source := func(text string) Source { return Source{"a.yaml", []byte(spell.Replace(text))} }
+		text, earlier := varied, Load(source(varied), rows)
+		for range 5 {
+			next := slip(r, text)
+			got := Reload(earlier, source(next), rows)
+			if !reflect.DeepEqual(got, Load(source(next), rows)) || !reflect.DeepEqual(earlier.Profile, Load(source(text), rows).Profile) {
+				t.Fatalf("after\n%s\nthis loads differently, or changes the earlier board:\n%s", text, next)
+			}
+			if got.Loads() {
+				if loaded++; got.Profile.NVLink != nil && got.Profile.NVLink == earlier.Profile.NVLink {
+					reused++
+				}
+				text, earlier = next, got
+			}
+		}
+	}
+	if loaded < rounds/4 || reused < loaded/2 {
+		t.Errorf("of %d edits %d loaded, and %d of those reused values", rounds, loaded, reused)
 	}
 }
