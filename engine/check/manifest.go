@@ -29,6 +29,8 @@ type Manifest struct {
 	faults []finding.Finding
 	// nodes counts those of the outer YAML.
 	nodes int
+	// skipped is set if one of the file's own documents could not be parsed.
+	skipped bool
 }
 
 var manifestKey = lazy.Regexp(`kind["']?\s*:\s*["']?ConfigMap\b|customConfig["']?\s*:`)
@@ -80,6 +82,7 @@ func (m *Manifest) read(base int, chunk string) (isManifest bool) {
 		return true
 	}
 	if doc.Root == nil {
+		m.skipped = true
 		for _, line := range lines(chunk) {
 			if at := manifestKey().FindStringIndex(line); at != nil && !strings.Contains(line[:at[0]], "#") {
 				isManifest = true
@@ -125,7 +128,7 @@ func (m *Manifest) embed(base int, n *profile.Node, kind profile.Kind) {
 	if slices.ContainsFunc(m.parts, func(other *part) bool { return other.base == p.base }) {
 		return // an alias
 	}
-	p.kind, p.key, p.name = kind, n.Name, strconv.Itoa(len(m.parts))
+	p.node, p.kind, p.key, p.name = n, kind, n.Name, strconv.Itoa(len(m.parts))
 	if m.parts = append(m.parts, p); len(m.parts) > maxEmbedded {
 		m.faults = append(m.faults, pastLimit(base+n.KeySpan().Start.Offset, "the file holds more than %d documents, the limit; split it", maxEmbedded))
 	}
@@ -172,17 +175,19 @@ func (m *Manifest) inputs() (inputs []Input) {
 	return inputs
 }
 
+// named returns the part that a source of inputs is called after.
+func (m *Manifest) named(name string) *part {
+	index, _ := strconv.Atoi(name)
+	return m.parts[index]
+}
+
 // Check returns the findings of every document in the manifest.
 func (m *Manifest) Check() []finding.Finding {
 	all := slices.Clone(m.faults)
-	named := func(name string) *part {
-		index, _ := strconv.Atoi(name)
-		return m.parts[index]
-	}
 	nodes := 0
 	for _, in := range m.inputs() {
 		if nodes > profile.MaxNodes {
-			all = append(all, tooManyNodes(named(cmp.Or(in.Profile.Name, in.Table.Name, in.Overrides.Name, in.Topology.Name)).base))
+			all = append(all, tooManyNodes(m.named(cmp.Or(in.Profile.Name, in.Table.Name, in.Overrides.Name, in.Topology.Name)).base))
 			break
 		}
 		result := Run(in)
@@ -191,12 +196,12 @@ func (m *Manifest) Check() []finding.Finding {
 		}
 		for _, f := range result.Findings {
 			fix, related := f.Fix, slices.Clone(f.Related)
-			f = named(f.File).translate(f)
+			f = m.named(f.File).translate(f)
 			for i := range related {
-				related[i].Span = named(related[i].File).span(related[i].Span)
+				related[i].Span = m.named(related[i].File).span(related[i].Span)
 			}
 			if f.Related = related; fix != nil {
-				f.Fix = named(fix.File).fix(fix, f.Rule == ruleid.Syntax)
+				f.Fix = m.named(fix.File).fix(fix, f.Rule == ruleid.Syntax)
 			}
 			all = append(all, f)
 		}

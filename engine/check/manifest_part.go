@@ -12,6 +12,8 @@ import (
 
 // part is a document inside a manifest, with the way back to the outer text.
 type part struct {
+	// node is the outer file's value that holds the document.
+	node *profile.Node
 	kind profile.Kind
 	// key is what the manifest calls the document, and name what its findings do.
 	key, name string

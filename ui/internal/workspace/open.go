@@ -3,8 +3,6 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/check"
@@ -59,7 +57,7 @@ func (files Files) add(source profile.Source) error {
 	kind, sure := check.Detect(source)
 	switch manifest := check.OpenManifest(source); {
 	case manifest != nil && (!sure || !manifest.Empty()):
-		return files.unpack(doc.Text)
+		return files.unpack(manifest)
 	case source.Name == "" && !sure:
 		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; to add it to a document, paste it in the editor")
 	case !sure && strings.ContainsRune(doc.Text, 0):
@@ -78,21 +76,17 @@ func (files Files) put(kind profile.Kind, file File) error {
 	return nil
 }
 
-var documentStart = regexp.MustCompile(`(?m)^---(\s|$)`)
-
 // unpack adds the documents that a stream of Kubernetes objects or Helm values carries.
-func (files Files) unpack(manifest string) error {
-	before, nodes := len(files), 0
-	for _, object := range documentStart.Split(manifest, -1) {
-		if !strings.Contains(object, "ConfigMap") && !strings.Contains(object, "customConfig") {
-			continue
-		}
-		doc := profile.Parse("", profile.Source{Data: []byte(object)})
-		if nodes += doc.Nodes; doc.Root == nil || nodes > profile.MaxNodes {
-			return errors.New("this Kubernetes or Helm file cannot be read; render it if it is a template, or find its fault with `boardsmith validate`")
-		}
-		for n := range doc.Root.All() {
-			if kind, file := carried(n); slices.Contains(share.Kinds(), kind) && !file.Blank() {
+func (files Files) unpack(manifest *check.Manifest) error {
+	carried, whole := manifest.Unpack()
+	if !whole {
+		return errors.New("this Kubernetes or Helm file cannot be read; render it if it is a template, or find its fault with `boardsmith validate`")
+	}
+	before := len(files)
+	for _, input := range carried {
+		for _, kind := range share.Kinds() {
+			source := input.Source(kind)
+			if file := (File{source.Name, share.Document{Text: string(source.Data)}}); !file.Blank() {
 				if err := files.put(kind, file); err != nil {
 					return err
 				}
@@ -103,46 +97,6 @@ func (files Files) unpack(manifest string) error {
 		return errors.New("this Kubernetes or Helm file holds no profile, MIG table or overrides")
 	}
 	return nil
-}
-
-// carried returns the document that a manifest's value holds. The kind is empty if it holds none.
-func carried(n *profile.Node) (profile.Kind, File) {
-	switch {
-	case n.Parent == nil:
-	case n.Name == "customConfig" && n.Parent.Name == "gpu":
-		// Not the outer file's name, under which an export would take that file's place.
-		return profile.KindProfile, File{"customConfig.yaml", share.Document{Text: textOf(n)}}
-	case n.Parent.Name == "data":
-		if object := n.Parent.Parent.Get("kind"); object != nil && object.Value == "ConfigMap" {
-			file := File{n.Name, share.Document{Text: textOf(n)}}
-			if kind, sure := check.Detect(profile.Source{Name: file.Name, Data: file.Bytes()}); sure {
-				return kind, file
-			}
-		}
-	}
-	return "", File{}
-}
-
-// textOf returns a value as a document of its own: text as it is, and a block
-// without its margin, so that it keeps its comments.
-func textOf(n *profile.Node) string {
-	switch {
-	case n.Type == profile.String:
-		return n.Value
-	case len(n.Children) == 0:
-		return ""
-	case n.Flow || slices.ContainsFunc(slices.Collect(n.All()), (*profile.Node).Borrowed):
-		return n.Copy().String()
-	}
-	var text strings.Builder
-	key, span, number := n.KeySpan(), n.Span(), 0
-	margin := strings.Repeat(" ", span.Start.Column-1)
-	for line := range strings.Lines(n.Document().Text) {
-		if number++; number > key.Start.Line && number <= span.End.Line {
-			text.WriteString(strings.TrimPrefix(line, margin))
-		}
-	}
-	return text.String()
 }
 
 // Onto returns a workspace with the files in place of its documents.
