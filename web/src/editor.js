@@ -31,7 +31,7 @@ let shown = "";
 let costs = [0, 0];
 let checkedAt = 0;
 let timer = 0;
-const view = new EditorView({ dispatchTransactions: (transactions) => transactions.forEach((t) => commit(shown, t)) });
+const view = new EditorView({ dispatchTransactions: (transactions) => commit(shown, ...transactions) });
 
 /** @param {Kind} kind */
 function documentOf(kind) {
@@ -42,17 +42,19 @@ function documentOf(kind) {
 
 /**
  * @param {Kind} kind
- * @param {Transaction} transaction
+ * @param {Transaction[]} transactions
  */
-function commit(kind, transaction) {
+function commit(kind, ...transactions) {
   const doc = documentOf(kind);
-  doc.state = transaction.state;
-  if (transaction.docChanged) doc.scroll = undefined;
+  for (const transaction of transactions) {
+    doc.state = transaction.state;
+    if (transaction.docChanged) doc.scroll = undefined;
+  }
   // While a check runs, its marks join the key that it is for, so that the view is redrawn and laid out once.
   const joins = unseen.length > 0;
-  if (kind === shown) unseen.push(transaction);
+  if (kind === shown) unseen.push(...transactions);
   try {
-    if (transaction.docChanged && !transaction.annotation(fromGo)) {
+    if (transactions.some((t) => t.docChanged && !t.annotation(fromGo))) {
       changed.add(kind);
       checkSoon();
     }
@@ -71,7 +73,10 @@ function checkSoon() {
   timer = setTimeout(check, cost < FELT ? 0 : Math.min(2 * cost, LONGEST_PAUSE));
   // Checked before it is painted, a key shows in one frame with its results. Keys that come too fast for that, as a
   // held one does, are left to the timer, which lets them share a check.
-  if (cost < FELT && performance.now() - checkedAt > cost) check();
+  if (cost >= FELT || performance.now() - checkedAt <= cost) return;
+  // Asked for only after the check, the frame would wait for the display's next turn.
+  view.requestMeasure();
+  check();
 }
 
 function check() {

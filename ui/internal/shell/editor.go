@@ -38,7 +38,7 @@ type editor struct {
 }
 
 func codeMirror(method string, args ...any) app.Value {
-	return glue().Get("editor").Call(method, args...)
+	return editorGlue().Call(method, args...)
 }
 
 // pull gives the workspace what the user has typed.

@@ -1,13 +1,19 @@
 package shell
 
 import (
+	"sync"
+
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
-func glue() app.Value { return app.Window().Get("boardsmith") }
+// Each lookup crosses into JavaScript, and leaves a reference to be collected.
+var (
+	glue       = sync.OnceValue(func() app.Value { return app.Window().Get("boardsmith") })
+	editorGlue = sync.OnceValue(func() app.Value { return glue().Get("editor") })
+)
 
 // connect gives the glue the Program of web/src/types.d.ts.
 func (p *page) connect() {

@@ -70,7 +70,7 @@ func (p *page) OnInit() { p.act(p.begin) }
 func (p *page) OnMount(ctx app.Context) {
 	p.ctx = ctx
 	close(p.mounted)
-	glue().Get("editor").Call("mount", app.Window().GetElementByID(editorID))
+	codeMirror("mount", app.Window().GetElementByID(editorID))
 	p.connect()
 	p.busy = false
 }
