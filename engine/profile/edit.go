@@ -41,8 +41,13 @@ func (e *Editor) Edits() ([]finding.Edit, error) {
 	if e.steps <= 1 {
 		return e.last, nil
 	}
-	before, after := e.original.Text, e.text
-	start, shorter := 0, min(len(before), len(after))
+	start, end, newEnd := differing(e.original.Text, e.text)
+	return []finding.Edit{{Start: start, End: end, Text: e.text[start:newEnd]}}, nil
+}
+
+// differing returns where two texts start to differ, and where that ends in each.
+func differing(before, after string) (start, end, newEnd int) {
+	shorter := min(len(before), len(after))
 	for start < shorter && before[start] == after[start] {
 		start++
 	}
@@ -56,7 +61,7 @@ func (e *Editor) Edits() ([]finding.Edit, error) {
 	for kept > 0 && !canCut(before, len(before)-kept) {
 		kept--
 	}
-	return []finding.Edit{{Start: start, End: len(before) - kept, Text: after[start : len(after)-kept]}}, nil
+	return start, len(before) - kept, len(after) - kept
 }
 
 // canCut reports whether offset splits neither a character nor a CRLF.

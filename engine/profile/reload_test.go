@@ -48,6 +48,8 @@ version: "1.0"
 system:
   driver_version: "550.163.01"
   num_devices: 2
+  cuda_version_major: 12
+  cuda_version_minor: 4
 device_defaults:
   name: |+
     Two
@@ -58,6 +60,17 @@ device_defaults:
     temperature_gpu_c: 30 # idle
   power: &power {min_limit_mw: 1,
     max_limit_mw: 2}
+  clocks:
+    sm_max: 1980
+    memory_max: 2619
+  pcie:
+    max_link_gen: 5
+    max_link_width: 16
+  utilization: {gpu: 5}
+  compute_mode: default
+  ecc:
+    mode_current: enabled
+    mode_pending: enabled
   mig:
     max_gpu_instances: 4
   processes:
@@ -81,7 +94,10 @@ func slip(r *rand.Rand, text string) string {
 	at := r.IntN(len(lines))
 	key, _, _ := strings.Cut(lines[at], ":")
 	margin := key[:len(key)-len(strings.TrimLeft(key, " "))]
-	switch r.IntN(8) {
+	switch r.IntN(9) {
+	case 5:
+		other := r.IntN(len(lines))
+		lines[at], lines[other] = lines[other], lines[at]
 	case 0:
 		lines = slices.Delete(lines, at, min(at+1+r.IntN(3), len(lines)))
 	case 1:

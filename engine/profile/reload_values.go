@@ -12,7 +12,11 @@ func (b *Board) decodeAfter(doc *Document) func([]byte, *Profile) error {
 		if b != nil && b.decoded != nil && b.Doc.divisible() && doc.divisible() {
 			*values = *b.decoded
 			before, now := passage{b.Doc.Root, 0, len(b.Doc.Text)}, passage{doc.Root, 0, len(doc.Text)}
-			if lenient([]byte(changes(before, now, reflect.ValueOf(values).Elem())), values) == nil {
+			changed := changes(before, now, reflect.ValueOf(values).Elem())
+			start, end, newEnd := differing(b.Doc.Text, doc.Text)
+			// Anchors, aliases and tags reach beyond their entry.
+			linked := strings.ContainsAny(changed+b.Doc.Text[start:end]+doc.Text[start:newEnd], "&*!")
+			if !linked && lenient([]byte(changed), values) == nil {
 				return nil
 			}
 			*values = Profile{}
@@ -73,8 +77,7 @@ func changes(before, now passage, value reflect.Value) string {
 		was, found := named[member.node.Name]
 		delete(named, member.node.Name)
 		switch {
-		// Anchors, aliases and tags reach beyond their entry.
-		case found && was.text() == member.text() && !strings.ContainsAny(member.text(), "&*!"):
+		case found && was.text() == member.text():
 		case member.isRead():
 			text.WriteString(changes(was, member, value.FieldByIndex(member.node.Key.field)))
 		default:

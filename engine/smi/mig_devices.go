@@ -28,12 +28,15 @@ func (t *target) migEnabled() bool {
 	return ret == nvml.SUCCESS && mode[0] == nvml.DEVICE_MIG_ENABLE
 }
 
+// migCalls is how many calls the report makes on a MIG device.
+const migCalls = 7
+
 // migDevices returns a GPU's MIG devices in the order of their indices.
 func (t *target) migDevices() (devices []*target) {
 	count, _ := t.device.GetMaxMigDeviceCount()
 	for i := range count {
 		if device, ret := t.device.GetMigDeviceHandleByIndex(i); ret == nvml.SUCCESS {
-			devices = append(devices, &target{session: t.session, device: device, index: t.index, isMIG: true})
+			devices = append(devices, &target{session: t.session, device: device, index: t.index, isMIG: true, answers: make([]said, 0, migCalls)})
 		}
 	}
 	return devices

@@ -2,6 +2,7 @@ package smi
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
@@ -18,14 +19,29 @@ type target struct {
 	isMIG bool
 	// answers holds what each source has said, so that the rows of one call
 	// agree and the call counts once toward an injected failure.
-	// The key is the source's own, and the value an answer of its type.
-	answers map[*engine.Reading]any
+	answers []said
+}
+
+// said is an [answer], with the field of its source that tells it from others.
+type said struct {
+	about  *engine.Reading
+	answer any
+}
+
+// recall returns a source's answer, or nil. It is nearly always among the latest.
+func (t *target) recall(about *engine.Reading) any {
+	for _, earlier := range slices.Backward(t.answers) {
+		if earlier.about == about {
+			return earlier.answer
+		}
+	}
+	return nil
 }
 
 func (s *session) system() *target { return &target{session: s} }
 
 // forget makes the next readings ask again.
-func (t *target) forget() { clear(t.answers) }
+func (t *target) forget() { t.answers = t.answers[:0] }
 
 // source is an NVML call with its arguments.
 type source[T any] struct {
@@ -76,16 +92,13 @@ func field(id, scope uint32) *source[uint64] {
 
 // get makes the call, unless t has its answer.
 func (s *source[T]) get(t *target) (T, nvml.Return) {
-	a, known := t.answers[&s.about].(answer[T])
+	a, known := t.recall(&s.about).(answer[T])
 	if !known {
 		a.result, a.ret = s.fetch(t)
 		if a.ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.adapts {
 			a.ret = nvml.ERROR_NOT_SUPPORTED
 		}
-		if t.answers == nil {
-			t.answers = map[*engine.Reading]any{}
-		}
-		t.answers[&s.about] = a
+		t.answers = append(t.answers, said{&s.about, a})
 	}
 	return a.result, a.ret
 }

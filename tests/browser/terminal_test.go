@@ -109,6 +109,17 @@ func TestTerminalLeadsFromValuesToKeys(t *testing.T) {
 	}
 }
 
+func TestTerminalHasMoreViewsInAMenu(t *testing.T) {
+	p := Open(t)
+	for range 2 {
+		p.Click("[popovertarget=smi-views]")
+		p.Click("#smi-views .menu-item")
+		p.WaitText(output, "Power Readings")
+		enterCommand(p, "-L")
+		p.WaitText(output, "GPU 7: ")
+	}
+}
+
 func TestTerminalRunsASetterOnce(t *testing.T) {
 	p := Open(t)
 	before := p.Text(output)

@@ -71,6 +71,20 @@ func Popover(id string, body ...app.UI) app.HTMLDiv {
 // Menu returns a Popover of MenuItems.
 func Menu(id string, items ...app.UI) app.HTMLDiv { return Popover(id, items...).Class("menu") }
 
+// LongMenu is a Menu that has entries only while it is open, and so costs
+// nothing at other renders. The zero value is closed.
+type LongMenu struct{ open bool }
+
+// Render returns the menu.
+func (m *LongMenu) Render(h Host, id string, items func() []app.UI) app.UI {
+	menu := Menu(id).Attr(h.On("beforetoggle", func(e Event) { m.open = e.Opens() }))
+	// Without a browser, nothing opens it.
+	if m.open || app.IsServer {
+		menu.Body(items()...)
+	}
+	return menu
+}
+
 // MenuItem returns an entry of a Menu, with a detail at its right. Choosing it closes the menu.
 func MenuItem(h Host, label, detail string, choose func()) app.HTMLButton {
 	return Clickable(h, choose).Class("menu-item").Body(app.Span().Text(label), app.Span().Class("muted").Text(detail))

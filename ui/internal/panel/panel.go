@@ -87,6 +87,9 @@ type Event struct {
 	DOM, Element app.Value
 }
 
+// Opens reports whether a popover's beforetoggle event is for opening it.
+func (e Event) Opens() bool { return e.DOM != nil && e.DOM.Get("newState").String() == "open" }
+
 // PreventDefault keeps the browser from acting on the event.
 func (e Event) PreventDefault() {
 	if e.DOM != nil {

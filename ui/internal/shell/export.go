@@ -41,7 +41,7 @@ func (p *page) sharedLink() (string, error) {
 
 func (p *page) renderSharing() app.UI {
 	box := panel.Popover("sharing").Class("popover").Attr(p.On("beforetoggle", func(e panel.Event) {
-		if !opens(e) {
+		if !e.Opens() {
 			p.header.sharing = sharing{}
 		}
 	}))

@@ -14,8 +14,7 @@ import (
 
 // header is the state of the header's menus.
 type header struct {
-	// boardsOpen is set while that menu is open. It is long, and has no entries otherwise.
-	boardsOpen bool
+	boards panel.LongMenu
 	// drafts is filled in when its menu opens.
 	drafts  []*drafts.Draft
 	sharing sharing
@@ -32,7 +31,7 @@ func (p *page) renderHeader() app.UI {
 		app.Span().Class("draft-state").DataSet("testid", "draft-state").Text(p.draftState()),
 		app.Span().Class("spacer"),
 		panel.MenuButton("boards", "Boards").Class("quiet").DataSet("testid", "boards"),
-		p.renderBoards(),
+		p.header.boards.Render(p, "boards", p.boardItems),
 		panel.MenuButton("drafts", "Drafts").Class("quiet").DataSet("testid", "drafts").
 			Attr(p.On("click", func(panel.Event) { p.listDrafts() })),
 		p.renderDrafts(),
@@ -72,11 +71,7 @@ func (p *page) draftState() string {
 	return "Edited, kept in this browser"
 }
 
-func (p *page) renderBoards() app.UI {
-	menu := panel.Menu("boards").Attr(p.On("beforetoggle", func(e panel.Event) { p.header.boardsOpen = opens(e) }))
-	if !p.header.boardsOpen {
-		return menu
-	}
+func (p *page) boardItems() []app.UI {
 	group := func(caption string, members []profiles.Board) app.UI {
 		items := []app.UI{app.P().Class("caption").Text(caption)}
 		for _, board := range members {
@@ -93,11 +88,8 @@ func (p *page) renderBoards() app.UI {
 		p.Focus(".import")
 	}).DataSet("testid", "import-begin")
 	fromNothing := panel.MenuItem(p, "Start from nothing", "", p.openNewBoard).DataSet("testid", "board-new")
-	return menu.Body(group("Built-in boards", profiles.Boards()), app.Hr(), group("Scenarios", profiles.Scenarios()), app.Hr(), fromNothing, fromMachine)
+	return []app.UI{group("Built-in boards", profiles.Boards()), app.Hr(), group("Scenarios", profiles.Scenarios()), app.Hr(), fromNothing, fromMachine}
 }
-
-// opens reports whether a popover's toggle event is for opening it.
-func opens(e panel.Event) bool { return e.DOM.Get("newState").String() == "open" }
 
 func (p *page) listDrafts() {
 	p.saveNow()

@@ -26,6 +26,7 @@ const (
 // Tab shows the output of the workspace's command, and runs it again after every edit.
 type Tab struct {
 	prompt prompt
+	more   panel.LongMenu
 
 	// inputs are those that gave live, the output of the workspace's command.
 	inputs

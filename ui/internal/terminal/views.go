@@ -61,7 +61,12 @@ func (t *Tab) renderViews(h panel.Host) app.UI {
 		buttons = append(buttons, panel.Button(h, v.label, func() { t.enter(h, v.line()) }).
 			Class("quiet small").Title(v.line()).Aria("pressed", strconv.FormatBool(showing)))
 	}
-	var items []app.UI
+	more := t.more.Render(h, menuID, func() []app.UI { return t.furtherItems(h) })
+	return app.Div().Class("terminal-views").Role("group").Aria("label", "Views").Body(append(buttons,
+		panel.MenuButton(menuID, "More").Class("quiet small"), more, app.Span().Class("spacer"), t.renderLayout(h))...)
+}
+
+func (t *Tab) furtherItems(h panel.Host) (items []app.UI) {
 	for _, v := range furtherViews {
 		items = append(items, panel.MenuItem(h, v.label, v.args, func() { t.enter(h, v.line()) }))
 	}
@@ -72,8 +77,7 @@ func (t *Tab) renderViews(h panel.Host) app.UI {
 			h.Focus("#" + inputID)
 		}))
 	}
-	return app.Div().Class("terminal-views").Role("group").Aria("label", "Views").Body(append(buttons,
-		panel.MenuButton(menuID, "More").Class("quiet small"), panel.Menu(menuID, items...), app.Span().Class("spacer"), t.renderLayout(h))...)
+	return items
 }
 
 func (t *Tab) renderLayout(h panel.Host) app.UI {
