@@ -62,7 +62,17 @@ device_defaults:
     max_limit_mw: 2}
   clocks:
     sm_max: 1980
+    sm_current: 345
     memory_max: 2619
+    memory_current: 2619
+  architecture: hopper
+  compute_capability:
+    major: 9
+    minor: 0
+  memory:
+    total_bytes: 1024
+    free_bytes: 1024
+  persistence_mode: enabled
   pcie:
     max_link_gen: 5
     max_link_width: 16
