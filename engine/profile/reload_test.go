@@ -73,6 +73,16 @@ device_defaults:
     total_bytes: 1024
     free_bytes: 1024
   persistence_mode: enabled
+  display:
+    mode: disabled
+    active: disabled
+  inforom:
+    image_version: "G520"
+    oem_object: "2.1"
+  fan:
+    count: 0
+  vbios_version: "96.00"
+  performance_state: P0
   pcie:
     max_link_gen: 5
     max_link_width: 16
@@ -122,6 +132,15 @@ func slip(r *rand.Rand, text string) string {
 		lines[at] = key + ": " + oneOf(r, "", "3", "31", "&serial 9", "&power", "*serial", oneOf(r, oddScalars()...)) + "\n"
 	}
 	return strings.Join(lines, "")
+}
+
+func TestReloadKeepsTheValuesOfEntriesThatStand(t *testing.T) {
+	earlier := load(varied)
+	edited := Source{earlier.Doc.Name, []byte(strings.Replace(varied, "30 # idle", "31", 1))}
+	was, is := earlier.Profile.DeviceDefaults, Reload(earlier, edited, Source{}).Profile.DeviceDefaults
+	if is.Thermal.TemperatureGPUC != 31 || was.Thermal.TemperatureGPUC != 30 || is.Power != was.Power || is.Clocks != was.Clocks {
+		t.Errorf("%+v became %+v", was, is)
+	}
 }
 
 func TestReloadGivesWhatLoadDoesAfterAnyEdit(t *testing.T) {
