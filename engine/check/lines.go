@@ -3,6 +3,8 @@ package check
 import (
 	"iter"
 	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // The functions here read text line by line, for what the node tree leaves out:
@@ -14,14 +16,11 @@ func lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		offset := len(text) - len(strings.TrimPrefix(text, "\uFEFF"))
 		for offset < len(text) {
-			length := strings.IndexAny(text[offset:], "\r\n")
-			if length < 0 {
-				length = len(text) - offset
-			}
-			if !yield(offset, text[offset:offset+length]) {
+			end := textline.End(text, offset)
+			if !yield(offset, text[offset:end]) {
 				return
 			}
-			offset += length + 1
+			offset = end + 1
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // part is a document inside a manifest, with the way back to the outer text.
@@ -39,11 +40,11 @@ func newPart(n *profile.Node) *part {
 	case n.Type == profile.Block || n.Type == profile.List:
 		start = startOfLine(text, start)
 	case text[start] == '|':
-		start = afterLine(text, start)
+		start = textline.Next(text, start)
 	default:
 		return escapedPart(text[start:end], n.Value, start)
 	}
-	body := []byte(text[start:max(start, afterLine(text, end))])
+	body := []byte(text[start:max(start, textline.Next(text, end))])
 	p := &part{base: start, margin: -1}
 	for offset, line := range lines(string(body)) {
 		content := strings.TrimLeft(line, " ")
@@ -59,18 +60,6 @@ func newPart(n *profile.Node) *part {
 	return p
 }
 
-// afterLine returns the offset of the line after the one that holds offset.
-func afterLine(text string, offset int) int {
-	length := strings.IndexAny(text[offset:], "\r\n")
-	switch {
-	case length < 0:
-		return len(text)
-	case strings.HasPrefix(text[offset+length:], "\r\n"):
-		length++
-	}
-	return offset + length + 1
-}
-
 // hexDigits is how many digits follow the letter of an escape.
 var hexDigits = map[byte]int{'x': 2, 'u': 4, 'U': 8}
 
@@ -82,7 +71,7 @@ func escapedPart(written, value string, base int) *part {
 	case '"', '\'':
 		at = 1
 	case '>':
-		at = afterLine(written, 0)
+		at = textline.Next(written, 0)
 	}
 	const blanks = " \t\r\n"
 	skipBlanks := func(from int) int { return len(written) - len(strings.TrimLeft(written[from:], blanks)) }

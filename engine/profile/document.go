@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // Source is a file's name and content. The zero Source stands for no file.
@@ -77,7 +78,7 @@ func (d *Document) parse() {
 	err := decoder.Decode(&second)
 	if empty := err == nil && second.Content[0].Tag == "!!null"; !empty && !errors.Is(err, io.EOF) {
 		start := skipTrivia(d.Text, d.Root.end)
-		rest := d.Span(start, lineEnd(d.Text, start))
+		rest := d.Span(start, textline.End(d.Text, start))
 		d.Rest = &rest
 	}
 }

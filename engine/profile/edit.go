@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // Editor changes a document's values and nothing else: comments, quoting,
@@ -288,7 +289,7 @@ func (e *Editor) Move(from, to string) *Editor {
 	head := n.headComment()
 	value.head = outdent(e.text[head:n.lead], n.column())
 	value.head = value.head[:len(value.head)-1] // the key's own line
-	value.tail = outdent(e.text[colon:lineEnd(e.text, n.end)], n.column())
+	value.tail = outdent(e.text[colon:textline.End(e.text, n.end)], n.column())
 	return e.apply([]finding.Edit{cut(head, n.lead, "")}, nil).Set(to, value).Prune(from)
 }
 

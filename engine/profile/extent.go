@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // locator finds the bytes of nodes, for which the parser gives only a line and
@@ -63,7 +65,7 @@ func (l *locator) scalarEnd(y *yaml.Node, start int) int {
 	case y.Style&(yaml.DoubleQuotedStyle|yaml.SingleQuotedStyle) != 0:
 		return l.quotedEnd(start)
 	case y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		return l.foldedEnd(lineEnd(l.text, start), y.Value)
+		return l.foldedEnd(textline.End(l.text, start), y.Value)
 	case strings.HasPrefix(l.text[start:], y.Value):
 		return start + len(y.Value)
 	}

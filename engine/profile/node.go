@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // Node is one value of a document, with aliases and merge keys expanded.
@@ -175,7 +176,7 @@ func (n *Node) Mark() finding.Span {
 	if collection && !n.Flow && len(n.Children) > 0 && !n.Children[0].Borrowed() {
 		end = min(end, max(n.start, n.Children[0].end))
 	}
-	return n.doc.Span(n.start, lineEnd(n.doc.Text[:end], n.start))
+	return n.doc.Span(n.start, textline.End(n.doc.Text[:end], n.start))
 }
 
 // Site is Mark, except that a value that an alias brought is marked at the

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // The functions here turn one change of the tree into edits of its text.
@@ -18,8 +19,8 @@ func cut(start, end int, text string) finding.Edit {
 
 // Newline returns the document's line ending.
 func (d *Document) Newline() string {
-	if end := lineEnd(d.Text, 0); end < len(d.Text) {
-		return d.Text[end:nextLine(d.Text, end)]
+	if end := textline.End(d.Text, 0); end < len(d.Text) {
+		return d.Text[end:textline.Next(d.Text, end)]
 	}
 	return "\n"
 }
@@ -51,7 +52,7 @@ func (n *Node) opensLine() bool {
 func (n *Node) colon() (int, error) {
 	text := n.doc.Text
 	at := skipTrivia(text, n.keyEnd)
-	if n.Parent == nil || at >= lineEnd(text, n.keyEnd) || text[at] != ':' && text[at] != '-' {
+	if n.Parent == nil || at >= textline.End(text, n.keyEnd) || text[at] != ':' && text[at] != '-' {
 		return 0, fmt.Errorf("%s is written in a form that cannot be edited; write it as key: value", n.Path())
 	}
 	return at + 1, nil
@@ -98,7 +99,7 @@ func loseAnchors(nodes ...*Node) error {
 
 // linesAfter returns an edit that adds lines below the one that holds offset.
 func (d *Document) linesAfter(offset int, lines []string) finding.Edit {
-	end := lineEnd(d.Text, offset)
+	end := textline.End(d.Text, offset)
 	return cut(end, end, d.Newline()+strings.Join(lines, d.Newline()))
 }
 
@@ -129,14 +130,14 @@ func replace(n *Node, value Value) ([]finding.Edit, error) {
 	}
 	// What stands between the colon and the old value stays: an anchor, and a
 	// comment if the value was on the lines below.
-	header := min(lineEnd(d.Text, from), max(old.start, from))
+	header := min(textline.End(d.Text, from), max(old.start, from))
 	if comment := strings.Index(d.Text[from:header], " #"); comment >= 0 {
 		header = from + comment
 	}
 	header = from + len(strings.TrimRight(d.Text[from:header], " \t"))
 	gone := cut(header, max(old.end, header), "")
-	if old.start > lineEnd(d.Text, from) {
-		gone = cut(lineEnd(d.Text, from), lineEnd(d.Text, old.end), "")
+	if old.start > textline.End(d.Text, from) {
+		gone = cut(textline.End(d.Text, from), textline.End(d.Text, old.end), "")
 	}
 	if inline {
 		return []finding.Edit{cut(header, header, " "+value.inlineIn(d)), gone}, nil
@@ -204,16 +205,16 @@ func remove(n *Node) ([]finding.Edit, error) {
 	case !n.opensLine():
 		// The first key after a dash: the next one moves up, unless a comment
 		// stands in between.
-		if next := skipTrivia(text, end); !strings.Contains(text[lineEnd(text, end):max(next, lineEnd(text, end))], "#") {
+		if next := skipTrivia(text, end); !strings.Contains(text[textline.End(text, end):max(next, textline.End(text, end))], "#") {
 			return []finding.Edit{cut(n.lead, next, "")}, nil
 		}
-		return []finding.Edit{cut(n.lead-1, lineEnd(text, end), "")}, nil
+		return []finding.Edit{cut(n.lead-1, textline.End(text, end), "")}, nil
 	}
 	start := lineStart(text, n.lead)
-	if lineEnd(text, end) == len(text) {
+	if textline.End(text, end) == len(text) {
 		start = len(strings.TrimSuffix(text[:start], n.doc.Newline()))
 	}
-	return []finding.Edit{cut(start, nextLine(text, end), "")}, nil
+	return []finding.Edit{cut(start, textline.Next(text, end), "")}, nil
 }
 
 func removeFromFlow(n *Node, end int) []finding.Edit {
@@ -245,7 +246,7 @@ func reorder(list *Node, order []int) ([]finding.Edit, error) {
 		if list.Flow {
 			continue
 		}
-		places[i] = extent{item.headComment(), lineEnd(text, item.written().end)}
+		places[i] = extent{item.headComment(), textline.End(text, item.written().end)}
 	}
 	var edits []finding.Edit
 	for i, from := range order {

@@ -12,6 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // The parser names the line where the enclosing block starts, or one after the
@@ -111,7 +112,7 @@ func (s *diagnosis) firstFailing(named int, failure error) int {
 		if s.budget < 0 {
 			return true
 		}
-		_, err := s.parse(text[:nextLine(text, starts[index])] + ending)
+		_, err := s.parse(text[:textline.Next(text, starts[index])] + ending)
 		return err != nil && err.Error() == failure.Error()
 	}
 	// It is seldom far, so gallop towards it.
@@ -167,7 +168,7 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 	last := min(s.neighbour(s.neighbour(edited, 1), 1).index, len(doc.lines.starts)-1)
 	root, err := s.parse(text)
 	if err != nil || len(root.Content) == 0 {
-		if _, err := s.parse(text[:nextLine(text, doc.lines.starts[last])]); err != nil {
+		if _, err := s.parse(text[:textline.Next(text, doc.lines.starts[last])]); err != nil {
 			return useless
 		}
 		return local
@@ -181,7 +182,7 @@ func (s *diagnosis) grade(r repair, failing line) grade {
 		return useless
 	}
 	bind(tree, Format(s.doc.Kind))
-	from, to := doc.lines.starts[min(r.line.index, last)], nextLine(text, doc.lines.starts[last])
+	from, to := doc.lines.starts[min(r.line.index, last)], textline.Next(text, doc.lines.starts[last])
 	var repaired *Node
 	for n := range tree.All() {
 		// A line that is indented further joins the text above it, hiding the fault.

@@ -7,6 +7,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -38,7 +39,7 @@ func (s *diagnosis) unfence() *finding.Fix {
 	fix := &finding.Fix{Title: "Remove the code fences", File: s.doc.Name}
 	for _, l := range s.lines {
 		if strings.HasPrefix(strings.TrimSpace(l.code), codeFence) {
-			fix.Edits = append(fix.Edits, cut(l.start, nextLine(s.doc.Text, l.start), ""))
+			fix.Edits = append(fix.Edits, cut(l.start, textline.Next(s.doc.Text, l.start), ""))
 		}
 	}
 	text, err := finding.Apply(s.doc.Text, fix.Edits)
@@ -56,7 +57,7 @@ func (s *diagnosis) unfence() *finding.Fix {
 // No repair can be tried on it, since every one would seem to work.
 func (d *Document) reportUndecodable(named int, problem string) {
 	start := d.lines.starts[min(max(named, 1), len(d.lines.starts))-1]
-	span, message := d.Span(start, lineEnd(d.Text, start)), explain(problem)
+	span, message := d.Span(start, textline.End(d.Text, start)), explain(problem)
 	if strings.Contains(problem, "excessive aliasing") {
 		message = "nearly all of the document comes from aliases, which Mokka's reader refuses; use fewer of them"
 		for n := range d.Root.All() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -24,7 +25,7 @@ type line struct {
 
 func (d *Document) scanLine(index int) line {
 	start := d.lines.starts[index]
-	text := d.Text[start:lineEnd(d.Text, start)]
+	text := d.Text[start:textline.End(d.Text, start)]
 	l := line{index: index, start: start, indent: len(text) - len(strings.TrimLeft(text, " "))}
 	var open []byte
 	for i := 0; i < len(text); i++ {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -126,23 +127,6 @@ func lineStart(text string, offset int) int {
 	return max(strings.LastIndexAny(text[:offset], "\r\n")+1, min(offset, firstOffset(text)))
 }
 
-// lineEnd returns the offset of the line break after offset, or the text's end.
-func lineEnd(text string, offset int) int {
-	if i := strings.IndexAny(text[offset:], "\r\n"); i >= 0 {
-		return offset + i
-	}
-	return len(text)
-}
-
-// nextLine returns the offset of the line after the one that holds offset.
-func nextLine(text string, offset int) int {
-	end := lineEnd(text, offset)
-	if strings.HasPrefix(text[end:], "\r\n") {
-		return end + 2
-	}
-	return min(end+1, len(text))
-}
-
 // skipTrivia returns the offset of the next byte that is neither white space
 // nor part of a comment.
 func skipTrivia(text string, offset int) int {
@@ -151,7 +135,7 @@ func skipTrivia(text string, offset int) int {
 		case ' ', '\t', '\r', '\n':
 			offset++
 		case '#':
-			offset = lineEnd(text, offset)
+			offset = textline.End(text, offset)
 		default:
 			return offset
 		}

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/textline"
 )
 
 // Limits on a document.
@@ -42,7 +43,7 @@ func buildTree(doc *Document, root *yaml.Node) *Node {
 
 func (b *treeBuilder) fail(rule string, at extent, format string, args ...any) {
 	if !b.failed {
-		b.doc.report(rule, b.doc.Span(at.start, lineEnd(b.text[:at.end], at.start)), "", fmt.Sprintf(format, args...))
+		b.doc.report(rule, b.doc.Span(at.start, textline.End(b.text[:at.end], at.start)), "", fmt.Sprintf(format, args...))
 	}
 	b.failed = true
 }

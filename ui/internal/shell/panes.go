@@ -18,8 +18,7 @@ func (p *page) tabButton(testID string, selected bool, choose func(), body ...ap
 	if selected {
 		tabIndex = 0
 	}
-	return app.Button().Type("button").Role("tab").Aria("selected", selected).TabIndex(tabIndex).DataSet("testid", testID).
-		Attr(p.On("click", func(panel.Event) { choose() })).Body(body...)
+	return panel.Clickable(p, choose).Role("tab").Aria("selected", selected).TabIndex(tabIndex).DataSet("testid", testID).Body(body...)
 }
 
 func tabList(label string, tabs []app.UI) app.UI {

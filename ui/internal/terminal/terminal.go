@@ -223,8 +223,7 @@ func (t *Tab) renderNote(h panel.Host) (parts []app.UI) {
 		if t.once.node != nil {
 			parts = append(parts, app.Span().Class("muted").Text("Ran once."))
 		}
-		return append(parts, app.Button().Type("button").Class("link").Text("Back to the view").
-			Attr(h.On("click", func(panel.Event) { t.once = nil; t.prompt.put(t.command) })))
+		return append(parts, panel.Clickable(h, func() { t.once = nil; t.prompt.put(t.command) }).Class("link").Text("Back to the view"))
 	case smi.Changes(args):
 		note = "The command changes the board, so it waits for Enter. This is the summary."
 	case len(args) > 0 && args[0] == "mig" && (strings.HasSuffix(s.text, ": Not Supported\n") || strings.HasPrefix(s.text, "No MIG-enabled")):
