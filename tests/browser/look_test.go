@@ -56,6 +56,33 @@ func TestThePanesAndTheThemeAreTheUsersToSetAndStay(t *testing.T) {
 	}
 }
 
+// Each script is one task, so no timer can render between its steps. It is run
+// often, because a handler that is still cold outlasts the wait for its render.
+func TestAKeyMeetsTheResultOfTheEventBefore(t *testing.T) {
+	p := Open(t)
+	const press = `const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));`
+	for range 12 {
+		p.Fill(commandLine, "nvidia-smi to")
+		p.WaitText("[role=listbox]", "topo")
+		Eval[chromedp.Void](p, `() => {`+press+` press("Tab"); press("-"); document.execCommand("insertText", false, "-"); }`)
+		p.Settle()
+		if got := p.Value(commandLine); got != "nvidia-smi topo -" {
+			t.Errorf("the line is %q", got)
+		}
+		focused := Eval[string](p, `(selector) => {`+press+`
+		const button = document.querySelector(selector);
+		button.focus();
+		button.click();
+		press("ArrowDown");
+		return document.activeElement.dataset.testid;
+	}`, ID("boards"))
+		if focused != "board-a100" {
+			t.Errorf("the focus is on %q", focused)
+		}
+		p.Press(kb.Escape)
+	}
+}
+
 func TestMenusAndTabsWorkByKeyboard(t *testing.T) {
 	p := Open(t)
 	focus := func(testID string) { Eval[chromedp.Void](p, `(s) => document.querySelector(s).focus()`, ID(testID)) }

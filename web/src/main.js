@@ -14,6 +14,7 @@ const WASM_TYPE = "application/wasm";
 /** @param {Program} started */
 function connect(started) {
   setProgram(started);
+  events.watch();
   files.watch();
   location.watch();
   widgets.watch();

@@ -1,5 +1,6 @@
 // Behaviour that needs no state in Go: menus, dialogs, tab lists, splitters and the theme.
 import { closest } from "./dom.js";
+import { noteRender } from "./events.js";
 import { program } from "./program.js";
 import * as storage from "./storage.js";
 
@@ -137,6 +138,7 @@ export async function settled() {
  * @param {string} focus a selector for the element to focus, or ""
  */
 export function rendered(focus) {
+  noteRender();
   showValues();
   const dialog = document.querySelector("dialog");
   if (dialog && !dialog.open) {
