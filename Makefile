@@ -45,7 +45,7 @@ run: serve
 	@exec bin/boardsmith-serve $(if $(ADDR),--addr $(ADDR))
 
 dist: page
-	$(GO_RUN) ./internal/dist -version '$(VERSION)' $(PLATFORMS)
+	$(GO_RUN) ./internal/tools/dist -version '$(VERSION)' $(PLATFORMS)
 
 dist-all: PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist-all: dist
@@ -95,7 +95,7 @@ test: export BOARDSMITH_PYTHON ?= $(TOOLS)/python/bin/python
 test: test-tools
 	$(GO) test -timeout 30m ./...
 	$(GO) test -race ./engine ./native/...
-	$(GO) build -o $(TOOLS)/run-wasm ./internal/wasmopt/run
+	$(GO) build -o $(TOOLS)/run-wasm ./internal/site/wasmopt/run
 	PATH="$$($(GO) env GOROOT)/lib/wasm:$$PATH" $(WASM) $(GO) test -exec '$(TOOLS)/run-wasm' ./engine/...
 
 clean:

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/drivers"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // class says how a call meets a failing GPU.

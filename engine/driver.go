@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/internal/drivers"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // HasFunction reports whether the node's driver has a C function, such as

@@ -6,7 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
 
 // nodeFabric holds how the node's GPUs are wired, which no override changes.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/drivers"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 func (t fieldTable) addMemory() {

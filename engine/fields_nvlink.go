@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
 
 // allLinks is the scope that sums a counter over a GPU's links.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
 // The PCI ids of a GPU whose profile has no pci block: an A100's.

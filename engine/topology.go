@@ -4,8 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
 
 // rootKey finds the keys behind a reading that comes from a GPU's root complex.

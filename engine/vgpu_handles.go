@@ -8,7 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 )
 
 // vgpuIDsPerGPU makes an instance's id name its GPU: 1001 is the first of GPU 0.

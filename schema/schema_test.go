@@ -9,7 +9,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 // validate judges a document with a validator that is not ours.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
 // tableGUID is 6c3efec4-8fc9-4e6c-a327-ee696e12f7c4 as it lies in memory.

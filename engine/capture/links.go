@@ -10,9 +10,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

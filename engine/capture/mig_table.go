@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
 )
 
 const (

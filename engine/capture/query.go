@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
 // Bounds on -q output, far above what a real machine prints.

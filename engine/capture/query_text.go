@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 const xmlRoot, xmlEnd = "<nvidia_smi_log", "</nvidia_smi_log>"

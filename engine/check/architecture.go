@@ -7,7 +7,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/drivers"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // generation is what real boards of one architecture have.

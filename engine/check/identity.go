@@ -10,7 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 var extraDocument = Rule{

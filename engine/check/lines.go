@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // The functions here read text line by line, for what the node tree leaves out:

@@ -8,10 +8,10 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
-	"github.com/boardsmith-dev/boardsmith/internal/uuids"
-	"github.com/boardsmith-dev/boardsmith/internal/vacancy"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/vacancy"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 )
 
 func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {

@@ -9,10 +9,10 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
-	"github.com/boardsmith-dev/boardsmith/internal/migtext"
-	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 // migList is one list of a declared layout: a GPU's instances, or the compute

@@ -8,10 +8,10 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/migtext"
-	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 // halvesTable is a sound table of a board with two slices. Examples change it.

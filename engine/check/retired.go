@@ -7,9 +7,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
-	"github.com/boardsmith-dev/boardsmith/internal/vacancy"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/vacancy"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 var retiredKey = Rule{

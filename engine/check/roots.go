@@ -9,9 +9,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

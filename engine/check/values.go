@@ -10,8 +10,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
 
 var unknownWord = Rule{

@@ -11,7 +11,7 @@ import (
 
 	. "github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 )
 
 // The oracle here shares nothing with the solver: it lists every layout of a

@@ -11,7 +11,7 @@ import (
 
 	. "github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

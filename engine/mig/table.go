@@ -17,7 +17,7 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

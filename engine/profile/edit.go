@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // Editor changes a document's values and nothing else: comments, quoting,

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 // Kind is one of the four kinds of document.

@@ -1,7 +1,7 @@
 package profile
 
 import (
-	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 

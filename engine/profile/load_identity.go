@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
-	"github.com/boardsmith-dev/boardsmith/internal/uuids"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

@@ -3,7 +3,7 @@ package profile
 import (
 	"math/bits"
 
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // Node is one value of a document, with aliases and merge keys expanded.

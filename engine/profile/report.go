@@ -5,10 +5,10 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/keypath"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 // maxFindings keeps a hostile file from drawing a finding for each of its nodes.

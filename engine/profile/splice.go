@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // The functions here turn one change of the tree into edits of its text.

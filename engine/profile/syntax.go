@@ -12,7 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // The parser names the line where the enclosing block starts, or one after the

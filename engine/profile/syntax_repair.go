@@ -8,8 +8,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // line is one line of a document that does not parse.

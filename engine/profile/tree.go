@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
-	"github.com/boardsmith-dev/boardsmith/internal/textline"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // Limits on a document.

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/google/renameio/v2/maybe"
 
-	"github.com/boardsmith-dev/boardsmith/internal/wasmopt"
+	"github.com/boardsmith-dev/boardsmith/internal/site/wasmopt"
 )
 
 // The files of a saved Program.

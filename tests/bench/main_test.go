@@ -16,7 +16,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 	"github.com/boardsmith-dev/boardsmith/tests/browser"
 )

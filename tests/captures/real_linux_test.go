@@ -8,7 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
-	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 )
 
 func TestLibraryExportsTheWholeHeaderUnderItsSoname(t *testing.T) {

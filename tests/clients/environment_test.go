@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 func wantRefusal(t *testing.T, machine *nativetest.Machine, parts ...string) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 	"github.com/boardsmith-dev/boardsmith/tests/browser"
 )
 

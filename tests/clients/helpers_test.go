@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
-	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 )
 
 func eachRelease(t *testing.T, test func(t *testing.T, release string)) {

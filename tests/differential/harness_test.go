@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 

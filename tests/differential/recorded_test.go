@@ -10,8 +10,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 var record = flag.Bool("record", false, "rewrite testdata/recorded with what NVIDIA's nvidia-smi prints")

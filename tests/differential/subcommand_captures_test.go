@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
-	"github.com/boardsmith-dev/boardsmith/internal/nativetest"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 func TestSubcommandsOf580FollowTheCaptures(t *testing.T) {

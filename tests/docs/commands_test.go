@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/internal/site"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 // utilities is all that examples may run besides Boardsmith, so that none can

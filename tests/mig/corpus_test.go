@@ -8,8 +8,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/parted"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/parted"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 func source(t *testing.T, path string) profile.Source {

@@ -15,7 +15,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keyfacts"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/keyfacts"
 )
 
 // jsonSchema reflects a kind's Go type into a schema, then adds to it what

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
 )
 
 func main() {

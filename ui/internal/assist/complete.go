@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keyfacts"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/keyfacts"
 )
 
 // Completions are the options for the bytes from From up to To. The editor

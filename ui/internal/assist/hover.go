@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/keyfacts"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/keyfacts"
 	"github.com/boardsmith-dev/boardsmith/schema"
 )
 

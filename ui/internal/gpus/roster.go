@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
-	"github.com/boardsmith-dev/boardsmith/internal/uuids"
-	"github.com/boardsmith-dev/boardsmith/internal/vacancy"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/vacancy"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
 
 // addGPU adds a GPU after the last, with an index, minor number, address and

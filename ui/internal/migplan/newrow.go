@@ -9,8 +9,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 )
 
 // The rows made here are first drafts that follow the pattern of real boards.

@@ -10,8 +10,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/migwrite"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
-	"github.com/boardsmith-dev/boardsmith/internal/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
 
 // Kind is what a part of the drawing stands for.

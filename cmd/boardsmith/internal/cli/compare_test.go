@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 // withCapture leaves the h100 board in h100.yaml and its nvidia-smi -q -x in h100.xml.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
 // The JSON files in testdata/compatibility are what the first version printed.

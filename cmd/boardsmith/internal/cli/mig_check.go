@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/parted"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/parted"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
 
 func migCheckCommand(sys System) *cobra.Command {

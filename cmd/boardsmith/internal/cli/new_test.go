@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -19,8 +19,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
-	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 )
 
 const (

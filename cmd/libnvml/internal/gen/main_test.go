@@ -11,9 +11,9 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
-	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 )
 
 const packageDir = "../.."

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
-	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 )
 
 // A kind is a type of handle, and the engine's object behind it.

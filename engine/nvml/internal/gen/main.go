@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
 )
 
 func main() {

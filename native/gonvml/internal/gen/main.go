@@ -23,8 +23,8 @@ import (
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
-	"github.com/boardsmith-dev/boardsmith/internal/nvmlheader"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
-	"github.com/boardsmith-dev/boardsmith/internal/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
 )
 
 func TestMethodsAreUpToDate(t *testing.T) {

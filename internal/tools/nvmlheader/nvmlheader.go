@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/internal/generate"
+	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
 )
 
 // A Header holds what nvml.h declares.

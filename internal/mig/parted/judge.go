@@ -8,7 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 

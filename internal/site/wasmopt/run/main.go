@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/boardsmith-dev/boardsmith/internal/wasmopt"
+	"github.com/boardsmith-dev/boardsmith/internal/site/wasmopt"
 )
 
 func main() {

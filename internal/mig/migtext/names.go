@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
 
 // Suggest returns the name that was most likely meant by one that the table

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
 
 // Config is one named entry of mig-configs.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
 // Minors yields the minor numbers that no GPU of the profile has, written or by

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/pciaddr"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
 func TestMinorsPassOverWrittenAndDefaultOnes(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
 )
 
 // Root is a PCIe root complex.
