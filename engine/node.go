@@ -12,6 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
@@ -97,7 +98,7 @@ func (e *LoadError) Error() string {
 // error is a [*LoadError]. The board must not be changed afterwards.
 func New(board *profile.Board, options Options) (*Node, error) {
 	if board == nil {
-		board = DefaultBoard(profile.MaxGPUs, DefaultDriverVersion)
+		board = DefaultBoard(profile.DefaultGPUs, DefaultDriverVersion)
 	}
 	if !board.Loads() {
 		refusal := &LoadError{Name: "the profile", Findings: board.Findings()}
@@ -118,7 +119,7 @@ func New(board *profile.Board, options Options) (*Node, error) {
 	}
 	n := &Node{
 		board: board, profile: board.Profile, options: options, sensors: sensors,
-		driver:   majorVersion(board.Profile.System.DriverVersion),
+		driver:   drivers.Branch(board.Profile.System.DriverVersion),
 		revision: options.Store.Revision(),
 	}
 	// The GPUs that inherit their mig block share its table.

@@ -47,7 +47,7 @@ func Open(m Machine) (*engine.Node, error) {
 		m.OnFault = func(error) {}
 	}
 	path := m.findProfile()
-	count := profile.MaxGPUs
+	count := profile.DefaultGPUs
 	if path == "" {
 		count = m.defaultCount()
 	}
@@ -171,7 +171,7 @@ func (m Machine) board(path string, defaultCount int) (*profile.Board, error) {
 }
 
 func (m Machine) defaultCount() int {
-	return setting(m, "MOCK_NVML_NUM_DEVICES", "a number from 0 to 8", profile.MaxGPUs, func(text string) (int, error) {
+	return setting(m, "MOCK_NVML_NUM_DEVICES", "a number from 0 to 8", profile.DefaultGPUs, func(text string) (int, error) {
 		count, err := strconv.ParseUint(text, 10, 31)
 		return int(count), err
 	})

@@ -1,34 +1,12 @@
 package capture
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/generations"
 )
-
-// generation holds what goes with an architecture and no capture states.
-type generation struct {
-	// capability is ten times the compute capability of most of its chips.
-	capability int
-	// nvlink is the NVLink version, and links the most links of one GPU.
-	nvlink, links int
-	// deviceIDs are the ranges of its PCI device ids, for drivers that do not name it.
-	deviceIDs [][2]uint32
-}
-
-var generations = map[string]generation{
-	"kepler":    {35, 0, 0, [][2]uint32{{0x0FC0, 0x12FF}}},
-	"maxwell":   {52, 0, 0, [][2]uint32{{0x1340, 0x14FF}, {0x1600, 0x17FF}}},
-	"pascal":    {61, 1, 4, [][2]uint32{{0x15F0, 0x15FF}, {0x1B00, 0x1D7F}}},
-	"volta":     {70, 2, 6, [][2]uint32{{0x1D80, 0x1DFF}}},
-	"turing":    {75, 2, 2, [][2]uint32{{0x1E00, 0x1FFF}, {0x2180, 0x21FF}}},
-	"ampere":    {86, 3, 12, [][2]uint32{{0x2080, 0x20FF}, {0x2200, 0x22FF}, {0x2400, 0x25FF}}},
-	"ada":       {89, 0, 0, nil},
-	"hopper":    {90, 4, 18, nil},
-	"blackwell": {120, 5, 18, nil},
-}
 
 // capabilities holds the chips that differ from the rest of their generation,
 // by a word of the product's name.
@@ -50,13 +28,14 @@ func (g *gpu) architecture() string {
 		word, _ := wordFor(name, deviceKey("architecture").Words)
 		return word
 	}
-	chip := g.deviceID() >> 16
-	for word, generation := range generations {
-		if slices.ContainsFunc(generation.deviceIDs, func(ids [2]uint32) bool { return ids[0] <= chip && chip <= ids[1] }) {
-			return word
-		}
-	}
-	return ""
+	generation, _ := generations.OfDeviceID(g.deviceID() >> 16)
+	return string(generation.Architecture)
+}
+
+// generation returns the facts that go with the GPU's architecture, which are zero if that is not known.
+func (g *gpu) generation() generations.Generation {
+	generation, _ := generations.Of(profile.Architecture(g.architecture()))
+	return generation
 }
 
 // deviceID returns the PCI device and vendor id, or 0.
@@ -84,7 +63,7 @@ func (g *gpu) capability() int {
 			return chip.capability
 		}
 	}
-	return generations[g.architecture()].capability
+	return g.generation().UsualCapability
 }
 
 // inferGeneration keeps every GPU from passing for an Ampere, the format's default.

@@ -33,7 +33,7 @@ func (im *importer) importLinks() {
 		return
 	}
 	im.nvlink = nvlink
-	if nvlink.Version = generations[im.gpus[0].architecture()].nvlink; nvlink.Version > 0 {
+	if nvlink.Version = im.gpus[0].generation().NVLink.Version; nvlink.Version > 0 {
 		im.note(Inferred, "nvlink", "the NVLink version, from the architecture.")
 	}
 	slices.Sort(speeds)
@@ -69,7 +69,7 @@ func (im *importer) switched() bool {
 	direct := false
 	for index, g := range im.gpus {
 		_, sum := im.bonds(index)
-		if sum > cmp.Or(len(im.listingOf(index).links), generations[g.architecture()].links, wiring.MaxLinks) || g.get("fabric.state") == "Completed" {
+		if sum > cmp.Or(len(im.listingOf(index).links), g.generation().NVLink.LinksPerGPU, wiring.MaxLinks) || g.get("fabric.state") == "Completed" {
 			return true
 		}
 		direct = direct || sum > 0

@@ -8,40 +8,18 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/generations"
 )
-
-// generation is what real boards of one architecture have.
-type generation struct {
-	name profile.Architecture
-	// least and most bound the compute capability, as major*10 + minor.
-	least, most int
-	// driver is the first branch that ran any of its boards.
-	driver int
-	nvlink int
-	// chips is how the names of its chips start, and boards are its data-centre boards.
-	chips, boards string
-}
-
-var generations = []generation{
-	{"kepler", 30, 37, 0, 0, "gk", "k20 k40 k80"},
-	{"maxwell", 50, 53, 0, 0, "gm", "m10 m40 m60"},
-	{"pascal", 60, 62, 361, 1, "gp", "p4 p40 p100"},
-	{"volta", 70, 72, 384, 2, "gv", "v100 v100s"},
-	{"turing", 75, 75, 410, 2, "tu", "t4 t4g"},
-	{"ampere", 80, 88, 450, 3, "ga", "a2 a10 a10g a16 a30 a40 a100 a800"},
-	{"ada", 89, 89, 520, 0, "ad", "l4 l20 l40 l40s"},
-	{"hopper", 90, 90, 515, 4, "gh", "h20 h100 h200 h800"},
-	{"blackwell", 100, 129, 560, 5, "gb", "b100 b200 b300 gb10"},
-	{"rubin", 100, 999, 0, 6, "", ""},
-}
 
 // architectureOf returns the architecture of a chip or a board that a name mentions, or "".
 func architectureOf(name string) profile.Architecture {
+	all := generations.All()
 	for _, word := range nameWords(name) {
-		for _, g := range generations {
-			model, isChip := strings.CutPrefix(word, g.chips)
-			if isChip && g.chips != "" && len(model) == 3 && strings.Trim(model, "0123456789") == "" || slices.Contains(strings.Fields(g.boards), word) {
-				return g.name
+		for _, g := range all {
+			model, isChip := strings.CutPrefix(word, g.ChipPrefix)
+			isChip = isChip && g.ChipPrefix != "" && len(model) == 3 && strings.Trim(model, "0123456789") == ""
+			if isChip || slices.Contains(strings.Fields(g.Boards), word) {
+				return g.Architecture
 			}
 		}
 	}
@@ -49,13 +27,9 @@ func architectureOf(name string) profile.Architecture {
 }
 
 // generationAt returns the generation that a written architecture names, or nil.
-func generationAt(architecture *profile.Node) *generation {
-	if architecture.Text() == "" {
-		return nil
-	}
-	value := profile.Architecture(architecture.Text()).NVML()
-	if i := slices.IndexFunc(generations, func(g generation) bool { return g.name.NVML() == value }); i >= 0 {
-		return &generations[i]
+func generationAt(architecture *profile.Node) *generations.Generation {
+	if g, found := generations.Of(profile.Architecture(architecture.Text())); found {
+		return &g
 	}
 	return nil
 }
@@ -76,22 +50,22 @@ device_defaults:
 				continue
 			}
 			capability := int(number(major))*10 + int(number(minor))
-			if capability >= g.least && capability <= g.most {
+			if capability >= g.MinCapability && capability <= g.MaxCapability {
 				continue
 			}
-			usual := fmt.Sprintf("%d.%d", g.least/10, g.least%10)
-			if g.most > g.least {
-				usual += fmt.Sprintf(" to %d.%d", g.most/10, g.most%10)
+			usual := fmt.Sprintf("%d.%d", g.MinCapability/10, g.MinCapability%10)
+			if g.MaxCapability > g.MinCapability {
+				usual += fmt.Sprintf(" to %d.%d", g.MaxCapability/10, g.MaxCapability%10)
 			}
 			at, other := major, architecture
-			if capability/10 == g.least/10 && minor != nil {
+			if capability/10 == g.MinCapability/10 && minor != nil {
 				at = minor
 			}
 			// The board's name tells which of the two is out of step.
-			if named := architectureOf(d.value("name").Text()); layer(architecture) > 0 || named != "" && named != g.name {
+			if named := architectureOf(d.value("name").Text()); layer(architecture) > 0 || named != "" && named != g.Architecture {
 				at, other = other, at
 			}
-			p.report(at, "the compute capability is %d.%d, but %s has %s; change one of them", capability/10, capability%10, g.name, usual).
+			p.report(at, "the compute capability is %d.%d, but %s has %s; change one of them", capability/10, capability%10, g.Architecture, usual).
 				Note(other.Mark(), "%s is set here", other.Key.Name)
 		}
 	},
@@ -178,20 +152,20 @@ device_defaults:
 				if n == nil || n.Get("supported").Text() == "true" {
 					continue
 				}
-				if g := generationAt(architecture); g != nil && g.name.NVML() < f.since.NVML() {
-					p.reportKey(n, "%s needs %s or later, but the board is %s; remove it, or change the architecture", f.path, f.since, g.name).
+				if g := generationAt(architecture); g != nil && g.Architecture.NVML() < f.since.NVML() {
+					p.reportKey(n, "%s needs %s or later, but the board is %s; remove it, or change the architecture", f.path, f.since, g.Architecture).
 						Note(architecture.Mark(), "the architecture")
 					p.condemn(n)
 				}
 			}
 		}
 		architecture, version := p.get(p.defaults(), "architecture"), p.get(p.member(p.root, "nvlink"), "version")
-		if g := generationAt(architecture); g != nil && int(number(version)) > g.nvlink {
+		if g := generationAt(architecture); g != nil && int(number(version)) > g.NVLink.Version {
 			has := "has no NVLink"
-			if g.nvlink > 0 {
-				has = fmt.Sprintf("has NVLink %d", g.nvlink)
+			if g.NVLink.Version > 0 {
+				has = fmt.Sprintf("has NVLink %d", g.NVLink.Version)
 			}
-			p.report(version, "nvlink.version is %s, but %s %s; change one of them", version.Text(), g.name, has).Note(architecture.Mark(), "the architecture")
+			p.report(version, "nvlink.version is %s, but %s %s; change one of them", version.Text(), g.Architecture, has).Note(architecture.Mark(), "the architecture")
 		}
 	},
 }

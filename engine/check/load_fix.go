@@ -119,7 +119,7 @@ func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	free := ""
 	// An address that a root complex lists and nothing has is the one that was lost.
 	for _, listed := range p.rootDevices() {
-		if address, ok := pciaddr.Parse(listed.Text()); ok && address.Bus >= profile.MaxGPUs && p.takeAddress(address) {
+		if address, ok := pciaddr.Parse(listed.Text()); ok && address.Bus >= pciaddr.ReservedBuses && p.takeAddress(address) {
 			free = listed.Text()
 			break
 		}

@@ -3,24 +3,20 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // dotted reads a version such as "550.163.01", or returns nil for other text.
-func dotted(version string) (numbers []int) {
-	for part := range strings.SplitSeq(version, ".") {
-		n, err := strconv.ParseUint(part, 10, 31)
-		if err != nil {
-			return nil
-		}
-		numbers = append(numbers, int(n))
+func dotted(text string) []int {
+	if version, complete := drivers.ParseVersion(text); complete {
+		return version
 	}
-	return numbers
+	return nil
 }
 
 // driverBranch returns the first number of a well-formed driver version.
@@ -48,8 +44,8 @@ system: {driver_version: "r550"}
 			return
 		}
 		for _, d := range p.devices("architecture") {
-			if g := generationAt(d.value("architecture")); g != nil && branch < g.driver {
-				p.report(driver, "driver %s is older than any that runs %s, which needs %d or later; raise it", driver.Text(), g.name, g.driver).
+			if g := generationAt(d.value("architecture")); g != nil && branch < g.FirstDriver {
+				p.report(driver, "driver %s is older than any that runs %s, which needs %d or later; raise it", driver.Text(), g.Architecture, g.FirstDriver).
 					Note(d.value("architecture").Mark(), "the architecture")
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -67,12 +68,11 @@ func (f *Fingerprint) setDriver(version string) {
 }
 
 func driverMajor(version string) *uint32 {
-	first, _, _ := strings.Cut(version, ".")
-	major, err := strconv.ParseUint(strings.TrimSpace(first), 10, 32)
-	if err != nil {
+	numbers, _ := drivers.ParseVersion(strings.TrimSpace(version))
+	if len(numbers) == 0 {
 		return nil
 	}
-	return new(uint32(major))
+	return new(uint32(numbers[0]))
 }
 
 // anyActive is unknown only if every reason is.

@@ -12,6 +12,9 @@ import (
 // MaxGPUs is the most GPUs that a node serves.
 const MaxGPUs = 8
 
+// DefaultGPUs is the number of GPUs of a profile that gives no count and no devices, and of a node with no profile.
+const DefaultGPUs = 8
+
 // GPU is one GPU of a profile: device_defaults with its entry merged in.
 // Blocks that neither gives are nil; the others are shared with the profile.
 type GPU struct {
@@ -31,7 +34,7 @@ type GPU struct {
 
 // Count returns the number of GPUs that are served.
 func (p *Profile) Count() int {
-	return min(cmp.Or(max(p.System.NumDevices, 0), len(p.Devices), MaxGPUs), MaxGPUs)
+	return min(cmp.Or(max(p.System.NumDevices, 0), len(p.Devices), DefaultGPUs), MaxGPUs)
 }
 
 // GPUs returns the GPUs that are served, by index.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // The readings of the summary table and of -L. The rest are in readings_*.go.
@@ -24,8 +25,8 @@ var (
 	cudaVersion   = askNode("SystemGetCudaDriverVersion_v2", (*engine.Node).SystemGetCudaDriverVersion_v2).reading(
 		func(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) })
 	nvmlVersion = askNode("SystemGetNVMLVersion", (*engine.Node).SystemGetNVMLVersion).reading(func(version string) string {
-		numbers := versionNumbers(version, 3)
-		return fmt.Sprintf("%d.%02d", numbers[1], numbers[2])
+		numbers, _ := drivers.ParseVersion(version)
+		return fmt.Sprintf("%d.%02d", numbers.At(1), numbers.At(2))
 	})
 	// programVersion is the binary's in the layout that is held to one. A real
 	// nvidia-smi comes with its driver and has that version.

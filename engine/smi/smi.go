@@ -12,11 +12,10 @@ package smi
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // Layout is the generation of nvidia-smi whose output to give.
@@ -93,21 +92,11 @@ func Run(node *engine.Node, args []string, options Options) Result {
 
 func (s *session) chooseLayout() {
 	version, _ := s.node.SystemGetDriverVersion()
-	s.driver = [2]int(versionNumbers(version, 2))
+	numbers, _ := drivers.ParseVersion(version)
+	s.driver = [2]int{numbers.At(0), numbers.At(1)}
 	if s.layout != Layout550 && s.layout != Layout580 {
 		s.layout = either(s.driver[0] >= 570, Layout580, Layout550)
 		s.adapts = s.driver[0] < 510
 	}
 	s.adapts = s.adapts || s.layout == Layout580
-}
-
-// versionNumbers returns a version's first numbers, with 0 for what is not one.
-func versionNumbers(version string, count int) []int {
-	numbers := make([]int, count)
-	for i := range numbers {
-		var part string
-		part, version, _ = strings.Cut(version, ".")
-		numbers[i], _ = strconv.Atoi(part)
-	}
-	return numbers
 }

@@ -38,7 +38,7 @@ func Minors(p *profile.Profile, first int) iter.Seq[int] {
 func Address(start pciaddr.Address, claim func(pciaddr.Address) bool) pciaddr.Address {
 	const buses = 256
 	address := start
-	for address.Bus < profile.MaxGPUs || !claim(address) {
+	for address.Bus < pciaddr.ReservedBuses || !claim(address) {
 		if address.Bus = (address.Bus + 1) % buses; address.Bus == start.Bus {
 			address.Domain++
 		}

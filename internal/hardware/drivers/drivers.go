@@ -1,4 +1,4 @@
-// Package drivers knows which release of NVIDIA's driver added each NVML function.
+// Package drivers reads the versions of NVIDIA's driver, and knows which release added each NVML function.
 package drivers
 
 import (

@@ -33,6 +33,10 @@ func Parse(text string) (Address, bool) {
 	return Address{numbers[0], numbers[1], numbers[2], numbers[3]}, true
 }
 
+// ReservedBuses is the number of buses, from 0 up, that [Default] can give out.
+// An address that is chosen for the user stays clear of them.
+const ReservedBuses = 8
+
 // Default returns the address of a GPU whose entry gives none.
 func Default(index int) Address { return Address{Bus: uint32(index)} }
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/generations"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
@@ -28,21 +28,24 @@ const (
 // Styles returns the styles in the order to offer them.
 func Styles() []Style { return []Style{Pairs, Mesh, Switched} }
 
-// generation is the NVLink of an architecture's eight-GPU baseboard.
-type generation struct{ version, links, speedMBps, switches int }
-
-func generationOf(architecture profile.Architecture) generation {
-	switch arch := cmp.Or(architecture, "ampere").NVML(); {
-	case arch <= nvml.DEVICE_ARCH_PASCAL:
-		return generation{1, 4, 20000, 4}
-	case arch <= nvml.DEVICE_ARCH_TURING:
-		return generation{2, 6, 25781, 6}
-	case arch == nvml.DEVICE_ARCH_HOPPER:
-		return generation{4, 18, 26562, 4}
-	case arch < nvml.DEVICE_ARCH_HOPPER || arch == nvml.DEVICE_ARCH_UNKNOWN:
-		return generation{3, 12, 25000, 6}
+// usualLinks returns the NVLink of an architecture. One that is left out or unknown has Ampere's.
+func usualLinks(architecture profile.Architecture) generations.NVLink {
+	generation, found := generations.Of(architecture)
+	if !found {
+		generation, _ = generations.Of("ampere")
 	}
-	return generation{5, 18, 53125, 2}
+	return generation.NVLink
+}
+
+// commonLinks returns the oldest NVLink among a profile's GPUs and its defaults, and whose it is.
+func commonLinks(p *profile.Profile) (generations.NVLink, profile.Architecture) {
+	oldest := p.DeviceDefaults.Architecture
+	for i, gpu := range p.GPUs() {
+		if i == 0 && oldest == "" || usualLinks(gpu.Architecture).Version < usualLinks(oldest).Version {
+			oldest = gpu.Architecture
+		}
+	}
+	return usualLinks(oldest), profile.ArchitectureFor(oldest.NVML())
 }
 
 // Unwirable says why a board cannot be rewired, or returns nil if it can.
@@ -53,10 +56,8 @@ func Unwirable(board *profile.Board) error {
 	case board.Profile.Count() < 2:
 		return errors.New("wiring takes at least two GPUs")
 	}
-	for _, gpu := range board.Profile.GPUs() {
-		if arch := gpu.Architecture.NVML(); gpu.Architecture != "" && (arch < nvml.DEVICE_ARCH_PASCAL || arch == nvml.DEVICE_ARCH_ADA) {
-			return fmt.Errorf("%s GPUs have no NVLink", profile.ArchitectureFor(arch))
-		}
+	if links, architecture := commonLinks(board.Profile); links.Version == 0 {
+		return fmt.Errorf("%s GPUs have no NVLink", architecture)
 	}
 	return nil
 }
@@ -69,14 +70,15 @@ func Rewire(board *profile.Board, style Style) (string, error) {
 	}
 	r := rewiring{editor: board.Doc.Edit(), profile: board.Profile, model: wiring.Resolve(board.Profile)}
 	count := len(r.model.GPUs)
-	usual, written := generationOf(board.Profile.GPUs()[0].Architecture), cmp.Or(board.Profile.NVLink, &profile.NVLink{})
-	links := min(cmp.Or(max(written.LinksPerGPU, 0), usual.links), wiring.MaxLinks)
+	usual, _ := commonLinks(board.Profile)
+	written := cmp.Or(board.Profile.NVLink, &profile.NVLink{})
+	links := min(cmp.Or(max(written.LinksPerGPU, 0), usual.LinksPerGPU), wiring.MaxLinks)
 	if style == Mesh {
 		links = max(links, count-1)
 	}
-	r.ensure("version", written.Version, cmp.Or(written.Version, usual.version))
+	r.ensure("version", written.Version, cmp.Or(written.Version, usual.Version))
 	r.ensure("links_per_gpu", written.LinksPerGPU, links)
-	r.ensure("bandwidth_per_link_mbps", written.BandwidthPerLinkMbps, cmp.Or(written.BandwidthPerLinkMbps, usual.speedMBps))
+	r.ensure("bandwidth_per_link_mbps", written.BandwidthPerLinkMbps, cmp.Or(written.BandwidthPerLinkMbps, usual.SpeedMBps))
 	r.editor.Discard("nvlink.links")
 	switch style {
 	case Pairs:
@@ -84,7 +86,7 @@ func Rewire(board *profile.Board, style Style) (string, error) {
 	case Mesh:
 		r.joinDirectly(links/(count-1), func(a, b int) bool { return a != b })
 	case Switched:
-		r.joinBySwitches(min(usual.switches, links))
+		r.joinBySwitches(min(usual.Switches, links))
 	default:
 		return "", fmt.Errorf("%q is not a way to wire GPUs", style)
 	}
@@ -180,8 +182,7 @@ func (r rewiring) joinBySwitches(count int) {
 		taken[address] = true
 	}
 	var switches []profile.NVSwitch
-	// Bus numbers below MaxGPUs are those of GPUs without an address.
-	for address := (pciaddr.Address{Bus: profile.MaxGPUs}); len(switches) < count; address.Bus++ {
+	for address := (pciaddr.Address{Bus: pciaddr.ReservedBuses}); len(switches) < count; address.Bus++ {
 		if !taken[address] {
 			switches = append(switches, profile.NVSwitch{BDF: address.String()})
 		}
