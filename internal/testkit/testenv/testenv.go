@@ -30,13 +30,29 @@ func Tool(tb testing.TB, names ...string) string {
 	return ""
 }
 
+// KubernetesTool returns the path of a program that tools/setup-kubernetes
+// installs, in the folder that BOARDSMITH_KUBERNETES names.
+func KubernetesTool(tb testing.TB, name string) string {
+	tb.Helper()
+	dir := os.Getenv("BOARDSMITH_KUBERNETES")
+	path := filepath.Join(dir, name)
+	if _, err := os.Stat(path); dir == "" || err != nil {
+		Missing(tb, "this test needs %s; run it with 'make test-kubernetes'", name)
+	}
+	return path
+}
+
 // Corpus returns a path inside the collection of other people's profiles and
-// captures that BOARDSMITH_CORPUS names. Without it the test is skipped.
+// captures that BOARDSMITH_CORPUS names. Without one, the corpus counts as a
+// missing tool. BOARDSMITH_CORPUS=none waives it, so that the test is skipped in CI too.
 func Corpus(tb testing.TB, path string) string {
 	tb.Helper()
 	dir := os.Getenv("BOARDSMITH_CORPUS")
-	if dir == "" {
-		tb.Skip("set BOARDSMITH_CORPUS to run this test")
+	switch dir {
+	case "":
+		Missing(tb, "set BOARDSMITH_CORPUS to the corpus to run this test, or to 'none' to waive it")
+	case "none":
+		tb.Skip("the corpus is waived")
 	}
 	return filepath.Join(dir, filepath.FromSlash(path))
 }
