@@ -63,15 +63,15 @@ func (p *pass) addresses() (all []*profile.Node) {
 
 // holders returns the written addresses by the place that they stand for.
 func (p *pass) holders() map[pciaddr.Address][]*profile.Node {
-	if p.held == nil {
-		p.held = map[pciaddr.Address][]*profile.Node{}
+	return cached(p, "address holders", func() map[pciaddr.Address][]*profile.Node {
+		held := map[pciaddr.Address][]*profile.Node{}
 		for _, n := range p.addresses() {
 			if address, ok := meantAddress(n.Text()); ok {
-				p.held[address] = append(p.held[address], n)
+				held[address] = append(held[address], n)
 			}
 		}
-	}
-	return p.held
+		return held
+	})
 }
 
 // occupied reports whether so many written addresses, or a default one, are at a place.
@@ -106,19 +106,17 @@ func samePlace(a, b string) bool {
 	return firstOK && secondOK && first == second
 }
 
-// switchesKnown reports whether the addresses of the switches are as meant.
-func (p *pass) switchesKnown() bool {
-	if p.switchesSound == nil {
-		p.switchesSound = new(p.known(p.root, "nvlink.switches") &&
-			!slices.ContainsFunc(items(p.root.Get("nvlink.switches")), func(n *profile.Node) bool { return !p.known(n, "bdf") }))
-	}
-	return *p.switchesSound
+// switchesCertain reports whether the addresses of the switches are as meant.
+func (p *pass) switchesCertain() bool {
+	return cached(p, "switches certain", func() bool {
+		return p.validOrOmitted(p.root, "nvlink.switches") && p.eachValidOrOmitted(p.root.Get("nvlink.switches"), "bdf")
+	})
 }
 
 // reportMisspelledAddress reports a reference to an address that a GPU or switch
 // has, but not as that text. It returns false if none has it. Default addresses
-// count only if the GPUs are settled.
-func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled bool) bool {
+// count only if the GPUs are certain.
+func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, gpusCertain bool) bool {
 	text := wording.Quote(n.Text())
 	meant, ok := meantAddress(n.Text())
 	if !ok {
@@ -126,15 +124,15 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled b
 	}
 	if holders := p.holders()[meant]; len(holders) > 0 {
 		declared := holders[0]
-		if p.sound(declared) {
+		if p.valid(declared) {
 			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, wording.Quote(declared.Text()), effect)
 			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
 		}
-		p.condemn(n)
+		p.markInvalid(n)
 		return true
 	}
 	gpu := slices.IndexFunc(p.gpus, func(gpu profile.GPU) bool { return gpu.BusID == meant.String() })
-	if gpu >= 0 && settled {
+	if gpu >= 0 && gpusCertain {
 		p.report(n, "GPU %d has %s only by default, which does not count here, %s; write it as that GPU's pci.bus_id", gpu, text, effect)
 		return true
 	}
@@ -144,8 +142,8 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, settled b
 // reportUnknownAddress reports the first reference to an address that nothing
 // has. The others share its cause.
 func (p *pass) reportUnknownAddress(n *profile.Node, effect string) *finding.Finding {
-	defer p.condemn(n)
-	if !p.take("unknown", strings.ToLower(n.Text())) {
+	defer p.markInvalid(n)
+	if !p.reserve("unknown", strings.ToLower(n.Text())) {
 		return &finding.Finding{}
 	}
 	return p.report(n, "no GPU or switch has the address %s, %s; use one of theirs", wording.Quote(n.Text()), effect)

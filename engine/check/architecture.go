@@ -120,7 +120,7 @@ func (d device) uses(f feature) *profile.Node {
 	if rest, ok := strings.CutPrefix(f.path, "nvlink."); ok {
 		n = d.get(d.member(d.root, "nvlink"), rest)
 	}
-	if n == nil || idle(n) || f.path == "fabric" && strings.HasPrefix(n.Get("state").Text(), "not") {
+	if n == nil || inactive(n) || f.path == "fabric" && strings.HasPrefix(n.Get("state").Text(), "not") {
 		return nil
 	}
 	return n
@@ -155,7 +155,7 @@ device_defaults:
 				if g := generationAt(architecture); g != nil && g.Architecture.NVML() < f.since.NVML() {
 					p.reportKey(n, "%s needs %s or later, but the board is %s; remove it, or change the architecture", f.path, f.since, g.Architecture).
 						Note(architecture.Mark(), "the architecture")
-					p.condemn(n)
+					p.markInvalid(n)
 				}
 			}
 		}

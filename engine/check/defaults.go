@@ -75,7 +75,7 @@ device_defaults:
 			d.checkPowerCap()
 			d.hintAtZeros("thermal", "slowdown_threshold_c", "shutdown_threshold_c")
 		}
-		if capability := p.get(p.defaults(), "compute_capability"); capability != nil && p.lacks(capability, "major") {
+		if capability := p.get(p.defaults(), "compute_capability"); capability != nil && p.omitted(capability, "major") {
 			p.report(capability, "compute_capability has no major, so it is reported as 0; add it")
 		}
 		// Any pci block, even one with just an address, turns off the default ids.
@@ -180,7 +180,7 @@ device_defaults:
 		search:
 			for _, d := range p.devices(group.block) {
 				for n := range d.value(group.block).All() {
-					if n.Key == nil || n.Type == profile.Block || idle(n) || !slices.Contains(strings.Fields(group.fields), n.Key.Name) || n.Text() == group.answer ||
+					if n.Key == nil || n.Type == profile.Block || inactive(n) || !slices.Contains(strings.Fields(group.fields), n.Key.Name) || n.Text() == group.answer ||
 						n.Key.Name == "power_state" && n.Text() == cmp.Or(d.find("performance_state").Text(), "P0") {
 						continue
 					}

@@ -106,7 +106,7 @@ func (d device) find(path string) *profile.Node {
 
 // value is find for a value that can be trusted.
 func (d device) value(path string) *profile.Node {
-	if n := d.find(path); n != nil && d.sound(n) {
+	if n := d.find(path); n != nil && d.valid(n) {
 		return n
 	}
 	return nil
@@ -119,8 +119,8 @@ func (d device) omits(path string) bool {
 		return false
 	}
 	shared := device{pass: d.pass}.find(path)
-	return (shared == nil || idle(shared)) && d.known(d.root, "device_defaults."+path) && d.known(d.entry, path) &&
-		!slices.ContainsFunc(d.patches, func(patch *profile.Node) bool { return !d.known(patch, path) })
+	return (shared == nil || inactive(shared)) && d.validOrOmitted(d.root, "device_defaults."+path) && d.validOrOmitted(d.entry, path) &&
+		!slices.ContainsFunc(d.patches, func(patch *profile.Node) bool { return !d.validOrOmitted(patch, path) })
 }
 
 // layer ranks where a value is written. Of two that disagree, the one in the

@@ -24,7 +24,7 @@ system: {driver_version: "550.163.01", num_devices: 16}
 		switch {
 		case number(count) > profile.MaxGPUs:
 			f = p.report(count, "num_devices is %s, but at most %d GPUs are served; lower it, and model the rest as another node", count.Text(), profile.MaxGPUs)
-		case number(count) > 0 || len(entries) <= profile.MaxGPUs || !p.known(p.root, "system.num_devices"):
+		case number(count) > 0 || len(entries) <= profile.MaxGPUs || !p.validOrOmitted(p.root, "system.num_devices"):
 			return
 		}
 		for i, entry := range entries {
@@ -35,7 +35,7 @@ system: {driver_version: "550.163.01", num_devices: 16}
 				f = p.report(entry.Nearest("index"), "%d GPUs are listed, but at most %d are served, so entries from index %[2]d on are ignored; remove them, or model them as another node",
 					len(entries), profile.MaxGPUs)
 			}
-			p.condemn(entry)
+			p.markInvalid(entry)
 		}
 	},
 }
@@ -50,33 +50,33 @@ devices:
   - index: 11
 `},
 	check: func(p *pass) {
-		if !p.known(p.root, "system.num_devices") && len(p.gpus) < profile.MaxGPUs || !p.sound(p.entries()) {
+		if !p.validOrOmitted(p.root, "system.num_devices") && len(p.gpus) < profile.MaxGPUs || !p.valid(p.entries()) {
 			return
 		}
-		var strayed, trimmed []*profile.Node
+		var outside, trimmed []*profile.Node
 		for i, entry := range items(p.entries()) {
 			switch index, at := p.profile.Devices[i].Index, p.get(entry, "index"); {
 			case at == nil || index >= 0 && index < len(p.gpus):
 			case index >= 0 && index < len(p.profile.Devices):
 				trimmed = append(trimmed, at)
 			default:
-				strayed = append(strayed, at)
+				outside = append(outside, at)
 			}
 		}
-		for _, at := range strayed {
-			p.reportStrayIndex(at)
+		for _, at := range outside {
+			p.reportIndexOutOfRange(at)
 		}
 		if count := p.root.Get("system.num_devices"); len(trimmed) > 0 && count != nil {
 			p.reportAs(trimmed[0], finding.Warning, "num_devices is %d, so %d of the %d entries are ignored, starting with this one; raise it, or remove them",
 				len(p.gpus), len(trimmed), len(p.profile.Devices)).Note(count.Mark(), "the number of GPUs")
 		}
-		for _, at := range slices.Concat(strayed, trimmed) {
-			p.condemn(at.Parent)
+		for _, at := range slices.Concat(outside, trimmed) {
+			p.markInvalid(at.Parent)
 		}
 	},
 }
 
-func (p *pass) reportStrayIndex(at *profile.Node) {
+func (p *pass) reportIndexOutOfRange(at *profile.Node) {
 	count, entries := len(p.gpus), items(p.entries())
 	served := fmt.Sprintf("the %d GPUs are numbered 0 to %d", count, count-1)
 	if count == 1 {
@@ -88,7 +88,10 @@ func (p *pass) reportStrayIndex(at *profile.Node) {
 	}
 	f := p.report(at, "this entry is ignored: it has index %s, but %s; %s", at.Text(), served, advice)
 	if f.Rule != "" && at.Parent.Get("minor_number") != nil {
-		p.strayIndex = f
+		// The GPU that is left without an entry would have had a minor number of its own.
+		p.explanations = append(p.explanations, explanation{f, func(loading *finding.Finding) bool {
+			return loading.Rule == ruleid.MinorCollision && len(loading.Related) == 0
+		}})
 	}
 	// Other blocks name GPUs by index, and an entry without an identity may be
 	// meant to change one GPU of many.
@@ -116,15 +119,15 @@ func (p *pass) renumbering() (edits []finding.Edit) {
 	return edits
 }
 
-// counted reports whether it is certain how many GPUs there are.
-func (p *pass) counted() bool {
-	return p.root != nil && p.known(p.root, "devices") && p.known(p.root, "system.num_devices")
+// gpuCountCertain reports whether it is certain how many GPUs there are.
+func (p *pass) gpuCountCertain() bool {
+	return p.root != nil && p.validOrOmitted(p.root, "devices") && p.validOrOmitted(p.root, "system.num_devices")
 }
 
-// settled reports whether it is also certain which is which, and where.
-func (p *pass) settled() bool {
-	return p.counted() && !slices.ContainsFunc(items(p.entries()), func(entry *profile.Node) bool {
-		return !p.known(entry, "index") || !p.known(entry, "pci.bus_id")
+// gpusCertain reports whether it is also certain which is which, and where.
+func (p *pass) gpusCertain() bool {
+	return p.gpuCountCertain() && !slices.ContainsFunc(items(p.entries()), func(entry *profile.Node) bool {
+		return !p.validOrOmitted(entry, "index") || !p.validOrOmitted(entry, "pci.bus_id")
 	}) && !slices.ContainsFunc(p.Board.Doc.Findings, func(f finding.Finding) bool { return f.Rule == ruleid.IndexDuplicate })
 }
 
@@ -140,13 +143,13 @@ devices:
 	check: func(p *pass) {
 		if n := p.get(p.member(p.defaults(), "pci"), "bus_id"); n.Text() != "" {
 			f := p.reportKey(n, "bus_id is never taken from device_defaults; give each GPU its own under devices[].pci")
-			if p.settled() && !slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool { return p.entries().At(gpu.Entry).Get("pci.bus_id") == nil }) {
+			if p.gpusCertain() && !slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool { return p.entries().At(gpu.Entry).Get("pci.bus_id") == nil }) {
 				p.remove(f, n)
 			}
 		}
 		for _, entry := range items(p.entries()) {
 			for _, n := range entry.Children {
-				if n.Key == nil || n.ShadowedBy != nil || n.Type == profile.Null || !p.sound(n) || p.full() {
+				if n.Key == nil || n.ShadowedBy != nil || n.Type == profile.Null || !p.valid(n) || p.full() {
 					continue
 				}
 				shared := p.member(p.defaults(), n.Key.Name)
@@ -167,9 +170,9 @@ devices:
 
 func (p *pass) reportIgnored(n, shared *profile.Node) {
 	name := n.Key.Name
-	if shared != nil && sameValue(n, shared) || shared == nil && idle(n) {
+	if shared != nil && sameValue(n, shared) || shared == nil && inactive(n) {
 		p.remove(p.reportAt(n, n.KeySpan(), finding.Hint, "%s is ignored under devices, but says the same as the default; it can go", name), n)
-		p.condemn(n)
+		p.markInvalid(n)
 		return
 	}
 	advice := "set it in device_defaults for all GPUs"
@@ -177,19 +180,19 @@ func (p *pass) reportIgnored(n, shared *profile.Node) {
 		advice += ", or for this one in an overrides file"
 	}
 	f := p.reportKey(n, "%s is ignored under devices; %s", name, advice)
-	p.condemn(n)
+	p.markInvalid(n)
 	if shared != nil {
 		f.Note(shared.Mark(), "the value that the GPU has")
 		return
 	}
-	p.noteStray(n, guess{path: "device_defaults." + name}, f)
+	p.noteMistakenKey(n, guess{path: "device_defaults." + name}, f)
 	// Moving it changes no GPU that did not ask for it only if all of them do.
 	for _, gpu := range p.gpus {
 		if other := p.member(p.entries().At(gpu.Entry), name); other == nil || !sameValue(n, other) {
 			return
 		}
 	}
-	if name != "virtualization" && p.take("move", name) {
+	if name != "virtualization" && p.reserve("move", name) {
 		p.fix(f, n.Document(), "Move it to device_defaults", func(e *profile.Editor) { e.Move(n.Path(), "device_defaults."+name) })
 	}
 }
@@ -200,7 +203,7 @@ func (p *pass) checkLostZero(n, shared *profile.Node) {
 		return
 	}
 	blank := func(n *profile.Node) bool {
-		return len(n.Children) == 0 && (n.Text() == "" || n.Key.Type != profile.String && idle(n))
+		return len(n.Children) == 0 && (n.Text() == "" || n.Key.Type != profile.String && inactive(n))
 	}
 	// Empty layouts have a MIG rule of their own.
 	if blank(n) && !blank(shared) && n.Key.Name != mig.KeyExplicit && n.Key.Name != mig.KeyCounted {
@@ -223,7 +226,7 @@ devices:
 	check: func(p *pass) {
 		for _, entry := range items(p.entries()) {
 			for _, n := range entry.Children {
-				if n.Key == nil || n.Key.Merge != profile.MergeBlock || n.Type != profile.Block || n.ShadowedBy != nil || !p.sound(n) || p.full() {
+				if n.Key == nil || n.Key.Merge != profile.MergeBlock || n.Type != profile.Block || n.ShadowedBy != nil || !p.valid(n) || p.full() {
 					continue
 				}
 				if shared := p.member(p.defaults(), n.Key.Name); shared != nil {
@@ -245,10 +248,10 @@ func (p *pass) gaps(own, shared *profile.Node) (all []gap) {
 	var lost []*profile.Node
 	for _, key := range own.Key.Keys {
 		switch want, has := p.member(shared, key.Name), own.Get(key.Name); {
-		case want == nil || key.Status != profile.Read || !p.sound(want) || !want.Sound():
+		case want == nil || key.Status != profile.Read || !p.valid(want) || !want.Sound():
 		case has != nil && has.Type == profile.Block && key.Type == profile.Block:
 			all = append(all, p.gaps(has, want)...)
-		case has == nil && own.Nearest(key.Name) == own && !idle(want) && p.known(own, key.Name):
+		case has == nil && own.Nearest(key.Name) == own && !inactive(want) && p.validOrOmitted(own, key.Name):
 			lost = append(lost, want)
 		}
 	}
@@ -270,7 +273,7 @@ func (p *pass) reportGaps(n, shared *profile.Node, gaps []gap) {
 	}
 	f := p.add(n.KeySpan(), p.rule.Severity, "this %s block replaces the default one whole, so the GPU loses %s; repeat them here", n.Key.Name, inWords(names))
 	f.Note(shared.Mark(), "the default block").Path = n.Path()
-	if len(gaps) > 1 && !p.afford(f, n.Document(), len(gaps)) {
+	if len(gaps) > 1 && !p.spendEditBudget(f, n.Document(), len(gaps)) {
 		return
 	}
 	p.fix(f, n.Document(), "Copy the missing fields from device_defaults", func(e *profile.Editor) {

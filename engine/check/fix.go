@@ -11,12 +11,20 @@ import (
 
 // editBudget is how many bytes of text one run may hand to editors, each of
 // which copies the document and may parse it again. Past it, findings get their
-// fixes once earlier ones are mended.
+// fixes once earlier ones are fixed.
 const editBudget = 1 << 20
 
-// afford spends the cost of so many editing steps in doc, if f is a finding
+// fixState is what the fixes of one pass share.
+type fixState struct {
+	// edited is how much of editBudget is spent.
+	edited int
+	// reserved holds the free values that fixes have taken, so that no two take the same.
+	reserved map[string]bool
+}
+
+// spendEditBudget spends the cost of so many editing steps in doc, if f is a finding
 // that is shown and the budget allows.
-func (p *pass) afford(f *finding.Finding, doc *profile.Document, steps int) bool {
+func (p *pass) spendEditBudget(f *finding.Finding, doc *profile.Document, steps int) bool {
 	cost := steps * len(doc.Text)
 	if f.Rule == "" || p.silenced(f) || p.edited+cost > editBudget {
 		return false
@@ -27,7 +35,7 @@ func (p *pass) afford(f *finding.Finding, doc *profile.Document, steps int) bool
 
 // fix gives a finding the fix that edit makes in doc, if it can be made.
 func (p *pass) fix(f *finding.Finding, doc *profile.Document, title string, edit func(*profile.Editor)) {
-	if p.afford(f, doc, 1) {
+	if p.spendEditBudget(f, doc, 1) {
 		editor := doc.Edit()
 		edit(editor)
 		if f.Fix = editor.Fix("%s", title); f.Fix != nil {
@@ -49,15 +57,15 @@ func (p *pass) remove(f *finding.Finding, n *profile.Node) {
 	}
 }
 
-// vet takes back a fix that brings the value at path into force, if that value
+// dropFixIfRefused takes back a fix that brings the value at path into force, if that value
 // would refuse the load: a misspelled key may hide a minor number that is taken.
-func (p *pass) vet(f *finding.Finding, path string) {
+func (p *pass) dropFixIfRefused(f *finding.Finding, path string) {
 	doc := p.Board.Doc
 	if f.Fix == nil || doc == nil || f.Fix.File != doc.Name || !mentions(path, "devices", "switches", "mig", "virtualization", "pcie_topology") {
 		return
 	}
 	fix := f.Fix
-	if f.Fix = nil; !p.afford(f, doc, 4) {
+	if f.Fix = nil; !p.spendEditBudget(f, doc, 4) {
 		return
 	}
 	text, err := finding.Apply(doc.Text, fix.Edits)
@@ -71,7 +79,7 @@ func (p *pass) vet(f *finding.Finding, path string) {
 }
 
 // splice gives a finding a fix made of edits to n's document. These cost next
-// to nothing, and mend a value where it is written, even inside an anchor.
+// to nothing, and change a value where it is written, even inside an anchor.
 func splice(f *finding.Finding, n *profile.Node, title string, edits ...finding.Edit) {
 	f.Fix = &finding.Fix{Title: title, File: n.Document().Name, Edits: edits}
 }
@@ -98,11 +106,11 @@ func newKey(n *profile.Node, name string) finding.Edit {
 // quoted returns text as a scalar in double quotes.
 func quoted(text string) string { return strings.TrimSuffix(profile.Text(text).String(), "\n") }
 
-// take claims a free value for a fix, unless another fix has it.
-func (p *pass) take(kind, value string) bool {
-	if p.offered[kind+value] {
+// reserve claims a free value for a fix, unless another fix has it.
+func (p *pass) reserve(kind, value string) bool {
+	if p.reserved[kind+value] {
 		return false
 	}
-	p.offered[kind+value] = true
+	p.reserved[kind+value] = true
 	return true
 }

@@ -73,7 +73,7 @@ func grouped(text string) string {
 
 func (p *pass) uuidInUse(uuid string, except *profile.Node) bool {
 	derived := uuids.MIG(uuid, 0, 0)
-	return !p.take("uuid", derived) || slices.ContainsFunc(p.profile.Devices, func(other profile.DeviceEntry) bool {
+	return !p.reserve("uuid", derived) || slices.ContainsFunc(p.profile.Devices, func(other profile.DeviceEntry) bool {
 		return other.UUID != except.Text() && uuids.MIG(other.UUID, 0, 0) == derived
 	})
 }
@@ -92,7 +92,7 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key == nil || n.Key.Unit != pciIDUnit || number(n) <= 0 || !p.sound(n) {
+			if n.Key == nil || n.Key.Unit != pciIDUnit || number(n) <= 0 || !p.valid(n) {
 				continue
 			}
 			id := uint32(number(n))
@@ -144,16 +144,16 @@ devices:
 		var indices []string
 		var entries []*profile.Node
 		for _, gpu := range p.gpus {
-			if entry := p.entries().At(gpu.Entry); entry == nil || entry.Type == profile.Block && p.lacks(entry, "uuid") {
+			if entry := p.entries().At(gpu.Entry); entry == nil || entry.Type == profile.Block && p.omitted(entry, "uuid") {
 				indices, entries = append(indices, strconv.Itoa(gpu.Index)), append(entries, entry)
 			}
 		}
-		if len(entries) == 0 || !p.settled() {
+		if len(entries) == 0 || !p.gpusCertain() {
 			return
 		}
 		at := cmp.Or(cmp.Or(entries...), p.root.Get("system.num_devices"))
 		f := p.report(at, "no uuid is given for %s, so Mokka draws a new one in every process; write one in each GPU's entry", gpusInWords(indices))
-		if slices.Contains(entries, nil) || !p.afford(f, at.Document(), len(entries)) {
+		if slices.Contains(entries, nil) || !p.spendEditBudget(f, at.Document(), len(entries)) {
 			return
 		}
 		// Each is made on the original text, which spares parsing it again.
@@ -177,7 +177,7 @@ device_defaults:
   serial: "1650000000001"
 `},
 	check: func(p *pass) {
-		if !p.settled() {
+		if !p.gpusCertain() {
 			return
 		}
 		for i, gpu := range p.gpus {

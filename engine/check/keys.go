@@ -48,7 +48,7 @@ devices:
 				continue
 			}
 			for _, n := range block.Children {
-				if n.ShadowedBy != nil && !n.Merged() && !p.full() && !p.blamed[block] {
+				if n.ShadowedBy != nil && !n.Merged() && !p.full() && !p.invalid[block] {
 					p.reportDuplicate(n, n.ShadowedBy)
 				}
 			}
@@ -62,18 +62,18 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 		f := p.add(first.KeySpan(), p.rule.Severity, "%s is overwritten by the << below it; move the << line to the top of the block", name)
 		f.Note(last.Mark(), "the value that wins").Path = first.Path()
 		p.causes[last] = f
-		p.condemn(last)
+		p.markInvalid(last)
 		return
 	}
 	if key := last.KeySpan().Start; first == block.Children[0] && block.Parent != nil && block.Parent.Type == profile.List &&
 		!block.Flow && last.Key != nil && repeats(block) > 1 {
-		f := p.blame(block, last.KeySpan(), "%s starts over here without a dash, so these keys overwrite the entry above; add the dash", name)
+		f := p.reportCause(block, last.KeySpan(), "%s starts over here without a dash, so these keys overwrite the entry above; add the dash", name)
 		f.Note(first.KeySpan(), "the entry that is overwritten").Path = last.Path()
 		if text := block.Document().Text; strings.HasSuffix(text[:key.Offset], "  ") && strings.HasSuffix(text[:first.KeySpan().Start.Offset], "- ") {
 			splice(f, block, "Start a new entry", finding.Edit{Start: key.Offset - 2, End: key.Offset, Text: "- "})
 		}
 		// The entries that follow are one short, and what refers to them fails.
-		p.condemn(block.Parent)
+		p.markInvalid(block.Parent)
 		return
 	}
 	f := p.add(last.KeySpan(), p.rule.Severity, "%s is given twice, and the first is dropped whole; keep one", name)
@@ -84,7 +84,7 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 		p.remove(f, first)
 	case len(last.Children) > 0:
 		// What it seems to lack is probably in the first.
-		p.condemn(last)
+		p.markInvalid(last)
 		if !slices.ContainsFunc(slices.Collect(last.All()), (*profile.Node).Faulty) {
 			p.causes[last] = f
 		}
@@ -138,11 +138,11 @@ devices:
 	check: func(p *pass) {
 		tried := 0
 		for _, n := range p.nodes {
-			if n.Key != nil || !p.sound(n) || tried == maxGuesses {
+			if n.Key != nil || !p.valid(n) || tried == maxGuesses {
 				continue
 			}
 			tried++
-			if p.reportSunkenKey(n) {
+			if p.reportOverindentedKey(n) {
 				continue
 			}
 			if g := guessKey(n); g.moves(n) {
@@ -155,9 +155,9 @@ devices:
 // maxGuesses bounds the work spent on a file of nothing but unknown keys.
 const maxGuesses = 5 * maxPerRule
 
-// reportSunkenKey reports a block's key that is indented as far as the keys
+// reportOverindentedKey reports a block's key that is indented as far as the keys
 // that it should hold, which then all join the block above.
-func (p *pass) reportSunkenKey(n *profile.Node) bool {
+func (p *pass) reportOverindentedKey(n *profile.Node) bool {
 	block := n.Parent
 	if n.Type != profile.Null || block.Flow || block.Name == "" || block.Borrowed() || n.Borrowed() {
 		return false
@@ -168,12 +168,12 @@ func (p *pass) reportSunkenKey(n *profile.Node) bool {
 	}
 	g, at := guess{key: key, path: keypath.Join(block.Parent.Path(), key.Name)}, n.KeySpan().Start
 	surplus := at.Column - block.KeySpan().Start.Column
-	f := p.blame(block, n.KeySpan(), "%s is indented as far as its own keys, so all of them are read as part of %s; indent it by %d spaces less", key.Name, block.Name, surplus)
+	f := p.reportCause(block, n.KeySpan(), "%s is indented as far as its own keys, so all of them are read as part of %s; indent it by %d spaces less", key.Name, block.Name, surplus)
 	f.Path = n.Path()
-	p.noteStray(n, g, f)
+	p.noteMistakenKey(n, g, f)
 	if block.Children[0] != n {
 		splice(f, n, "Move "+g.place(), finding.Edit{Start: at.Offset - surplus, End: at.Offset})
-		p.vet(f, g.path)
+		p.dropFixIfRefused(f, g.path)
 	}
 	return true
 }
@@ -199,23 +199,23 @@ func (p *pass) reportMisplaced(n *profile.Node, g guess) {
 	f := p.reportKey(n, "%s", message)
 	movable := g.sure
 	for i, member := range run {
-		p.condemn(member)
-		p.noteStray(member, guesses[i], f)
+		p.markInvalid(member)
+		p.noteMistakenKey(member, guesses[i], f)
 		movable = movable && guesses[i].free(member)
 	}
-	if movable && (len(run) == 1 || p.afford(f, n.Document(), 2*len(run))) {
+	if movable && (len(run) == 1 || p.spendEditBudget(f, n.Document(), 2*len(run))) {
 		p.fix(f, n.Document(), "Move "+g.place(), func(e *profile.Editor) {
 			for i, member := range run {
 				e.Move(member.Path(), guesses[i].path)
 			}
 		})
-		p.vet(f, g.path)
+		p.dropFixIfRefused(f, g.path)
 	}
 }
 
-func (p *pass) noteStray(n *profile.Node, g guess, f *finding.Finding) {
+func (p *pass) noteMistakenKey(n *profile.Node, g guess, f *finding.Finding) {
 	if f.Rule != "" && g.path != "" && n.Document().Root.Get(g.path) == nil {
-		p.strays = append(p.strays, stray{n, g.path, f})
+		p.mistakenKeys = append(p.mistakenKeys, mistakenKey{n, g.path, f})
 	}
 }
 
@@ -229,7 +229,7 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key != nil || p.full() || !p.sound(n) {
+			if n.Key != nil || p.full() || !p.valid(n) {
 				continue
 			}
 			if p.silenced(&finding.Finding{Span: n.KeySpan(), Rule: p.rule.ID}) {
@@ -246,12 +246,12 @@ func (p *pass) reportUnknown(n *profile.Node, g guess) {
 	switch meant, _, fused := strings.Cut(n.Name, ":"); {
 	case fused && n.Type == profile.Null:
 		f := p.reportKey(n, "%s is read as a key with no value; put a space after the colon", name)
-		p.noteStray(n, guess{path: keypath.Join(n.Parent.Path(), meant)}, f)
+		p.noteMistakenKey(n, guess{path: keypath.Join(n.Parent.Path(), meant)}, f)
 	case g.key != nil:
 		f := p.reportKey(n, "unknown key %s is ignored; did you mean %s?", name, g.key.Name)
-		p.noteStray(n, g, f)
+		p.noteMistakenKey(n, g, f)
 		g.rename(f, n)
-		p.vet(f, g.path)
+		p.dropFixIfRefused(f, g.path)
 	case n.Parent.Parent == nil && holdsAnchor(n):
 		p.reportAt(n, n.KeySpan(), finding.Hint, "nothing reads %s itself, only the anchors in it", name).Mokka = finding.Accepts
 	default:

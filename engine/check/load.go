@@ -28,9 +28,9 @@ func (p *pass) adoptLoadFindings() {
 				continue
 			}
 			p.found = append(p.found, &f)
-			if p.rule = p.ruleNamed(f.Rule); p.rule != nil && p.rule.mend != nil && f.Fix == nil && !p.full() {
+			if p.rule = p.ruleNamed(f.Rule); p.rule != nil && p.rule.addFix != nil && f.Fix == nil && !p.full() {
 				p.counts[p.rule]++
-				p.rule.mend(p, &f, doc)
+				p.rule.addFix(p, &f, doc)
 			}
 		}
 	}
@@ -38,22 +38,23 @@ func (p *pass) adoptLoadFindings() {
 
 // causeOf returns the finding that explains one of loading's, or nil.
 func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Finding {
-	if cause := p.garbled[doc.Name]; cause != nil {
+	if cause := p.unreadable[doc.Name]; cause != nil {
 		return cause
 	}
-	if doc.Root == nil || len(p.causes)+len(p.strays) == 0 && p.strayIndex == nil {
+	if doc.Root == nil || len(p.causes)+len(p.mistakenKeys)+len(p.explanations) == 0 {
 		return nil
 	}
-	// The GPU that is left without an entry would have had a minor number of its own.
-	if f.Rule == ruleid.MinorCollision && len(f.Related) == 0 && p.strayIndex != nil {
-		return p.strayIndex
+	for _, e := range slices.Backward(p.explanations) {
+		if e.matches(f) {
+			return e.cause
+		}
 	}
 	for n := doc.Root.Nearest(f.Path); n != nil; n = n.Parent {
 		if cause := p.causes[n]; cause != nil {
 			return cause
 		}
 	}
-	for _, s := range p.strays {
+	for _, s := range p.mistakenKeys {
 		if s.node.Document() == doc && (keypath.Within(f.Path, s.meant) || s.collides(f)) {
 			return s.finding
 		}
@@ -61,9 +62,9 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 	return nil
 }
 
-// collides reports whether f is a collision that arose because the stray key
+// collides reports whether f is a collision that arose because the mistaken key
 // left its entry's minor number to its index, or its index, id or start at 0.
-func (s stray) collides(f *finding.Finding) bool {
+func (s mistakenKey) collides(f *finding.Finding) bool {
 	if f.Rule == ruleid.MinorCollision && len(f.Related) > 0 && strings.HasSuffix(s.meant, ".minor_number") {
 		return f.Related[0].Span == s.node.Parent.Nearest("index").Site()
 	}
@@ -95,7 +96,7 @@ pcie_topology:
 }
 
 var wrongType = Rule{
-	ID: ruleid.WrongType, Severity: finding.Error, Mokka: finding.Refuses, mend: mendType,
+	ID: ruleid.WrongType, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixType,
 	Doc: "Each value has its key's type. Numbers carry no unit and no quotes, and under `devices` text that looks like a number needs quotes.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -104,14 +105,14 @@ device_defaults:
 }
 
 var missingKey = Rule{
-	ID: ruleid.MissingKey, Severity: finding.Error, Mokka: finding.Refuses, mend: mendVersion,
+	ID: ruleid.MissingKey, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixVersion,
 	Doc: "A profile gives `version` and `system.driver_version`.",
 	Example: Example{Profile: `system: {driver_version: "550.163.01"}
 `},
 }
 
 var indexDuplicate = Rule{
-	ID: ruleid.IndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses, mend: mendIndex,
+	ID: ruleid.IndexDuplicate, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixIndex,
 	Doc: "No two entries of `devices` have one index. An entry without an index has index 0.",
 	Example: Example{Profile: head + `
 devices:
@@ -121,7 +122,7 @@ devices:
 }
 
 var minorRange = Rule{
-	ID: ruleid.MinorRange, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
+	ID: ruleid.MinorRange, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixMinor,
 	Doc: "A minor number is from 0 to 254. 255 belongs to `/dev/nvidiactl`.",
 	Example: Example{Profile: head + `
 devices:
@@ -130,7 +131,7 @@ devices:
 }
 
 var minorCollision = Rule{
-	ID: ruleid.MinorCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendMinor,
+	ID: ruleid.MinorCollision, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixMinor,
 	Doc: "No two GPUs have one minor number. A GPU that gives none has its index.",
 	Example: Example{Profile: head + `
 devices:
@@ -140,7 +141,7 @@ devices:
 }
 
 var bdfCollision = Rule{
-	ID: ruleid.BDFCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendAddress,
+	ID: ruleid.BDFCollision, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixAddress,
 	Doc: "No two GPUs or NVSwitches have one PCI address, however it is spelled. Mokka compares only the written addresses, " +
 		"and as text, so it accepts some of these and serves two devices at one address.",
 	Example: Example{Profile: head + `
@@ -151,7 +152,7 @@ devices:
 }
 
 var uuidCollision = Rule{
-	ID: ruleid.UUIDCollision, Severity: finding.Error, Mokka: finding.Refuses, mend: mendUUID,
+	ID: ruleid.UUIDCollision, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixUUID,
 	Doc: "The UUIDs of two GPUs differ outside their fourth group. MIG devices take their GPU's UUID with that group overwritten.",
 	Example: Example{Profile: head + `
 devices:
@@ -161,7 +162,7 @@ devices:
 }
 
 var vgpuHost = Rule{
-	ID: ruleid.VGPUHost, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.VGPUHost, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixWord,
 	Doc: "A vGPU host has a host mode and distinct, complete types, and runs instances of one type that fit its memory.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -175,7 +176,7 @@ device_defaults:
 }
 
 var vgpuGuest = Rule{
-	ID: ruleid.VGPUGuest, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.VGPUGuest, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixWord,
 	Doc: "A vGPU guest has no types or instances, and its `guest` block names the host's driver and a valid licence.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -187,7 +188,7 @@ device_defaults:
 }
 
 var overrideKey = Rule{
-	ID: ruleid.OverrideKey, Severity: finding.Error, Mokka: finding.Misreads, mend: mendOverrideKey,
+	ID: ruleid.OverrideKey, Severity: finding.Error, Mokka: finding.Misreads, addFix: fixOverrideKey,
 	Doc: "An overrides file has only keys that can be overridden, each once. An unknown key costs a GPU all its overrides; " +
 		"a repeated one, or an unknown one at the top, refuses the file.",
 	Example: Example{Overrides: `all:

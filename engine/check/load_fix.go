@@ -14,7 +14,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 )
 
-func mendVersion(p *pass, f *finding.Finding, doc *profile.Document) {
+func fixVersion(p *pass, f *finding.Finding, doc *profile.Document) {
 	// A file with nothing of a profile in it needs more than a version.
 	if f.Path != "version" || p.root == nil || p.root.Get("system") == nil {
 		return
@@ -41,14 +41,14 @@ func (p *pass) freeIndex(entry *profile.Node) int {
 			return other.MinorNumber != nil && *other.MinorNumber == gpu.Index && entry.Get("minor_number") == nil ||
 				other.PCI != nil && samePlace(other.PCI.BusID, gpu.BusID) && entry.Get("pci.bus_id") == nil
 		})
-		if !clash && p.take("index", strconv.Itoa(gpu.Index)) {
+		if !clash && p.reserve("index", strconv.Itoa(gpu.Index)) {
 			return gpu.Index
 		}
 	}
 	return -1
 }
 
-func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
+func fixIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 	entry := doc.Root.Nearest(strings.TrimSuffix(f.Path, ".index"))
 	if p.root == nil {
 		return
@@ -56,7 +56,7 @@ func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 	// A dash with nothing after it is an entry too, and the one to mend.
 	if i := slices.IndexFunc(items(p.entries()), func(n *profile.Node) bool { return n.Type == profile.Null }); i >= 0 && number(entry.Get("index")) == 0 {
 		empty := p.entries().At(i)
-		if dash := empty.KeySpan(); p.take("dash", "") {
+		if dash := empty.KeySpan(); p.reserve("dash", "") {
 			if entry != empty {
 				f.Related = []finding.Related{{Span: f.Span, Message: "the other entry for GPU 0"}}
 			}
@@ -66,7 +66,7 @@ func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 		}
 		return
 	}
-	if entry.Type != profile.Block || mendStrayDash(f, entry) {
+	if entry.Type != profile.Block || fixStrayDash(f, entry) {
 		return
 	}
 	if index := p.freeIndex(entry); index >= 0 {
@@ -74,9 +74,9 @@ func mendIndex(p *pass, f *finding.Finding, doc *profile.Document) {
 	}
 }
 
-// mendStrayDash joins an entry without an index to the one above, if that has
+// fixStrayDash joins an entry without an index to the one above, if that has
 // little but an index and none of this one's keys.
-func mendStrayDash(f *finding.Finding, entry *profile.Node) bool {
+func fixStrayDash(f *finding.Finding, entry *profile.Node) bool {
 	above := entry.Parent.At(slices.Index(entry.Parent.Children, entry) - 1)
 	if above.Get("index") == nil || above.Flow || entry.Flow || above.Borrowed() || above.Aliased() || entry.Borrowed() || entry.Aliased() ||
 		len(above.Children) > 2 || above.Span().Start.Column != entry.Span().Start.Column ||
@@ -89,29 +89,29 @@ func mendStrayDash(f *finding.Finding, entry *profile.Node) bool {
 	return true
 }
 
-func mendMinor(p *pass, f *finding.Finding, doc *profile.Document) {
+func fixMinor(p *pass, f *finding.Finding, doc *profile.Document) {
 	n := doc.Root.Get(f.Path)
 	if n != nil && n.Name == "index" {
-		mendIndex(p, f, doc)
+		fixIndex(p, f, doc)
 	}
 	if p.root == nil || n == nil || n.Key == nil || n.Key.Name != "minor_number" || n.Parent.Get("index").Faulty() {
 		return
 	}
 	// The GPU's own index comes first, since that is what a copied entry needs.
 	for minor := range vacancy.Minors(p.profile, int(number(n.Parent.Get("index")))) {
-		if p.take("minor", strconv.Itoa(minor)) {
+		if p.reserve("minor", strconv.Itoa(minor)) {
 			p.set(f, n, "", fmt.Sprintf("Take the free minor number %d", minor), profile.ValueOf(minor))
 			return
 		}
 	}
 }
 
-// takeAddress claims an address for a fix, if it is free.
-func (p *pass) takeAddress(address pciaddr.Address) bool {
-	return !p.occupied(address, 1) && p.take("address", address.String())
+// reserveAddress claims an address for a fix, if it is free.
+func (p *pass) reserveAddress(address pciaddr.Address) bool {
+	return !p.occupied(address, 1) && p.reserve("address", address.String())
 }
 
-func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
+func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	n := doc.Root.Get(f.Path)
 	if p.root == nil || n == nil {
 		return
@@ -119,19 +119,19 @@ func mendAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	free := ""
 	// An address that a root complex lists and nothing has is the one that was lost.
 	for _, listed := range p.rootDevices() {
-		if address, ok := pciaddr.Parse(listed.Text()); ok && address.Bus >= pciaddr.ReservedBuses && p.takeAddress(address) {
+		if address, ok := pciaddr.Parse(listed.Text()); ok && address.Bus >= pciaddr.ReservedBuses && p.reserveAddress(address) {
 			free = listed.Text()
 			break
 		}
 	}
 	if free == "" {
 		start, _ := meantAddress(n.Text())
-		free = vacancy.Address(start, p.takeAddress).String()
+		free = vacancy.Address(start, p.reserveAddress).String()
 	}
 	p.set(f, n, "", "Take the free address "+free, profile.Text(free))
 }
 
-func mendUUID(p *pass, f *finding.Finding, doc *profile.Document) {
+func fixUUID(p *pass, f *finding.Finding, doc *profile.Document) {
 	if n := doc.Root.Get(f.Path); n != nil {
 		p.set(f, n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
 	}
@@ -139,13 +139,14 @@ func mendUUID(p *pass, f *finding.Finding, doc *profile.Document) {
 
 // newUUID returns a UUID for the value at n, the same in every run on this text.
 func (p *pass) newUUID(n *profile.Node) string {
-	if p.seed == "" {
-		p.seed = uuids.Derive(strings.NewReplacer("\r", "", "\uFEFF", "").Replace(n.Document().Text))
-	}
-	return uuids.Derive(p.seed + n.Path())
+	// The seed makes the UUIDs differ from one profile to the next.
+	seed := cached(p, "UUID seed", func() string {
+		return uuids.Derive(strings.NewReplacer("\r", "", "\uFEFF", "").Replace(n.Document().Text))
+	})
+	return uuids.Derive(seed + n.Path())
 }
 
-func mendWidth(p *pass, f *finding.Finding, _ *profile.Document) {
+func fixWidth(p *pass, f *finding.Finding, _ *profile.Document) {
 	if p.root == nil || !strings.EqualFold(f.Path, "device_defaults.mig.max_gpu_instances") || p.profile.DeviceDefaults.MIG == nil {
 		return
 	}
@@ -161,8 +162,8 @@ func mendWidth(p *pass, f *finding.Finding, _ *profile.Document) {
 	}
 }
 
-// mendPlacement mends a size that counts compute slices instead of memory units.
-func mendPlacement(_ *pass, f *finding.Finding, doc *profile.Document) {
+// fixPlacement mends a size that counts compute slices instead of memory units.
+func fixPlacement(_ *pass, f *finding.Finding, doc *profile.Document) {
 	n := doc.Root.Get(f.Path)
 	if n == nil || n.Key == nil || n.Key.Name != "size" || n.Borrowed() {
 		return
@@ -174,8 +175,8 @@ func mendPlacement(_ *pass, f *finding.Finding, doc *profile.Document) {
 	}
 }
 
-// mendOverrideKey renames or moves a key that is unknown in overrides.
-func mendOverrideKey(p *pass, f *finding.Finding, doc *profile.Document) {
+// fixOverrideKey renames or moves a key that is unknown in overrides.
+func fixOverrideKey(p *pass, f *finding.Finding, doc *profile.Document) {
 	n := doc.Root.Get(f.Path)
 	if n == nil || n.Key != nil || n.Parent == nil || n.Parent.Key == nil {
 		return

@@ -24,7 +24,7 @@ supported_profiles: []
 }
 
 var migMode = Rule{
-	ID: ruleid.MIGMode, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.MIGMode, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixWord,
 	Doc: "A MIG mode is exactly `enabled` or `disabled`.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -33,7 +33,7 @@ device_defaults:
 }
 
 var migWidth = Rule{
-	ID: ruleid.MIGWidth, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWidth,
+	ID: ruleid.MIGWidth, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixWidth,
 	Doc: "A board with a MIG table gives its number of compute slices, from 1 to 8, as `max_gpu_instances`.",
 	Example: Example{Profile: head + "\n", Table: wholeRow + `
     placements: [{start: 0, size: 8}]
@@ -41,7 +41,7 @@ var migWidth = Rule{
 }
 
 var migRow = Rule{
-	ID: ruleid.MIGRow, Severity: finding.Error, Mokka: finding.Refuses, mend: mendWord,
+	ID: ruleid.MIGRow, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixWord,
 	Doc: "A row of a MIG table has a name, one of NVML's profiles, a width and a count that fit the board, and compute instances that fit the row.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 8}]
@@ -72,7 +72,7 @@ supported_profiles:
 }
 
 var migPlacement = Rule{
-	ID: ruleid.MIGPlacement, Severity: finding.Error, Mokka: finding.Refuses, mend: mendPlacement,
+	ID: ruleid.MIGPlacement, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixPlacement,
 	Doc: "A placement's size is a power of two, its start is a multiple of that, and it lies within the board. Both count memory units, of which a board with 7 slices has 8.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 7}]

@@ -222,7 +222,7 @@ func (m *Manifest) Check() []finding.Finding {
 
 // Mend is [Mend] for the documents in the manifest. It returns the whole file.
 func (m *Manifest) Mend() (profile.Source, int) {
-	sources, fixed := mend([]profile.Source{m.source}, func(s []profile.Source) []finding.Finding {
+	sources, fixed := fixAll([]profile.Source{m.source}, func(s []profile.Source) []finding.Finding {
 		if again := OpenManifest(s[0]); again != nil {
 			return again.Check()
 		}

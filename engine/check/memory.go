@@ -75,7 +75,7 @@ func (d device) checkSum(block string) {
 		}
 	}
 	if free != nil && layer(total) == layer(at) {
-		d.condemn(total)
+		d.markInvalid(total)
 	}
 	// Otherwise the total, or a part that is left out, is as likely to be at fault.
 	if (free == nil || sum > number(total) && (parts[0] != free || number(free) == number(total))) && rest < 1<<53 && (len(d.patches) < 2 || layer(at) < 2 || keypath.Within(at.Path(), d.patches[0].Path())) {

@@ -12,7 +12,7 @@ import (
 // the documents and how many fixes it made. A fix that would bring a new error
 // is passed over. If files are named, only they are changed.
 func Mend(in Input, files ...string) (Input, int) {
-	sources, fixed := mend([]profile.Source{in.Profile, in.Table, in.Overrides, in.Topology}, func(s []profile.Source) []finding.Finding {
+	sources, fixed := fixAll([]profile.Source{in.Profile, in.Table, in.Overrides, in.Topology}, func(s []profile.Source) []finding.Finding {
 		found := Run(Input{s[0], s[1], s[2], s[3]}).Findings
 		for i := range found {
 			if fix := found[i].Fix; fix != nil && len(files) > 0 && !slices.Contains(files, fix.File) {
@@ -36,7 +36,7 @@ type attempt struct{ file, rule, path, message string }
 
 func attemptAt(f finding.Finding) attempt { return attempt{f.File, f.Rule, f.Path, f.Message} }
 
-func mend(sources []profile.Source, run func([]profile.Source) []finding.Finding) ([]profile.Source, int) {
+func fixAll(sources []profile.Source, run func([]profile.Source) []finding.Finding) ([]profile.Source, int) {
 	size := 1
 	for _, source := range sources {
 		size += len(source.Data)

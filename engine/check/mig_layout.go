@@ -36,7 +36,7 @@ func eachMIGList(check func(*pass, migList)) func(*pass) {
 			if g.table == nil || g.list == nil || g.width == nil || done[inputs] {
 				continue
 			}
-			if done[inputs] = true; !p.intact(g.list) || !p.intact(g.rows) || !p.sound(g.width) {
+			if done[inputs] = true; !p.validThroughout(g.list) || !p.validThroughout(g.rows) || !p.valid(g.width) {
 				continue
 			}
 			check(p, migList{g, nil, g.table, g.declared.Entries, g.declared.Layout, g.list})
@@ -134,7 +134,7 @@ var migUnknownProfile = Rule{
 	check: eachMIGList(func(p *pass, l migList) {
 		for i, e := range l.entries {
 			// A row whose name is at fault may be the one that is meant.
-			if e.Skipped != mig.Unknown || p.full() || slices.ContainsFunc(l.gpu.rows.Children, func(row *profile.Node) bool { return !p.known(row, "name") }) {
+			if e.Skipped != mig.Unknown || p.full() || slices.ContainsFunc(l.gpu.rows.Children, func(row *profile.Node) bool { return !p.validOrOmitted(row, "name") }) {
 				continue
 			}
 			at, near := l.profileOf(i), ""

@@ -28,10 +28,9 @@ func (g *migGPU) on() bool { return g.block.ModeCurrent == "enabled" }
 
 // migViews returns the GPUs that have a mig block. Those with MIG on come
 // first, so that a layout that they share with others is judged as in force.
-func (p *pass) migViews() []*migGPU {
-	if p.migGPUs != nil {
-		return p.migGPUs
-	}
+func (p *pass) migViews() []*migGPU { return cached(p, "MIG GPUs", p.findMIGGPUs) }
+
+func (p *pass) findMIGGPUs() []*migGPU {
 	var on, off []*migGPU
 	add := func(g *migGPU) {
 		if g.on() {
@@ -54,8 +53,7 @@ func (p *pass) migViews() []*migGPU {
 			add(p.newMIGGPU(i, device.MIG, true))
 		}
 	}
-	p.migGPUs = slices.Concat(on, off)
-	return p.migGPUs
+	return slices.Concat(on, off)
 }
 
 func (p *pass) newMIGGPU(index int, block *profile.MIG, overridden bool) *migGPU {
@@ -79,9 +77,9 @@ func (p *pass) migNode(g *migGPU, key string) *profile.Node {
 	return p.Board.Origin(g.index, "mig."+key).Node
 }
 
-// migKnown reports whether a key of the GPU's mig block is as its author meant.
-func (p *pass) migKnown(g *migGPU, key string) bool {
-	return p.known(p.root, "device_defaults.mig."+key) && p.known(p.root.Get("devices").At(p.gpus[g.index].Entry), "mig."+key)
+// migValidOrOmitted reports whether a key of the GPU's mig block is as its author meant.
+func (p *pass) migValidOrOmitted(g *migGPU, key string) bool {
+	return p.validOrOmitted(p.root, "device_defaults.mig."+key) && p.validOrOmitted(p.root.Get("devices").At(p.gpus[g.index].Entry), "mig."+key)
 }
 
 // migProfile starts an example's mig block, for halvesTable.
@@ -102,7 +100,7 @@ var migArchitecture = Rule{
 		for _, g := range p.migViews() {
 			written := p.Board.Origin(g.index, "architecture").Node
 			arch := p.gpus[g.index].Architecture.NVML()
-			if g.on() && written != nil && p.sound(written) && (arch < nvml.DEVICE_ARCH_AMPERE || arch == nvml.DEVICE_ARCH_ADA) {
+			if g.on() && written != nil && p.valid(written) && (arch < nvml.DEVICE_ARCH_AMPERE || arch == nvml.DEVICE_ARCH_ADA) {
 				p.report(g.mode, "MIG is on, but no %s GPU has MIG; disable it, or use ampere, hopper or later", wording.Quote(written.Text())).
 					Note(written.Mark(), "the architecture")
 			}
@@ -120,7 +118,7 @@ var migNoTable = Rule{
 		const advice = "put its table in NAME.mig.yaml beside the profile, or under device_defaults.mig.supported_profiles"
 		warned := false
 		for _, g := range p.migViews() {
-			if g.table != nil || p.Board.Table != nil || !p.migKnown(g, "supported_profiles") || g.width.Faulty() {
+			if g.table != nil || p.Board.Table != nil || !p.migValidOrOmitted(g, "supported_profiles") || g.width.Faulty() {
 				continue
 			}
 			switch declares := len(g.declared.Entries) > 0; {
@@ -206,7 +204,7 @@ var migLayoutOff = Rule{
 	check: func(p *pass) {
 		live := map[*profile.Node]bool{}
 		for _, g := range p.migViews() {
-			if live[g.list] = live[g.list] || g.on(); live[g.list] || g.list == nil || g.table == nil || len(g.declared.Entries) == 0 || !p.migKnown(g, "mode_current") {
+			if live[g.list] = live[g.list] || g.on(); live[g.list] || g.list == nil || g.table == nil || len(g.declared.Entries) == 0 || !p.migValidOrOmitted(g, "mode_current") {
 				continue
 			}
 			if g.block.ModeCurrent != "" {

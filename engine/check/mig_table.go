@@ -67,8 +67,8 @@ func (p *pass) migTables() (tables []writtenTable) {
 	return tables
 }
 
-// sound yields the rows in which loading found no fault, with their nodes.
-func (t writtenTable) sound() iter.Seq2[*mig.Row, *profile.Node] {
+// validRows yields the rows in which loading found no fault, with their nodes.
+func (t writtenTable) validRows() iter.Seq2[*mig.Row, *profile.Node] {
 	return func(yield func(*mig.Row, *profile.Node) bool) {
 		for _, row := range t.Rows {
 			if n := t.list.At(row.Index); n != nil && n.Sound() && len(row.Placements) > 0 && !yield(row, n) {
@@ -81,7 +81,7 @@ func (t writtenTable) sound() iter.Seq2[*mig.Row, *profile.Node] {
 func eachMIGRow(check func(*pass, writtenTable, *mig.Row, *profile.Node)) func(*pass) {
 	return func(p *pass) {
 		for _, t := range p.migTables() {
-			for row, n := range t.sound() {
+			for row, n := range t.validRows() {
 				check(p, t, row, n)
 			}
 		}
@@ -101,15 +101,15 @@ var migRowName = Rule{
 	}),
 }
 
-// trusted reports whether a row's width, which most rules lean on, is beyond doubt.
-func (p *pass) trusted(row *profile.Node) bool { return p.sound(row.Get("name")) }
+// widthCertain reports whether a row's width, which most rules lean on, is beyond doubt.
+func (p *pass) widthCertain(row *profile.Node) bool { return p.valid(row.Get("name")) }
 
 var migRowDefault = Rule{
 	ID: "mig-row-default", Severity: finding.Warning, Mokka: finding.Accepts,
 	Doc:     "A row offers a compute instance as wide as itself. Without one, a layout cannot name the row and its instances get no MIG device.",
 	Example: Example{Table: halvesWith(`[{nvml_profile: "2_SLICE"`, `[{nvml_profile: "1_SLICE"`)},
 	check: eachMIGRow(func(p *pass, _ writtenTable, row *mig.Row, n *profile.Node) {
-		if row.Computes.Whole() != nil || !p.trusted(n) {
+		if row.Computes.Whole() != nil || !p.widthCertain(n) {
 			return
 		}
 		list := n.Get("compute_instances")
@@ -127,13 +127,13 @@ var migRowSize = Rule{
 	check: func(p *pass) {
 		for _, t := range p.migTables() {
 			unit := t.unitMiB()
-			for row, n := range t.sound() {
+			for row, n := range t.validRows() {
 				at := slices.IndexFunc(row.Placements, func(pl profile.Placement) bool {
 					// Real rows lie within a seventh of their share; a wrong size is off by half.
 					share := float64(row.MemoryMiB) / float64(pl.Size) / unit
 					return int(pl.Size) < row.Slices || unit > 0 && (share < 0.65 || share > 1.5)
 				})
-				if at < 0 || !p.trusted(n) {
+				if at < 0 || !p.widthCertain(n) {
 					continue
 				}
 				size := n.Get("placements").At(at).Get("size")
@@ -152,7 +152,7 @@ var migRowSize = Rule{
 // there are too few to outvote a wrong one.
 func (t writtenTable) unitMiB() float64 {
 	var votes []float64
-	for row := range t.sound() {
+	for row := range t.validRows() {
 		votes = append(votes, float64(row.MemoryMiB)/float64(row.Placements[0].Size))
 	}
 	if len(votes) < 3 {
@@ -169,12 +169,12 @@ var migRowInstances = Rule{
 	check: eachMIGRow(func(p *pass, t writtenTable, row *mig.Row, n *profile.Node) {
 		placements := n.Get("placements")
 		for inner := range placements.All() {
-			if !p.sound(inner) {
+			if !p.valid(inner) {
 				return
 			}
 		}
 		switch room := t.Room(nil, row); {
-		case !p.trusted(n):
+		case !p.widthCertain(n):
 		case room < row.Instances:
 			p.report(n.Get("instances"), "instances is %d, but the placements of %s hold only %d at once; add placements or lower it", row.Instances, row, room).
 				Note(placements.Mark(), "its placements")
@@ -196,7 +196,7 @@ device_defaults:
 	check: func(p *pass) {
 		for _, g := range p.migViews() {
 			total := p.Board.Origin(g.index, "memory.total_bytes").Node
-			if g.table != nil && !g.overridden && total != nil && p.sound(total) && p.gpus[g.index].Memory != nil {
+			if g.table != nil && !g.overridden && total != nil && p.valid(total) && p.gpus[g.index].Memory != nil {
 				p.checkMIGMemory(writtenTable{g.table, g.rows}, total, p.gpus[g.index].Memory.TotalBytes>>20)
 			}
 		}
@@ -207,10 +207,10 @@ device_defaults:
 // with the board: where several do, the one mistake is the table or the total.
 func (p *pass) checkMIGMemory(t writtenTable, total *profile.Node, totalMiB uint64) {
 	var worst *mig.Row
-	for row, n := range t.sound() {
-		over := row.MemoryMiB > totalMiB || p.sound(n.Get("instances")) && row.MemoryMiB*uint64(row.Instances) > totalMiB
+	for row, n := range t.validRows() {
+		over := row.MemoryMiB > totalMiB || p.valid(n.Get("instances")) && row.MemoryMiB*uint64(row.Instances) > totalMiB
 		under := int(row.Placements[0].Size) == t.Units && row.Slices == t.Slices && row.MemoryMiB < totalMiB/4*3
-		if (over || under) && p.sound(n.Get("placements[0].size")) && (worst == nil || row.MemoryMiB > worst.MemoryMiB) {
+		if (over || under) && p.valid(n.Get("placements[0].size")) && (worst == nil || row.MemoryMiB > worst.MemoryMiB) {
 			worst = row
 		}
 	}
@@ -243,10 +243,10 @@ var migEngines = Rule{
 	check: func(p *pass) {
 		for _, t := range p.migTables() {
 			for _, kind := range migEngineKinds {
-				if whole := t.Whole(); whole != nil && t.list.At(whole.Index).Sound() && p.trusted(t.list.At(whole.Index)) {
+				if whole := t.Whole(); whole != nil && t.list.At(whole.Index).Sound() && p.widthCertain(t.list.At(whole.Index)) {
 					p.checkShares(t, kind.key, kind.count, true, whole, t.list.At(whole.Index).Get(kind.key))
 				}
-				for row, n := range t.sound() {
+				for row, n := range t.validRows() {
 					// Compute instances divide the multiprocessors and share the rest.
 					parts := writtenTable{row.Computes, n.Get("compute_instances")}
 					p.checkShares(parts, kind.computeKey, kind.count, kind.key == "multiprocessors", row, n.Get(kind.key))
@@ -259,13 +259,13 @@ var migEngines = Rule{
 // checkShares compares what the rows have at key with what their container has
 // at limit. If several have too much, it is the limit that is wrong.
 func (p *pass) checkShares(t writtenTable, key string, count func(*mig.Row) int, divided bool, container *mig.Row, limit *profile.Node) {
-	if limit == nil || number(limit) < 0 || !p.sound(limit) {
+	if limit == nil || number(limit) < 0 || !p.valid(limit) {
 		return
 	}
 	var over []mig.Request
 	for _, row := range t.Rows {
 		share := mig.Request{Row: row, Count: 1}
-		if n := t.list.At(row.Index); divided && p.sound(n.Get("instances")) && row.Instances > 1 {
+		if n := t.list.At(row.Index); divided && p.valid(n.Get("instances")) && row.Instances > 1 {
 			share.Count = row.Instances
 		}
 		if count(row) > count(container)/share.Count && p.get(t.list.At(row.Index), key) != nil {

@@ -22,17 +22,17 @@ func items(n *profile.Node) []*profile.Node {
 	return n.Children
 }
 
-// idle reports whether a value is zero, false, empty or switched off, or holds
+// inactive reports whether a value is zero, false, empty or switched off, or holds
 // nothing but such values.
-func idle(n *profile.Node) bool {
-	if enabled := n.Get("enabled"); enabled != nil && idle(enabled) {
+func inactive(n *profile.Node) bool {
+	if enabled := n.Get("enabled"); enabled != nil && inactive(enabled) {
 		return true
 	}
 	switch n.Type {
 	case profile.String:
 		return n.Value == "" || n.Value == string(profile.Disabled) || n.Value == "N/A"
 	case profile.Block:
-		return !slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return child.ShadowedBy == nil && !idle(child) })
+		return !slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return child.ShadowedBy == nil && !inactive(child) })
 	}
 	return len(n.Children) == 0 && number(n) == 0 && n.Text() != "true"
 }

@@ -15,15 +15,12 @@ import (
 
 // wiring returns the node's resolved links and root complexes.
 func (p *pass) wiring() *wiring.Model {
-	if p.wired == nil {
-		p.wired = wiring.Resolve(p.profile)
-	}
-	return p.wired
+	return cached(p, "wiring", func() *wiring.Model { return wiring.Resolve(p.profile) })
 }
 
-// nvlink returns the profile's nvlink block if it is sound, or else nil.
+// nvlink returns the profile's nvlink block if it is valid, or else nil.
 func (p *pass) nvlink() *profile.Node {
-	if n := p.member(p.root, "nvlink"); n != nil && p.profile.NVLink != nil && p.sound(n) {
+	if n := p.member(p.root, "nvlink"); n != nil && p.profile.NVLink != nil && p.valid(n) {
 		return n
 	}
 	return nil
@@ -45,21 +42,21 @@ nvlink:
 		if nvlink == nil {
 			return
 		}
-		settled := p.settled()
+		settled := p.gpusCertain()
 		for _, entry := range items(nvlink.Get("device_links")) {
 			if index := p.get(entry, "index"); (number(index) < 0 || int(number(index)) >= len(p.gpus)) && settled {
 				p.report(index, "these links are ignored: there is no GPU %s, the highest index being %d; change it", index.Text(), len(p.gpus)-1)
-				p.condemn(entry)
+				p.markInvalid(entry)
 			}
 		}
 		model := p.wiring()
 		if links := p.get(nvlink, "links"); len(items(links)) > 0 && model.GPUs[0].LinksPath != "nvlink.links" {
 			p.report(links, "these links are ignored: they are for GPU 0 alone, and device_links has an entry for it; keep one of the two").
 				Note(p.root.Nearest(model.GPUs[0].LinksPath).Mark(), "the entry that counts")
-			p.condemn(links)
+			p.markInvalid(links)
 		}
 		for _, name := range wiringKeys {
-			if !p.known(nvlink, name) {
+			if !p.validOrOmitted(nvlink, name) {
 				return
 			}
 		}
@@ -67,7 +64,7 @@ nvlink:
 			p.reportUnwired(nvlink)
 		} else if slices.ContainsFunc(model.GPUs, func(gpu wiring.GPU) bool { return gpu.LinksPath == "nvlink.switches" }) {
 			for _, n := range items(nvlink.Get("switches")) {
-				if p.lacks(n, "bdf") {
+				if p.omitted(n, "bdf") {
 					p.report(n, "this switch has no bdf, so no link is wired to it; give it an address")
 				}
 			}
@@ -78,7 +75,7 @@ nvlink:
 func (p *pass) reportUnwired(nvlink *profile.Node) {
 	count, switches := nvlink.Get("links_per_gpu"), nvlink.Get("switches")
 	switch {
-	case slices.ContainsFunc(items(switches), func(n *profile.Node) bool { return !p.known(n, "bdf") }):
+	case slices.ContainsFunc(items(switches), func(n *profile.Node) bool { return !p.validOrOmitted(n, "bdf") }):
 	case number(count) > 0:
 		severity := p.rule.Severity
 		if len(p.gpus) == 1 {
@@ -100,7 +97,7 @@ func (p *pass) writtenLinks(gpu int) iter.Seq2[wiring.Link, *profile.Node] {
 		}
 		// Links whose entry has a doubtful index may be another GPU's.
 		first := p.root.Get(wired.Links[0].Path)
-		if first == nil || !p.known(first.Parent.Parent, "index") {
+		if first == nil || !p.validOrOmitted(first.Parent.Parent, "index") {
 			return
 		}
 		for i, link := range wired.Links {
@@ -121,12 +118,12 @@ nvlink:
   links: [{link: 0, remote_pci_bus_id: "0000:3C:00.0"}]
 `},
 	check: func(p *pass) {
-		if p.nvlink() == nil || !p.settled() {
+		if p.nvlink() == nil || !p.gpusCertain() {
 			return
 		}
 		for gpu := range p.gpus {
 			for link, n := range p.writtenLinks(gpu) {
-				if !p.full() && p.known(n, "remote_index") && p.known(n, "remote_pci_bus_id") && p.known(n, "remote_device_type") {
+				if !p.full() && p.validOrOmitted(n, "remote_index") && p.validOrOmitted(n, "remote_pci_bus_id") && p.validOrOmitted(n, "remote_device_type") {
 					p.checkPeer(gpu, link, n)
 				}
 			}
@@ -149,12 +146,12 @@ func (p *pass) checkPeer(gpu int, link wiring.Link, n *profile.Node) {
 	case !link.Dangling() || !link.Up:
 	case link.Address != "":
 		const effect = "so the link has no peer"
-		if !p.reportMisspelledAddress(address, effect, true) && p.switchesKnown() {
+		if !p.reportMisspelledAddress(address, effect, true) && p.switchesCertain() {
 			p.reportUnknownAddress(address, effect)
 		}
 	case address == nil:
 		p.report(n, "this link is up but names no far end; give it remote_index or remote_pci_bus_id")
-		p.condemn(n)
+		p.markInvalid(n)
 	}
 }
 
@@ -167,8 +164,8 @@ nvlink:
 `},
 	check: func(p *pass) {
 		nvlink := p.nvlink()
-		if nvlink == nil || !p.settled() || !p.known(nvlink, "device_links") ||
-			slices.ContainsFunc(items(nvlink.Get("device_links")), func(n *profile.Node) bool { return !p.known(n, "index") || !p.known(n, "links") }) {
+		if nvlink == nil || !p.gpusCertain() || !p.validOrOmitted(nvlink, "device_links") ||
+			slices.ContainsFunc(items(nvlink.Get("device_links")), func(n *profile.Node) bool { return !p.validOrOmitted(n, "index") || !p.validOrOmitted(n, "links") }) {
 			return
 		}
 		// A link that is down still has its cable, so states play no part.
@@ -176,7 +173,7 @@ nvlink:
 		var doubtful [profile.MaxGPUs]bool
 		for gpu := range p.gpus {
 			for link, n := range p.writtenLinks(gpu) {
-				if link.Dangling() && link.Up || !p.known(n, "remote_index") || !p.known(n, "remote_pci_bus_id") || !p.known(n, "remote_device_type") {
+				if link.Dangling() && link.Up || !p.validOrOmitted(n, "remote_index") || !p.validOrOmitted(n, "remote_pci_bus_id") || !p.validOrOmitted(n, "remote_device_type") {
 					doubtful[gpu] = true
 				} else if link.Remote == profile.RemoteGPU && link.Peer != wiring.None {
 					links[gpu][link.Peer] = append(links[gpu][link.Peer], n)
@@ -217,7 +214,7 @@ nvlink:
 		nvlink := p.nvlink()
 		if modes := p.get(nvlink, "bw_mode"); modes != nil && p.profile.NVLink.BwMode != nil {
 			written := p.profile.NVLink.BwMode
-			if written.Scope == "" && p.known(modes, "scope") {
+			if written.Scope == "" && p.validOrOmitted(modes, "scope") {
 				p.report(modes, `bw_mode has no scope, so the whole block is dropped; add "system" for Hopper or "device" for Blackwell`)
 			}
 			if written.Mode != nil && len(written.Supported) > 0 && modes.Get("supported").Sound() && !slices.Contains(written.Supported, *written.Mode) {
@@ -251,14 +248,14 @@ func (p *pass) checkErrorLinks() {
 	nvlink := p.member(p.root, "nvlink")
 	if !slices.ContainsFunc(p.wiring().GPUs, func(gpu wiring.GPU) bool { return len(gpu.Links) > 0 }) &&
 		slices.ContainsFunc(wiringKeys, func(key string) bool {
-			return !p.known(nvlink, key) || nvlink.Get(key) != nil && !idle(nvlink.Get(key))
+			return !p.validOrOmitted(nvlink, key) || nvlink.Get(key) != nil && !inactive(nvlink.Get(key))
 		}) {
 		return
 	}
 	for _, d := range p.devices("nvlink_error") {
 		for _, n := range items(d.value("nvlink_error.links")) {
 			has := func(gpu wiring.GPU) bool { return gpu.Link(int(number(n))) != nil }
-			if !p.full() && p.known(p.root, "nvlink") && !slices.ContainsFunc(p.wiring().GPUs, has) {
+			if !p.full() && p.validOrOmitted(p.root, "nvlink") && !slices.ContainsFunc(p.wiring().GPUs, has) {
 				p.report(n, "no GPU has a link %s, so no errors are counted on it; name a link that nvlink describes", digits(number(n)))
 				break
 			}

@@ -23,8 +23,8 @@ type bound struct {
 func atMost(field, limit string) bound  { return bound{field: field, limit: limit} }
 func atLeast(field, limit string) bound { return bound{field: field, limit: limit, floor: true} }
 
-// breach is a bound that does not hold between two values.
-type breach struct {
+// violation is a bound that does not hold between two values.
+type violation struct {
 	bound
 	value, against *profile.Node
 }
@@ -37,36 +37,36 @@ func (p *pass) checkBounds(path string, bounds ...bound) {
 		if d.find(path) == nil {
 			continue
 		}
-		var breaches []breach
+		var violations []violation
 		for _, b := range bounds {
 			value, against := d.value(path+"."+b.field), d.value(path+"."+b.limit)
 			if value == nil || against == nil || value.Key.GoType.Kind() != reflect.Int32 && (number(value) == 0 || number(against) == 0) {
 				continue
 			}
 			if b.floor && number(value) < number(against) || !b.floor && number(value) > number(against)*(1+b.slack) {
-				breaches = append(breaches, breach{b, value, against})
+				violations = append(violations, violation{b, value, against})
 			}
 		}
-		for len(breaches) > 0 {
-			breaches = p.reportWorst(breaches)
+		for len(violations) > 0 {
+			violations = p.reportWorst(violations)
 		}
 	}
 }
 
-// reportWorst reports the value that takes part in the most breaches, since one
-// wrong limit breaks several bounds. It returns the breaches that are left.
-func (p *pass) reportWorst(breaches []breach) []breach {
+// reportWorst reports the value that takes part in the most violations, since one
+// wrong limit breaks several bounds. It returns the violations that are left.
+func (p *pass) reportWorst(violations []violation) []violation {
 	weight := func(n *profile.Node) int {
-		weight := layer(n) * len(breaches)
-		for _, b := range breaches {
+		weight := layer(n) * len(violations)
+		for _, b := range violations {
 			if b.value == n || b.against == n {
 				weight++
 			}
 		}
 		return weight
 	}
-	worst, culprit := breaches[0], breaches[0].value
-	for _, b := range breaches {
+	worst, culprit := violations[0], violations[0].value
+	for _, b := range violations {
 		for _, n := range [...]*profile.Node{b.value, b.against} {
 			if weight(n) > weight(culprit) {
 				worst, culprit = b, n
@@ -87,7 +87,7 @@ func (p *pass) reportWorst(breaches []breach) []breach {
 	}
 	p.reportAs(culprit, severity, "%s is %s, %s %s, which is %s; %s", culprit.Key.Name, amount(culprit), side, other.Key.Name, amount(other), advice).
 		Note(other.Mark(), "%s is set here", other.Key.Name)
-	return slices.DeleteFunc(breaches, func(b breach) bool { return b.value == culprit || b.against == culprit })
+	return slices.DeleteFunc(violations, func(b violation) bool { return b.value == culprit || b.against == culprit })
 }
 
 var powerOrder = Rule{

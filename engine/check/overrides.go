@@ -20,7 +20,7 @@ var overrideDevice = Rule{
 			return
 		}
 		count := profile.MaxGPUs
-		if p.counted() {
+		if p.gpuCountCertain() {
 			count = len(p.gpus)
 		}
 		for _, n := range devices.Children {
@@ -34,7 +34,7 @@ var overrideDevice = Rule{
 				p.reportKey(n, `these overrides reach no GPU: %s is not an index; write one such as "0", or move them to all`, wording.Quote(n.Name))
 			case plain != n.Name:
 				f := p.reportKey(n, "these overrides reach no GPU: %s is compared as text; write %q", wording.Quote(n.Name), plain)
-				if devices.Nearest(plain) == devices && p.take("override", plain) {
+				if devices.Nearest(plain) == devices && p.reserve("override", plain) {
 					splice(f, n, "Write "+plain, newKey(n, plain))
 				}
 			}
@@ -60,7 +60,7 @@ var overrideFixed = Rule{
 			for _, path := range fixedAtStart {
 				if n := p.get(patch, path); n != nil && n.Key != nil {
 					p.reportKey(n, "%s is fixed when the library starts, so this override has no effect; set it in the profile", path)
-					p.condemn(n)
+					p.markInvalid(n)
 				}
 			}
 		}

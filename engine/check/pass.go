@@ -2,19 +2,16 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
-	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
-	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 // maxPerRule keeps a hostile file from drawing a finding for each of its nodes.
 const maxPerRule = 100
 
-// pass is one run of the rules over a set of documents.
+// pass is one run of the rules over a set of documents. It holds what all rules
+// share. A rule keeps what it alone needs in its own function, or in [cached].
 type pass struct {
 	Result
 	// root, profile and gpus are nil unless a profile has been decoded.
@@ -23,62 +20,53 @@ type pass struct {
 	gpus    []profile.GPU
 	// cluster is the top of the topology document, or nil.
 	cluster *profile.Node
-	// nodes are the values in force in every document, parents first, less those
-	// inside a value that the format does not describe.
+	// nodes are the values in force in every document, parents first. It leaves
+	// out those inside a value that the format does not describe.
 	nodes []*profile.Node
-	// migGPUs is worked out by the first MIG rule that needs it.
-	migGPUs []*migGPU
 
 	// rules are all the rules, and rule is the one that is running.
 	rules  []*Rule
 	rule   *Rule
 	found  []*finding.Finding
 	counts map[*Rule]int
-	marked map[mark]bool
-	// blamed are the values that have drawn an error or a warning.
-	blamed map[*profile.Node]bool
-	// strays are the unknown keys whose meaning is clear.
-	strays []stray
-	// strayIndex is the finding of an ignored entry that has a minor number.
-	strayIndex *finding.Finding
-	// causes are the findings that say why loading fails on a value.
-	causes map[*profile.Node]*finding.Finding
-	// garbled holds, by file name, a finding that makes the file's others worthless.
-	garbled  map[string]*finding.Finding
+	// reported keeps a rule from reporting one place twice.
+	reported map[reportedPlace]bool
 	silences map[fileLine]*silence
-	members  map[member]*profile.Node
-	// These are worked out when first needed.
-	wired         *wiring.Model
-	held          map[pciaddr.Address][]*profile.Node
-	switchesSound *bool
-	// edited is how much of editBudget is spent, and offered holds the free
-	// values that fixes have taken, so that no two take the same.
-	edited  int
-	offered map[string]bool
-	// seed makes the UUIDs of fixes differ from one profile to the next.
-	seed string
+
+	validity
+	fixState
+	members map[member]*profile.Node
+	cache   map[string]any
 }
 
-// mark is where a rule has reported. An alias brings one line to several keys.
-type mark struct {
+// reportedPlace is where a rule has reported. An alias brings one line to several keys.
+type reportedPlace struct {
 	rule   *Rule
 	file   string
 	offset int
 }
 
-// stray is a key that was meant to be at another path of its document.
-type stray struct {
-	node    *profile.Node
-	meant   string
-	finding *finding.Finding
-}
-
 func newPass() *pass {
 	return &pass{
-		rules: rules(), counts: map[*Rule]int{}, marked: map[mark]bool{}, blamed: map[*profile.Node]bool{},
-		causes: map[*profile.Node]*finding.Finding{}, garbled: map[string]*finding.Finding{},
-		silences: map[fileLine]*silence{}, members: map[member]*profile.Node{}, offered: map[string]bool{},
+		rules:    rules(),
+		counts:   map[*Rule]int{},
+		reported: map[reportedPlace]bool{},
+		silences: map[fileLine]*silence{},
+		validity: newValidity(),
+		fixState: fixState{reserved: map[string]bool{}},
+		members:  map[member]*profile.Node{},
+		cache:    map[string]any{},
 	}
+}
+
+// cached returns what compute returns, calling it once in a pass for each name.
+func cached[T any](p *pass, name string, compute func() T) T {
+	value, done := p.cache[name].(T)
+	if !done {
+		value = compute()
+		p.cache[name] = value
+	}
+	return value
 }
 
 func (p *pass) index() {
@@ -100,69 +88,9 @@ func (p *pass) index() {
 	}
 }
 
-// sound reports whether the values can be trusted: none has drawn an error or
-// a warning, nor has any that holds it. An absent value is sound.
-func (p *pass) sound(nodes ...*profile.Node) bool {
-	for _, n := range nodes {
-		if n.Faulty() {
-			return false
-		}
-		for ; n != nil && len(p.blamed) > 0; n = n.Parent {
-			if p.blamed[n] {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// get returns the value at path below n if it is written and sound, or else nil.
-func (p *pass) get(n *profile.Node, path string) *profile.Node {
-	if found := n.Get(path); found != nil && p.sound(found) {
-		return found
-	}
-	return nil
-}
-
-// known reports whether the value at path below n is what its author meant:
-// sound if it is written, and if not, not merely misspelled or misplaced.
-func (p *pass) known(n *profile.Node, path string) bool {
-	if n == nil {
-		return true
-	}
-	if !p.sound(n.Nearest(path)) {
-		return false
-	}
-	if len(p.strays) == 0 {
-		return true
-	}
-	full := keypath.Join(n.Path(), path)
-	for _, s := range p.strays {
-		if s.node.Document() == n.Document() && keypath.Within(full, s.meant) {
-			return false
-		}
-	}
-	return true
-}
-
-// intact reports whether a value and all inside it are read as they were meant.
-func (p *pass) intact(n *profile.Node) bool {
-	for inner := range n.All() {
-		if p.causes[inner] != nil {
-			return false
-		}
-	}
-	return n.Sound() && !slices.ContainsFunc(p.strays, func(s stray) bool { return s.node.Document() == n.Document() && keypath.Within(s.meant, n.Path()) })
-}
-
-// lacks reports whether the author left out the value at path below n.
-func (p *pass) lacks(n *profile.Node, path string) bool {
-	return n.Get(path) == nil && p.known(n, path)
-}
-
 // report adds a finding of the running rule about a value, which later rules
 // then leave alone unless the finding is a hint. Nothing is added for a value
-// that is nil or not sound, but the result is always safe to change.
+// that is nil or not valid, but the result is always safe to change.
 func (p *pass) report(n *profile.Node, format string, args ...any) *finding.Finding {
 	return p.reportAs(n, p.rule.Severity, format, args...)
 }
@@ -182,13 +110,13 @@ func (p *pass) reportKey(n *profile.Node, format string, args ...any) *finding.F
 
 // reportAt is report with a place and a severity of the caller's choosing.
 func (p *pass) reportAt(n *profile.Node, span finding.Span, severity finding.Severity, format string, args ...any) *finding.Finding {
-	if !p.sound(n) {
+	if !p.valid(n) {
 		return &finding.Finding{}
 	}
 	// A finding about a collection, such as a key that it lacks, casts no doubt
 	// on the values inside.
 	if severity != finding.Hint && len(n.Children) == 0 {
-		p.blamed[n] = true
+		p.invalid[n] = true
 	}
 	f := p.add(span, severity, format, args...)
 	if f.Rule != "" {
@@ -200,11 +128,11 @@ func (p *pass) reportAt(n *profile.Node, span finding.Span, severity finding.Sev
 // add adds a finding of the running rule that is about no value. One that is
 // dropped has no Rule.
 func (p *pass) add(span finding.Span, severity finding.Severity, format string, args ...any) *finding.Finding {
-	at := mark{p.rule, span.File, span.Start.Offset}
-	if p.full() || p.marked[at] {
+	at := reportedPlace{p.rule, span.File, span.Start.Offset}
+	if p.full() || p.reported[at] {
 		return &finding.Finding{}
 	}
-	p.marked[at] = true
+	p.reported[at] = true
 	f := &finding.Finding{Span: span, Rule: p.rule.ID, Severity: severity, Mokka: p.rule.Mokka, Message: fmt.Sprintf(format, args...)}
 	p.found = append(p.found, f)
 	if p.silenced(f) {
@@ -219,26 +147,24 @@ func (p *pass) add(span finding.Span, severity finding.Severity, format string, 
 // full reports whether the running rule may as well stop looking.
 func (p *pass) full() bool { return p.counts[p.rule] >= maxPerRule }
 
-// condemn keeps later rules away from everything inside a value.
-func (p *pass) condemn(n *profile.Node) { p.blamed[n] = true }
+// reportCause is report for a mistake that also makes loading fail on the value.
+// The loader's own findings about the value are then left out.
+func (p *pass) reportCause(n *profile.Node, span finding.Span, format string, args ...any) *finding.Finding {
+	f := p.add(span, p.rule.Severity, format, args...)
+	p.markInvalid(n)
+	if f.Rule != "" {
+		f.Path, p.causes[n] = n.Path(), f
+	}
+	return f
+}
 
 // finish returns the findings that are to be shown, in order.
 func (p *pass) finish() []finding.Finding {
 	all := make([]finding.Finding, 0, len(p.found))
 	for _, f := range p.found {
-		if cause := p.garbled[f.File]; (cause == nil || cause == f) && !p.silenced(f) {
+		if cause := p.unreadable[f.File]; (cause == nil || cause == f) && !p.silenced(f) {
 			all = append(all, *f)
 		}
 	}
 	return finding.Sort(all)
-}
-
-// blame reports the cause of whatever else is wrong with a value, even if
-// loading has found fault with it.
-func (p *pass) blame(n *profile.Node, span finding.Span, format string, args ...any) *finding.Finding {
-	f := p.add(span, p.rule.Severity, format, args...)
-	if p.condemn(n); f.Rule != "" {
-		f.Path, p.causes[n] = n.Path(), f
-	}
-	return f
 }

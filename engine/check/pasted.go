@@ -27,12 +27,12 @@ device_defaults:
 			if doc.Root == nil || ascii(doc.Text) {
 				continue
 			}
-			if p.checkPastedLayout(doc); p.garbled[doc.Name] == nil {
+			if p.checkPastedLayout(doc); p.unreadable[doc.Name] == nil {
 				p.checkPastedQuotes(doc)
 			}
 		}
 		for _, n := range p.nodes {
-			if (!ascii(n.Name) || !ascii(n.Value)) && p.garbled[n.Document().Name] == nil && p.causes[n] == nil {
+			if (!ascii(n.Name) || !ascii(n.Value)) && p.unreadable[n.Document().Name] == nil && p.causes[n] == nil {
 				p.checkPastedKey(n)
 				p.checkPastedValue(n)
 			}
@@ -134,8 +134,8 @@ func (p *pass) checkPastedLayout(doc *profile.Document) {
 	}
 	splice(f, doc.Root, undoPaste, edits...)
 	if !p.silenced(f) {
-		p.garbled[doc.Name] = f
-		p.condemn(doc.Root)
+		p.unreadable[doc.Name] = f
+		p.markInvalid(doc.Root)
 	}
 }
 
@@ -167,10 +167,10 @@ func (p *pass) checkPastedKey(n *profile.Node) {
 	if culprit == 0 || n.Key != nil || n.Parent.Key.Type != profile.Block {
 		return
 	}
-	f := p.blame(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again", describeRune(culprit), wording.Quote(name))
+	f := p.reportCause(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again", describeRune(culprit), wording.Quote(name))
 	if key := n.Parent.Key.Get(name); key != nil && key.Parent == n.Parent.Key && n.Parent.Get(key.Name) == nil {
 		splice(f, n, "Rename to "+key.Name, newKey(n, key.Name))
-		p.strays = append(p.strays, stray{n, keypath.Join(n.Parent.Path(), key.Name), f})
+		p.mistakenKeys = append(p.mistakenKeys, mistakenKey{n, keypath.Join(n.Parent.Path(), key.Name), f})
 	}
 }
 
@@ -179,7 +179,7 @@ func (p *pass) checkPastedValue(n *profile.Node) {
 	if culprit == 0 || n.Key == nil {
 		return
 	}
-	f := p.blame(n, n.Mark(), "%s is taken as part of the value, %s; type it again", describeRune(culprit), wording.Quote(n.Value))
+	f := p.reportCause(n, n.Mark(), "%s is taken as part of the value, %s; type it again", describeRune(culprit), wording.Quote(n.Value))
 	if n.Key.Type == profile.String {
 		rewrite(f, n, quoted(text))
 	} else if scalar := retyped(n.Key, strings.ReplaceAll(text, " ", "")); scalar != "" {

@@ -14,8 +14,8 @@ import (
 // A word processor curls every quote of a file. That is one mistake, so it gets
 // one finding, whose fix straightens them all.
 
-// curled is a key or a value that starts with a curly quote, and its mend.
-type curled struct {
+// curlyScalar is a key or a value that starts with a curly quote, and its mend.
+type curlyScalar struct {
 	node *profile.Node
 	finding.Edit
 	// misleads is set if the quotes also change which keys are read.
@@ -25,7 +25,7 @@ type curled struct {
 // checkPastedQuotes reports a document's curly quotes together. A single pair
 // around a whole key or value is left to the checks of that one.
 func (p *pass) checkPastedQuotes(doc *profile.Document) {
-	all := p.curledScalars(doc)
+	all := p.curlyScalars(doc)
 	var edits []finding.Edit
 	misleads, split := false, false
 	for _, c := range all {
@@ -45,17 +45,17 @@ func (p *pass) checkPastedQuotes(doc *profile.Document) {
 	f.Path = all[0].node.Path()
 	splice(f, doc.Root, undoPaste, edits...)
 	if misleads {
-		p.garbled[doc.Name] = f
-		p.condemn(doc.Root)
+		p.unreadable[doc.Name] = f
+		p.markInvalid(doc.Root)
 	}
 	for _, c := range all {
 		p.causes[c.node] = f
-		p.condemn(c.node)
+		p.markInvalid(c.node)
 	}
 }
 
-// curledScalars returns them in written order, less those on a silenced line.
-func (p *pass) curledScalars(doc *profile.Document) (all []curled) {
+// curlyScalars returns them in written order, less those on a silenced line.
+func (p *pass) curlyScalars(doc *profile.Document) (all []curlyScalar) {
 	add := func(n *profile.Node, span finding.Span, text string, isKey bool) {
 		first, _ := utf8.DecodeRuneInString(doc.Text[span.Start.Offset:span.End.Offset])
 		if !strings.ContainsRune(openingQuotes+"”", first) || p.silenced(&finding.Finding{Span: span, Rule: p.rule.ID}) {
@@ -63,17 +63,17 @@ func (p *pass) curledScalars(doc *profile.Document) (all []curled) {
 		}
 		// With no space after its colon, as in JSON, the key has taken in its value.
 		if isKey && strings.Contains(text, "”:") {
-			all = append(all, curled{n, finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: strings.NewReplacer("“", `"`, "”", `"`).Replace(text)}, true})
+			all = append(all, curlyScalar{n, finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: strings.NewReplacer("“", `"`, "”", `"`).Replace(text)}, true})
 			return
 		}
-		rest := severed(text, doc.Text[span.End.Offset:])
+		rest := cutOffRest(text, doc.Text[span.End.Offset:])
 		text, _ = unpasted(text+rest, false)
 		scalar := quoted(text)
 		if !isKey && n.Key != nil && n.Key.Type != profile.String {
 			scalar = cmp.Or(retyped(n.Key, strings.ReplaceAll(text, " ", "")), scalar)
 		}
 		edit := finding.Edit{Start: span.Start.Offset, End: span.End.Offset + len(rest), Text: scalar}
-		all = append(all, curled{n, edit, isKey || rest != ""})
+		all = append(all, curlyScalar{n, edit, isKey || rest != ""})
 	}
 	for n := range doc.Root.All() {
 		if !ascii(n.Name) {
@@ -83,13 +83,13 @@ func (p *pass) curledScalars(doc *profile.Document) (all []curled) {
 			add(n, n.Span(), n.Value, false)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b curled) int { return a.Start - b.Start })
+	slices.SortStableFunc(all, func(a, b curlyScalar) int { return a.Start - b.Start })
 	return all
 }
 
-// severed returns the rest of a text in curly quotes at whose comma, colon or #
+// cutOffRest returns the rest of a text in curly quotes at whose comma, colon or #
 // YAML has ended the scalar, or "" if there is none. after is what follows it.
-func severed(scalar, after string) string {
+func cutOffRest(scalar, after string) string {
 	const reach = 256
 	_, size := utf8.DecodeRuneInString(scalar)
 	if last, _ := utf8.DecodeLastRuneInString(scalar[size:]); strings.ContainsRune(closingQuotes+`"'`, last) {

@@ -54,7 +54,7 @@ device_defaults:
 					id[1] = cmp.Or(entry.Get("type").Text(), string(profile.ProcessCompute))
 				}
 				switch other := first[id]; {
-				case id[0] == "" || p.full() || !p.known(entry, by.field):
+				case id[0] == "" || p.full() || !p.validOrOmitted(entry, by.field):
 				case other == nil:
 					first[id] = at
 				default:
@@ -64,7 +64,7 @@ device_defaults:
 					}
 					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own", list.Key.Name, by.field, shown, by.effect).
 						Note(other.Site(), "first used here")
-					p.condemn(at)
+					p.markInvalid(at)
 				}
 			}
 		}
@@ -103,7 +103,7 @@ device_defaults:
 // checkFanSpeed checks a speed that is written as text, and returns it if it is a reading.
 func (d device) checkFanSpeed(path string) *profile.Node {
 	n := d.value(path)
-	if n == nil || idle(n) {
+	if n == nil || inactive(n) {
 		return nil
 	}
 	speed, err := strconv.ParseUint(strings.TrimRight(n.Text(), " %"), 10, 32)
@@ -135,7 +135,7 @@ device_defaults:
 		for _, d := range p.devices("virtualization") {
 			vgpu, mode := d.value("virtualization.vgpu"), d.value("virtualization.mode")
 			switch {
-			case vgpu == nil || idle(vgpu) || mode == nil && !d.omits("virtualization.mode"):
+			case vgpu == nil || inactive(vgpu) || mode == nil && !d.omits("virtualization.mode"):
 			case mode.Text() == "host_vgpu":
 				d.checkVGPUTypes()
 			case mode.Text() != "vgpu" && layer(vgpu) >= layer(cmp.Or(mode, vgpu)):
@@ -185,7 +185,7 @@ device_defaults:
 			const path = "power.workload_power_profiles"
 			offered, certain := map[float64]bool{}, d.value(path+".supported") != nil || d.omits(path+".supported")
 			for _, entry := range items(d.value(path + ".supported")) {
-				offered[number(entry.Get("id"))], certain = true, certain && p.known(entry, "id")
+				offered[number(entry.Get("id"))], certain = true, certain && p.validOrOmitted(entry, "id")
 			}
 			for _, id := range items(d.value(path + ".requested")) {
 				if certain && !offered[number(id)] {
@@ -214,7 +214,7 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, d := range p.devices("failure", "fabric") {
-			if failure := d.value("failure"); failure != nil && !idle(failure) && d.omits("failure.mode") {
+			if failure := d.value("failure"); failure != nil && !inactive(failure) && d.omits("failure.mode") {
 				p.report(failure, `failure has no mode, so the GPU stays healthy; add one such as "lost"`)
 			}
 			if health, mask := d.value("fabric.health"), d.value("fabric.health_mask"); health != nil && mask != nil && slices.ContainsFunc(health.Children, isFault) {
@@ -222,15 +222,15 @@ device_defaults:
 			}
 		}
 		domains := p.get(p.cluster, "domains")
-		if len(items(domains)) > 0 && p.root != nil && p.lacks(p.root, "device_defaults.fabric") {
+		if len(items(domains)) > 0 && p.root != nil && p.omitted(p.root, "device_defaults.fabric") {
 			p.report(domains, "the profile has no device_defaults.fabric block, so its GPUs join none of these domains; add one")
 		}
 		for _, domain := range items(domains) {
-			if p.lacks(domain, "uuid") {
+			if p.omitted(domain, "uuid") {
 				p.report(domain, "this domain has no uuid, so nothing tells it from any other; add one").Mokka = finding.Accepts
 			}
 		}
 	},
 }
 
-func isFault(n *profile.Node) bool { return !idle(n) && n.Text() != "none" }
+func isFault(n *profile.Node) bool { return !inactive(n) && n.Text() != "none" }

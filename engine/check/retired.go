@@ -21,26 +21,27 @@ nvlink:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key == nil || n.Key.Status != profile.Retired || !p.sound(n) || p.full() {
+			if n.Key == nil || n.Key.Status != profile.Retired || !p.valid(n) || p.full() {
 				continue
 			}
-			heir, known := heirs[n.Key.Name]
-			f := p.reportKey(n, "%s is retired and ignored; %s", n.Key.Name, cmp.Or(heir.advice, "nothing replaces it, so remove it"))
+			replacement, replaced := replacements[n.Key.Name]
+			f := p.reportKey(n, "%s is retired and ignored; %s", n.Key.Name, cmp.Or(replacement.advice, "nothing replaces it, so remove it"))
 			switch {
-			case !known || n.Parent.Get(heir.name) != nil || idle(n):
+			case !replaced || n.Parent.Get(replacement.name) != nil || inactive(n):
 				p.remove(f, n)
 			case fits(n, n.Key):
-				heir.migrate(p, f, n)
+				replacement.migrate(p, f, n)
 			}
-			if p.condemn(n); known && !idle(n) {
-				p.noteStray(n, guess{path: keypath.Join(n.Parent.Path(), heir.name)}, f)
+			p.markInvalid(n)
+			if replaced && !inactive(n) {
+				p.noteMistakenKey(n, guess{path: keypath.Join(n.Parent.Path(), replacement.name)}, f)
 			}
 		}
 	},
 }
 
-// heirs are the keys that took the place of retired ones, beside them.
-var heirs = map[string]struct {
+// replacements are the keys that took the place of retired ones, beside them.
+var replacements = map[string]struct {
 	name, advice string
 	migrate      func(*pass, *finding.Finding, *profile.Node)
 }{
@@ -66,7 +67,7 @@ func migrateSwitchSupport(p *pass, f *finding.Finding, n *profile.Node) {
 func migrateSwitchCount(p *pass, f *finding.Finding, n *profile.Node) {
 	const most = 64
 	support := n.Parent.Get("switch_support")
-	if support != nil && idle(support) {
+	if support != nil && inactive(support) {
 		p.remove(f, n)
 		return
 	}
@@ -75,7 +76,7 @@ func migrateSwitchCount(p *pass, f *finding.Finding, n *profile.Node) {
 	}
 	switches := make([]profile.Value, int(number(n)))
 	for i := range switches {
-		address := vacancy.Address(pciaddr.Address{Bus: 0xF0}, p.takeAddress).String()
+		address := vacancy.Address(pciaddr.Address{Bus: 0xF0}, p.reserveAddress).String()
 		switches[i] = profile.BlockOf(profile.Field{Name: "bdf", Value: profile.Text(address)}).Inline()
 	}
 	p.fix(f, n.Document(), fmt.Sprintf("List %d switches at free addresses", len(switches)), func(e *profile.Editor) {

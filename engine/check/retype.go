@@ -14,7 +14,7 @@ import (
 
 // The functions here write a value of the wrong type as one of the right type.
 
-func mendType(_ *pass, f *finding.Finding, doc *profile.Document) {
+func fixType(_ *pass, f *finding.Finding, doc *profile.Document) {
 	if n := doc.Root.Get(f.Path); n != nil && n.Mismatch() != "" {
 		retype(f, n)
 	}

@@ -42,7 +42,7 @@ pcie_topology:
 		for _, root := range p.rootComplexes() {
 			if id := root.Get("id"); id != nil && !rootName().MatchString(id.Text()) {
 				p.report(id, `%s is not a root complex's name in sysfs; write pciDDDD:BB, such as "pci0000:00"`, wording.Quote(id.Text()))
-			} else if p.lacks(root, "id") {
+			} else if p.omitted(root, "id") {
 				p.report(root, `this root complex has no id, so its GPUs do not count as sharing it; add one such as "pci0000:00"`)
 			}
 		}
@@ -65,13 +65,13 @@ pcie_topology:
 		}
 		declared, listed := map[string]bool{}, map[string]*profile.Node{}
 		// While an address is in doubt, it may be the one that is listed.
-		certain := p.known(p.root, "devices") && p.switchesKnown()
+		certain := p.validOrOmitted(p.root, "devices") && p.switchesCertain()
 		for _, n := range p.addresses() {
 			declared[strings.ToLower(n.Text())] = true
 			certain = certain && !n.Faulty()
 		}
 		for _, entry := range items(p.entries()) {
-			certain = certain && (p.known(entry, "pci.bus_id") || p.blamed[entry] && repeats(entry) == 0)
+			certain = certain && (p.validOrOmitted(entry, "pci.bus_id") || p.invalid[entry] && repeats(entry) == 0)
 		}
 		const effect = "so the entry places nothing"
 		var spare []*finding.Finding
@@ -79,7 +79,7 @@ pcie_topology:
 		for _, n := range p.rootDevices() {
 			address := strings.ToLower(n.Text())
 			switch first := listed[address]; {
-			case !p.sound(n) || p.full():
+			case !p.valid(n) || p.full():
 			case first != nil && declared[address]:
 				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", wording.Quote(n.Text()))
 				spare, last = append(spare, f.Note(first.Site(), "first listed here")), nil
@@ -119,7 +119,7 @@ pcie_topology:
 `},
 	check: func(p *pass) {
 		roots := p.rootComplexes()
-		if len(roots) == 0 || !p.settled() || !p.sound(p.rootDevices()...) || slices.ContainsFunc(roots, func(n *profile.Node) bool { return !p.known(n, "devices") }) {
+		if len(roots) == 0 || !p.gpusCertain() || !p.valid(p.rootDevices()...) || slices.ContainsFunc(roots, func(n *profile.Node) bool { return !p.validOrOmitted(n, "devices") }) {
 			return
 		}
 		var names []string

@@ -68,8 +68,8 @@ type Rule struct {
 	check func(*pass)
 	// needsProfile keeps check from running unless a profile has been decoded.
 	needsProfile bool
-	// mend attaches a fix to one of package profile's findings in a document.
-	mend func(*pass, *finding.Finding, *profile.Document)
+	// addFix attaches a fix to one of package profile's findings in a document.
+	addFix func(*pass, *finding.Finding, *profile.Document)
 }
 
 // Summary returns the first sentence of the rule's description.

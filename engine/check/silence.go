@@ -83,15 +83,15 @@ device_defaults:
 			if p.full() {
 				return
 			}
-			if problem := p.idleSilence(p.silences[at], func(id string) finding.Severity { return severities[use{at, id}] }); problem != "" {
+			if problem := p.silenceProblem(p.silences[at], func(id string) finding.Severity { return severities[use{at, id}] }); problem != "" {
 				p.add(p.silences[at].span, finding.Hint, "%s", problem)
 			}
 		}
 	},
 }
 
-// idleSilence says why a comment does not do all that it asks, or returns "".
-func (p *pass) idleSilence(s *silence, severityOf func(rule string) finding.Severity) string {
+// silenceProblem says why a comment does not do all that it asks, or returns "".
+func (p *pass) silenceProblem(s *silence, severityOf func(rule string) finding.Severity) string {
 	if len(s.rules) == 0 {
 		return "this comment names no rule, so it silences nothing; add the id that the finding gives"
 	}

@@ -79,16 +79,16 @@ func otherUnit(name string, key *profile.Key) (string, bool) {
 	return unit, measure != "" && measure == scales[strings.ToLower(key.Unit)].measure
 }
 
-// unitSlip is a range that no hardware's figure is in, unless it is written in
+// unitMistake is a range that no hardware's figure is in, unless it is written in
 // another unit.
-type unitSlip struct {
+type unitMistake struct {
 	// keys is part of the name of each key that can give the slip away.
 	unit, keys  string
 	least, most float64
 	meant       string
 }
 
-var unitSlips = []unitSlip{
+var unitMistakes = []unitMistake{
 	{"bytes", "total", 1, 1 << 10, "GiB"},
 	{"bytes", "total", 1 << 10, 1 << 20, "MiB"},
 	{"mW", "limit", 1, 5000, "W"},
@@ -111,20 +111,20 @@ device_defaults:
 			if n.Key == nil || n.Key.Unit == "" || n.Key.Type != profile.Integer || n.Key.Status != profile.Read {
 				continue
 			}
-			for _, slip := range unitSlips {
-				if slip.unit == n.Key.Unit && slip.holds(n) && strings.Contains(n.Key.Name, slip.keys) && p.sound(n) && !p.full() {
-					p.reportSlip(n, p.forBAR1(n, slip))
+			for _, slip := range unitMistakes {
+				if slip.unit == n.Key.Unit && slip.holds(n) && strings.Contains(n.Key.Name, slip.keys) && p.valid(n) && !p.full() {
+					p.reportWrongUnit(n, p.forBAR1(n, slip))
 				}
 			}
 		}
 	},
 }
 
-func (s unitSlip) holds(n *profile.Node) bool { return number(n) >= s.least && number(n) < s.most }
+func (s unitMistake) holds(n *profile.Node) bool { return number(n) >= s.least && number(n) < s.most }
 
 // forBAR1 tells a BAR1 of 256 MiB from one of 256 GiB, which both exist. The
 // larger kind is the GPU's memory rounded up to a power of two.
-func (p *pass) forBAR1(n *profile.Node, slip unitSlip) unitSlip {
+func (p *pass) forBAR1(n *profile.Node, slip unitMistake) unitMistake {
 	if slip.meant != "GiB" || n.Parent.Key.Name != "bar1_memory" || number(n) < 256 {
 		return slip
 	}
@@ -138,7 +138,7 @@ func (p *pass) forBAR1(n *profile.Node, slip unitSlip) unitSlip {
 	return slip
 }
 
-func (p *pass) reportSlip(n *profile.Node, slip unitSlip) {
+func (p *pass) reportWrongUnit(n *profile.Node, slip unitMistake) {
 	converted := func(n *profile.Node) string { return convert(digits(number(n))+slip.meant, n.Key) }
 	f := p.report(n, "%s counts %s, so %s is no real board's figure; for %[3]s %s, write %s",
 		cmp.Or(n.Key.Name, n.Parent.Name), slip.unit, n.Text(), slip.meant, converted(n))
@@ -146,9 +146,9 @@ func (p *pass) reportSlip(n *profile.Node, slip unitSlip) {
 	// The figures beside it are in the same unit if they are of its size.
 	small := !math.IsInf(slip.most, 1) && slip.least < 1e5
 	for _, other := range n.Parent.Children {
-		if other.Key != nil && other.Key.Unit == slip.unit && other.Key.Type == profile.Integer && other.ShadowedBy == nil && p.sound(other) &&
+		if other.Key != nil && other.Key.Unit == slip.unit && other.Key.Type == profile.Integer && other.ShadowedBy == nil && p.valid(other) &&
 			(slip.holds(other) || small && number(other) > 0 && number(other) < slip.most) {
-			p.condemn(other)
+			p.markInvalid(other)
 			edits = append(edits, newValue(other, converted(other)))
 		}
 	}

@@ -23,7 +23,7 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key == nil || n.Key.Words == nil || n.Key.Words.Has(n.Text()) || !p.sound(n) || p.full() {
+			if n.Key == nil || n.Key.Words == nil || n.Key.Words.Has(n.Text()) || !p.valid(n) || p.full() {
 				continue
 			}
 			words, word := n.Key.Words, meantWord(n)
@@ -34,7 +34,7 @@ device_defaults:
 			f := p.report(n, "%s is not a word that %s knows, so %s; %s", wording.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
 			if word != "" {
 				rewrite(f, n, quoted(word))
-				p.vet(f, n.Path())
+				p.dropFixIfRefused(f, n.Path())
 			}
 		}
 	},
@@ -72,8 +72,8 @@ func meantWord(n *profile.Node) string {
 	return word
 }
 
-// mendWord mends a word that refuses the load.
-func mendWord(_ *pass, f *finding.Finding, doc *profile.Document) {
+// fixWord mends a word that refuses the load.
+func fixWord(_ *pass, f *finding.Finding, doc *profile.Document) {
 	if n := doc.Root.Get(f.Path); n != nil && n.Key != nil && n.Key.Words != nil && !n.Key.Words.Has(n.Text()) {
 		if word := meantWord(n); word != "" {
 			rewrite(f, n, quoted(word))
@@ -91,7 +91,7 @@ system:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key == nil || n.Key.Type != profile.String || n.Type == profile.String || n.Type == profile.Null || !p.sound(n) || p.full() {
+			if n.Key == nil || n.Key.Type != profile.String || n.Type == profile.String || n.Type == profile.Null || !p.valid(n) || p.full() {
 				continue
 			}
 			var f *finding.Finding
@@ -124,7 +124,7 @@ devices:
 				f := p.report(n, "%s is read as octal, which is %s; drop the leading zero", n.Value, n.Text())
 				if decimal <= n.Key.Max {
 					rewrite(f, n, digits(decimal))
-					p.vet(f, n.Path())
+					p.dropFixIfRefused(f, n.Path())
 				}
 			}
 		}

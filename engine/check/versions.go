@@ -75,7 +75,7 @@ system:
 `},
 	check: func(p *pass) {
 		system := p.member(p.root, "system")
-		if system == nil || !p.known(system, "cuda_version_major") || !p.known(system, "cuda_version_minor") {
+		if system == nil || !p.validOrOmitted(system, "cuda_version_major") || !p.validOrOmitted(system, "cuda_version_minor") {
 			return
 		}
 		text, major, minor := p.get(system, "cuda_version"), system.Get("cuda_version_major"), system.Get("cuda_version_minor")
@@ -102,7 +102,7 @@ system:
 			}
 			p.report(at, "cuda_version is %s, but NVML reports cuda_version_major and cuda_version_minor, which say %s.%s; make them agree",
 				wording.Quote(text.Text()), major.Text(), cmp.Or(minor.Text(), "0")).Note(other.Mark(), "%s is set here", other.Key.Name)
-			p.condemn(major)
+			p.markInvalid(major)
 		}
 		driver := p.get(system, "driver_version")
 		if branch, ok := driverBranch(driver.Text()); ok && branch < firstDrivers[int(number(major))] {
@@ -147,7 +147,7 @@ system:
 		system := p.member(p.root, "system")
 		driver, major := p.get(system, "driver_version"), p.get(system, "cuda_version_major")
 		branch, ok := driverBranch(driver.Text())
-		if !ok || !p.known(system, "nvml_version") {
+		if !ok || !p.validOrOmitted(system, "nvml_version") {
 			return
 		}
 		library := system.Get("nvml_version")
@@ -155,7 +155,7 @@ system:
 		if text := dotted(system.Get("cuda_version").Text()); cuda <= 0 && len(text) > 0 {
 			cuda = text[0]
 		}
-		if (cuda <= 0 || major == nil && !p.known(system, "cuda_version_major")) && len(numbers) > 2 {
+		if (cuda <= 0 || major == nil && !p.validOrOmitted(system, "cuda_version_major")) && len(numbers) > 2 {
 			cuda = numbers[0]
 		}
 		usual := fmt.Sprintf("%d.%s", cmp.Or(cuda, defaultCUDAMajor), driver.Text())
