@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
 )
 
 // lockPatience is how long a writer waits for one that has stopped. One that
@@ -49,11 +49,8 @@ func (f *FileStore) Revision() *atomic.Uint64 { return &f.revision }
 // Update implements [engine.Store]. Where writing is not allowed, its error
 // matches fs.ErrPermission.
 func (f *FileStore) Update(change func(profile.Source) ([]byte, error)) error {
-	// Renaming onto a link would replace the link and leave its target behind.
-	path, err := filepath.EvalSymlinks(f.path)
-	if err != nil {
-		path = f.path
-	}
+	// Writers that reach one file through different links take the same lock.
+	path := atomicfile.Target(f.path)
 	unlock, lockErr := lock(path + ".lock")
 	if lockErr == nil {
 		defer unlock()
@@ -68,7 +65,7 @@ func (f *FileStore) Update(change func(profile.Source) ([]byte, error)) error {
 		return err
 	}
 	if err = lockErr; err == nil {
-		err = replace(path, data)
+		err = atomicfile.Write(path, data, 0o666)
 	}
 	switch {
 	case err == nil:
@@ -80,7 +77,8 @@ func (f *FileStore) Update(change func(profile.Source) ([]byte, error)) error {
 }
 
 func lock(path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	dir, _ := filepath.Split(path)
+	if err := os.MkdirAll(dir+".", 0o777); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
@@ -90,15 +88,4 @@ func lock(path string) (unlock func(), err error) {
 		return nil, fmt.Errorf("locking %s: %w", path, err)
 	}
 	return func() { _ = file.Close() }, nil
-}
-
-func replace(path string, data []byte) error {
-	// A rename would get past a file that is not ours to write.
-	switch file, err := os.OpenFile(path, os.O_WRONLY, 0); {
-	case err == nil:
-		_ = file.Close()
-	case !errors.Is(err, fs.ErrNotExist):
-		return err
-	}
-	return maybe.WriteFile(path, data, 0o666)
 }

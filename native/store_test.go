@@ -113,6 +113,9 @@ func TestKilledWriterLeavesTheFileWholeAndUnlocked(t *testing.T) {
 	if err := store.Update(replaceWith([]byte("all: {}\n"))); err != nil {
 		t.Fatal(err)
 	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 2 {
+		t.Errorf("more than the file and its lock is left: %v", entries)
+	}
 }
 
 func TestFailedChangeWritesNothing(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
 )
 
 // documents is the text of a profile and of what goes with it. An empty table
@@ -63,8 +63,8 @@ func (f *outputFlags) write(sys System, docs documents) error {
 		if i > 0 && file.text == "" {
 			continue
 		}
-		if err := maybe.WriteFile(file.path, []byte(file.text), 0o644); err != nil {
-			return fmt.Errorf("writing %s: %w", file.path, err)
+		if err := atomicfile.Write(file.path, []byte(file.text), 0o644); err != nil {
+			return err
 		}
 		fmt.Fprintf(sys.Stderr, "Wrote the %s to %s\n", file.what, file.path)
 	}
@@ -86,6 +86,8 @@ func (f *outputFlags) checkPlace(sys System, file outputFile, written bool) erro
 		return fmt.Errorf("%s is not a regular file; name a file to write, or - for standard output", file.path)
 	case !f.force:
 		return fmt.Errorf("%s exists; choose another name, or overwrite it with --force", file.path)
+	default:
+		return atomicfile.Check(file.path)
 	}
 	return nil
 }

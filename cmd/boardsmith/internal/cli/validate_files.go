@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
 )
 
 // validation is one run of the validate command.
@@ -127,23 +126,14 @@ func (v *validation) consider(path string, insist bool) {
 	}
 }
 
-// save replaces a file's content all at once. The file keeps its permissions,
-// and a link stays a link.
+// save replaces a file's content if it has changed.
 func (v *validation) save(file *checkedFile, data []byte) error {
 	if file == nil || bytes.Equal(file.Data, data) {
 		return nil
 	}
 	if file.path != "-" {
-		info, err := os.Stat(file.path)
-		if err != nil {
-			return err
-		}
-		target, err := filepath.EvalSymlinks(file.path)
-		if err != nil || !info.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file, so it cannot be mended in place", file.Name)
-		}
-		if err := maybe.WriteFile(target, data, info.Mode().Perm()); err != nil {
-			return fmt.Errorf("%s is left as it was: %w", file.Name, err)
+		if err := atomicfile.Write(file.path, data, 0o644); err != nil {
+			return fmt.Errorf("%s is not fixed: %w", file.Name, err)
 		}
 	}
 	file.Data = data
