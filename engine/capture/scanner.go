@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // styles matches the escapes that underline topo's heading and colour a prompt.
@@ -21,7 +22,7 @@ func decode(data []byte) (string, error) {
 		data = append([]byte{0xFE, 0xFF}, data...)
 	}
 	text, _, err := profile.ReadText(data)
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u00A0", " ").Replace(strings.ToValidUTF8(text, "\uFFFD"))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00A0", " ").Replace(bom.Strip(strings.ToValidUTF8(text, "\uFFFD")))
 	return unstyle(text), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 func fixVersion(p *pass, f *finding.Finding, doc *profile.Document) {
@@ -141,7 +142,7 @@ func fixUUID(p *pass, f *finding.Finding, doc *profile.Document) {
 func (p *pass) newUUID(n *profile.Node) string {
 	// The seed makes the UUIDs differ from one profile to the next.
 	seed := cached(p, "UUID seed", func() string {
-		return uuids.Derive(strings.NewReplacer("\r", "", "\uFEFF", "").Replace(n.Document().Text))
+		return uuids.Derive(strings.ReplaceAll(bom.Strip(n.Document().Text), "\r", ""))
 	})
 	return uuids.Derive(seed + n.Path())
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // CollectHost sets the memory and the chassis temperature from a Linux root
@@ -78,7 +79,7 @@ func parseMemory(text string) (uint64, error) {
 // or in thousandths as the thermal zones in sysfs give them. Blank text changes nothing.
 func (f *Fingerprint) SetChassis(text string) error {
 	var zones Fingerprint
-	for word := range strings.FieldsSeq(strings.NewReplacer("°", " ", "C", " ", "c", " ", "\uFEFF", "").Replace(text)) {
+	for word := range strings.FieldsSeq(strings.NewReplacer("°", " ", "C", " ", "c", " ").Replace(bom.Strip(text))) {
 		celsius, ok := finite(word)
 		if math.Abs(celsius) >= 1000 {
 			celsius /= 1000

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // Policy holds the tolerances. Exactly at one is within it.
@@ -101,7 +102,7 @@ func parseTOML(data []byte) (top table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = toml.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &top)
+	err = toml.Unmarshal([]byte(bom.Trim(text)), &top)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return nil, fmt.Errorf("line %d is not valid TOML: %s", line, wording.Quote(strings.TrimPrefix(err.Error(), "toml: ")))

@@ -11,6 +11,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // Kind is what a subject was read from.
@@ -42,7 +43,7 @@ func Read(source, table profile.Source) (*Subject, error) {
 		return nil, fmt.Errorf("%s: the file is larger than the limit for a capture, %d MiB", source.Name, capture.MaxBytes>>20)
 	}
 	text, _, _ := profile.ReadText(source.Data) // damage is for the reader of its kind to report
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	text = strings.TrimSpace(bom.Trim(text))
 	var subject *Subject
 	var err error
 	switch {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 func parse(text string) *Document { return Parse(KindProfile, Source{"a.yaml", []byte(text)}) }
@@ -104,7 +105,7 @@ func TestEditsChangeOnlyTheirLines(t *testing.T) {
 func savedForms() map[string]func(string) string {
 	return map[string]func(string) string{
 		"LF":               func(s string) string { return s },
-		"BOM and CRLF":     func(s string) string { return byteOrderMark + strings.ReplaceAll(s, "\n", "\r\n") },
+		"BOM and CRLF":     func(s string) string { return bom.Mark + strings.ReplaceAll(s, "\n", "\r\n") },
 		"no final newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
 	}
 }

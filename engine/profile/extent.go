@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
@@ -18,7 +19,7 @@ type locator struct {
 }
 
 func newLocator(text string) locator {
-	return locator{text: text, line: 1, column: 1, offset: firstOffset(text)}
+	return locator{text: text, line: 1, column: 1, offset: bom.Len(text)}
 }
 
 // seek returns the offset of a node, at its anchor or tag if it has one.

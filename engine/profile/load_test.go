@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 const minimal = "version: \"1.0\"\nsystem: {driver_version: \"550.163.01\"}\n"
@@ -205,7 +206,7 @@ func TestInputPastALimitDrawsOneFindingThatNamesIt(t *testing.T) {
 
 func TestPositionsAreTheSameHoweverTheFileIsSaved(t *testing.T) {
 	text := minimal + "device_defaults: {name: \"é😀\", num_gpu_cores: many}\n"
-	crlf := byteOrderMark + strings.ReplaceAll(text, "\n", "\r\n")
+	crlf := bom.Mark + strings.ReplaceAll(text, "\n", "\r\n")
 	for form, data := range map[string][]byte{
 		"LF": []byte(text), "CR": []byte(strings.ReplaceAll(text, "\n", "\r")), "BOM and CRLF": []byte(crlf),
 		"UTF-16LE": UTF16LE.Bytes(crlf), "UTF-16BE": UTF16BE.Bytes(crlf),

@@ -3,6 +3,8 @@ package profile
 import (
 	"reflect"
 	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // decodeAfter returns a decoder of doc that gives the library only the entries
@@ -28,7 +30,7 @@ func (b *Board) decodeAfter(doc *Document) func([]byte, *Profile) error {
 // divisible reports whether the document's entries can be decoded apart. What
 // the library makes of a byte order mark within the text depends on its offset.
 func (d *Document) divisible() bool {
-	return d.Loads() && d.Rest == nil && !strings.Contains(d.Text[firstOffset(d.Text):], byteOrderMark)
+	return d.Loads() && d.Rest == nil && !strings.Contains(bom.Trim(d.Text), bom.Mark)
 }
 
 // passage is a value with all the lines up to the next one's key.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
@@ -62,7 +63,7 @@ func (n *Node) colon() (int, error) {
 // node and line up with its key or dash, or else where that is.
 func (n *Node) headComment() int {
 	text, start, margin := n.doc.Text, n.lead, strings.Repeat(" ", n.column())
-	for line := lineStart(text, start); n.opensLine() && line > firstOffset(text); {
+	for line := lineStart(text, start); n.opensLine() && line > bom.Len(text); {
 		above := lineStart(text, len(strings.TrimSuffix(strings.TrimSuffix(text[:line], "\n"), "\r")))
 		// Comments that open the file are about the file.
 		if !strings.HasPrefix(text[above:], margin+"#") || n.lead == n.doc.Root.start {

@@ -10,10 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // Encoding is how a file stores its text.
 type Encoding uint8
@@ -81,7 +80,7 @@ type lineIndex struct {
 }
 
 func newLineIndex(text string) lineIndex {
-	index := lineIndex{text: text, starts: []int{firstOffset(text)}}
+	index := lineIndex{text: text, starts: []int{bom.Len(text)}}
 	runes := 0
 	for i := range len(text) {
 		if i%runeBlock == 0 {
@@ -104,8 +103,6 @@ func Locator(name, text string) func(start, end int) finding.Span {
 	return (&Document{Name: name, Text: text, lines: newLineIndex(text)}).Span
 }
 
-func firstOffset(text string) int { return len(text) - len(strings.TrimPrefix(text, byteOrderMark)) }
-
 func (x lineIndex) position(offset int) finding.Position {
 	offset = min(max(offset, x.starts[0]), len(x.text))
 	line, _ := slices.BinarySearch(x.starts, offset+1)
@@ -124,7 +121,7 @@ func (x lineIndex) runesBefore(offset int) int {
 
 // lineStart returns the offset of the line that holds offset.
 func lineStart(text string, offset int) int {
-	return max(strings.LastIndexAny(text[:offset], "\r\n")+1, min(offset, firstOffset(text)))
+	return max(strings.LastIndexAny(text[:offset], "\r\n")+1, min(offset, bom.Len(text)))
 }
 
 // skipTrivia returns the offset of the next byte that is neither white space

@@ -14,6 +14,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // Workspace is everything that decides what the page shows.
@@ -56,7 +57,7 @@ func ReadDocument(source profile.Source) (Document, error) {
 // Bytes returns the file. Text that has lost its byte order mark is written as
 // UTF-8, since nothing would know it for UTF-16.
 func (d Document) Bytes() []byte {
-	if !strings.HasPrefix(d.Text, "\uFEFF") {
+	if bom.Len(d.Text) == 0 {
 		return []byte(d.Text)
 	}
 	return d.Encoding.Bytes(d.Text)
@@ -64,7 +65,7 @@ func (d Document) Bytes() []byte {
 
 // Blank reports whether the document has nothing but white space, which
 // counts as having no such document.
-func (d Document) Blank() bool { return strings.TrimLeft(d.Text, "\uFEFF \t\r\n") == "" }
+func (d Document) Blank() bool { return strings.TrimLeft(bom.Strip(d.Text), " \t\r\n") == "" }
 
 // Kinds lists the kinds of document that a workspace holds.
 func Kinds() []profile.Kind {

@@ -12,6 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
 	"github.com/boardsmith-dev/boardsmith/engine/equivalence"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -149,7 +150,7 @@ func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source)
 // memTotalLine returns that line of /proc/meminfo, which may have a prompt above it, or "".
 func memTotalLine(text string) string {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimLeft(line, "\uFEFF \t"); strings.HasPrefix(line, "MemTotal:") {
+		if line = strings.TrimSpace(bom.Strip(line)); strings.HasPrefix(line, "MemTotal:") {
 			return strings.Join(strings.Fields(line), " ")
 		}
 	}
@@ -158,7 +159,7 @@ func memTotalLine(text string) string {
 
 // describesHost reports whether text is a fingerprint or a gate record.
 func describesHost(text string) bool {
-	return strings.HasPrefix(strings.TrimLeft(text, "\uFEFF \t\r\n"), "{") && slices.ContainsFunc(
+	return strings.HasPrefix(strings.TrimSpace(bom.Strip(text)), "{") && slices.ContainsFunc(
 		[]string{`"sm_clock_max_mhz"`, `"driver_major"`, `"hardware"`}, func(key string) bool { return strings.Contains(text, key) })
 }
 

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 const (
-	byteOrderMark = "\uFEFF"
 	// landmarkBytes is how far apart a View notes its places, so that
 	// converting one costs little even in a document of a single line.
 	landmarkBytes = 256
@@ -32,7 +33,7 @@ type place struct{ offset, viewOffset, position int }
 // NewView returns the view of a document's exact text.
 func NewView(exact string) *View {
 	v := &View{exact: exact}
-	at := place{offset: len(exact) - len(strings.TrimPrefix(exact, byteOrderMark))}
+	at := place{offset: bom.Len(exact)}
 	v.Text = exact[at.offset:]
 	if !utf8.ValidString(v.Text) {
 		v.Text = string([]rune(v.Text))
@@ -86,7 +87,7 @@ func (v *View) Offset(position int) int {
 // Edited returns the view of the document after the editor's text has become
 // text. What was not touched keeps its bytes, and new lines end as most do.
 func (v *View) Edited(text string) *View {
-	if v.Text == v.exact && !strings.HasPrefix(text, byteOrderMark) {
+	if v.Text == v.exact && bom.Len(text) == 0 {
 		return NewView(text)
 	}
 	shortest, head, tail := min(len(text), len(v.Text)), 0, 0
@@ -108,8 +109,8 @@ func (v *View) Edited(text string) *View {
 	}
 	// The edit has joined two things into one, such as a lone CR and an LF.
 	mark := v.exact[:v.landmarks[0].offset]
-	if strings.HasPrefix(text, byteOrderMark) {
-		mark = byteOrderMark
+	if bom.Len(text) > 0 {
+		mark = bom.Mark
 	}
 	return NewView(mark + strings.ReplaceAll(text, "\n", ending))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/equivalence"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 
@@ -62,7 +63,7 @@ func setMemoryFromFile(sys System, fingerprint *equivalence.Fingerprint, path st
 	if err != nil {
 		return err
 	}
-	if text = strings.TrimPrefix(text, "\uFEFF"); strings.TrimSpace(text) == "" {
+	if text = bom.Trim(text); strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is empty", source.Name)
 	}
 	return fingerprint.SetMemory(text)

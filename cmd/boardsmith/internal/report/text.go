@@ -12,6 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
 // Select Graphic Rendition codes.
@@ -75,7 +76,7 @@ func (r *Report) snippet(span finding.Span, gutter int, underline, color string)
 	}
 	before, after := text[max(start-reach, 0):start], text[start:min(start+reach, len(text))]
 	if i := strings.LastIndexAny(before, "\r\n"); i >= 0 || start <= reach {
-		before = strings.TrimPrefix(before[i+1:], "\uFEFF")
+		before = bom.Trim(before[i+1:])
 	} else {
 		before = "…" + strings.ToValidUTF8(before, "")
 	}
