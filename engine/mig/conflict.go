@@ -37,7 +37,8 @@ type Conflict struct {
 
 func (t *Table) explain(used Layout, requests []Request) *Conflict {
 	c := &Conflict{Requests: t.smallestConflict(used, requests), Blockers: slices.Clone(used), Limit: LimitPlacement}
-	// A row's own limit is the plainest reason, so its instances go last.
+	// Drop each blocker without which the requests still do not fit. Where a row is at its
+	// own limit, try that row's instances last, since they are the clearest reason.
 	own := c.Requests[0]
 	atLimit := len(c.Requests) == 1 && used.Count(own.Row)+own.Count > own.Row.Instances
 	for _, sameRow := range []bool{false, true} {

@@ -89,7 +89,8 @@ func (t *Table) Apply(block *profile.MIG) Declared {
 		for i, gi := range block.Instances {
 			e := Entry{Path: item("", d.Key, i), Name: gi.Profile, ProfileID: gi.ProfileID, Start: gi.PlacementStart, id: &gi.ID}
 			for j, ci := range gi.ComputeInstances {
-				e.Computes = append(e.Computes, Entry{Path: item(e.Path, ".compute_instances", j), Name: ci.Profile, ProfileID: ci.ProfileID, id: &ci.ID})
+				path := item(e.Path, ".compute_instances", j)
+				e.Computes = append(e.Computes, Entry{Path: path, Name: ci.Profile, ProfileID: ci.ProfileID, id: &ci.ID})
 			}
 			t.declare(&d, e, gi.ComputeInstances == nil)
 		}
@@ -98,7 +99,8 @@ func (t *Table) Apply(block *profile.MIG) Declared {
 	for i, gi := range block.GPUInstances {
 		e := Entry{Path: item("", d.Key, i), Name: gi.Profile, ProfileID: gi.ProfileID, Request: Request{Count: gi.Count}}
 		for j, ci := range gi.ComputeInstances {
-			e.Computes = append(e.Computes, Entry{Path: item(e.Path, ".compute_instances", j), Name: ci.Profile, ProfileID: ci.ProfileID, Request: Request{Count: ci.Count}})
+			path := item(e.Path, ".compute_instances", j)
+			e.Computes = append(e.Computes, Entry{Path: path, Name: ci.Profile, ProfileID: ci.ProfileID, Request: Request{Count: ci.Count}})
 		}
 		t.declare(&d, e, len(gi.ComputeInstances) == 0)
 	}
@@ -153,7 +155,7 @@ func (t *Table) place(layout Layout, e *Entry, index int) Layout {
 		if e.id != nil {
 			instance.ID = *e.id
 		}
-		if instance.Placement, e.Skipped = t.spot(layout, e, instance.ID); e.Skipped != "" {
+		if instance.Placement, e.Skipped = t.findPlacement(layout, e, instance.ID); e.Skipped != "" {
 			break
 		}
 		layout = append(layout, instance)
@@ -161,7 +163,8 @@ func (t *Table) place(layout Layout, e *Entry, index int) Layout {
 	return layout
 }
 
-func (t *Table) spot(layout Layout, e *Entry, id uint32) (p profile.Placement, skipped Reason) {
+// findPlacement returns where an entry's next instance goes, or why it is skipped.
+func (t *Table) findPlacement(layout Layout, e *Entry, id uint32) (p profile.Placement, skipped Reason) {
 	if e.Row == nil {
 		return p, Unknown
 	}

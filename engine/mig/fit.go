@@ -75,8 +75,8 @@ func (t *Table) Allows(used Layout, row *Row) bool {
 	return used.Count(row) < row.Instances && used.Slices()+row.Slices <= t.Slices
 }
 
-// merge returns one request for each row. Counts are cut to the first that can
-// never fit, which keeps every verdict and every smallest conflict.
+// merge returns one request for each row. It caps each count at one more than any
+// GPU holds, which changes neither the verdict nor the smallest conflict.
 func merge(requests []Request) (merged []Request) {
 	for _, request := range requests {
 		if request.Count > 0 {

@@ -18,7 +18,7 @@ func maskOf(p profile.Placement) mask { return (1<<p.Size - 1) << p.Start }
 func (m mask) units() int { return bits.OnesCount8(uint8(m)) }
 
 // maskSet is a set of masks: every way in which some instances can cover the
-// grid. Working on all of them at once is what spares the solver from trying
+// grid. The solver works on the whole set at once, and so need not try each of
 // the millions of arrangements that a table can have.
 type maskSet [4]uint64
 
@@ -54,9 +54,9 @@ func (s maskSet) without(o maskSet) maskSet {
 	return maskSet{s[0] &^ o[0], s[1] &^ o[1], s[2] &^ o[2], s[3] &^ o[3]}
 }
 
-// with adds the units of m to every member, none of which may have any of
-// them. That makes the union a sum, and so a shift of the whole set, with no
-// carry between words.
+// with adds the units of m to every member. No member may have any of them yet,
+// so each member's value grows by exactly m, which shifts the whole set by m bits.
+// For the same reason no bit is carried from one word to the next.
 func (s maskSet) with(m mask) (shifted maskSet) {
 	for word := int(m / 64); word < len(s); word++ {
 		shifted[word] = s[word-int(m/64)] << (m % 64)

@@ -89,8 +89,8 @@ func (s *search) pushAll() bool {
 func (s *search) arrange(goals maskSet, yield func(Layout) bool) bool {
 	layout := make(Layout, len(s.chosen))
 	// Working backwards through covers, every step leads to a solution.
-	var unwind func(n int, taken mask) bool
-	unwind = func(n int, taken mask) bool {
+	var backtrack func(n int, taken mask) bool
+	backtrack = func(n int, taken mask) bool {
 		if n == 0 {
 			return yield(layout.ByStart())
 		}
@@ -101,7 +101,7 @@ func (s *search) arrange(goals maskSet, yield func(Layout) bool) bool {
 				continue
 			}
 			if m := maskOf(p); taken&m == m && s.covers[n-1].has(taken&^m) {
-				if layout[n-1] = (Instance{Row: row, Placement: p}); !unwind(n-1, taken&^m) {
+				if layout[n-1] = (Instance{Row: row, Placement: p}); !backtrack(n-1, taken&^m) {
 					return false
 				}
 			}
@@ -109,7 +109,7 @@ func (s *search) arrange(goals maskSet, yield func(Layout) bool) bool {
 		return true
 	}
 	for goal := range goals.all() {
-		if !unwind(len(layout), goal) {
+		if !backtrack(len(layout), goal) {
 			return false
 		}
 	}

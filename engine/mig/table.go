@@ -102,7 +102,9 @@ func computeTable(parent *Row, specs []profile.ComputeRow) *Table {
 		}
 		row := &Row{
 			Name: parent.Name, Index: i, Enum: enum, ID: enum, Slices: spec.NVMLProfile.Slices(), Instances: spec.Instances,
-			Resources: Resources{parent.MemoryMiB, spec.Multiprocessors, spec.SharedCopyEngines, spec.Decoders, spec.Encoders, spec.JPEG, spec.OFA},
+			Resources: Resources{
+				parent.MemoryMiB, spec.Multiprocessors, spec.SharedCopyEngines, spec.Decoders, spec.Encoders, spec.JPEG, spec.OFA,
+			},
 		}
 		if row.Slices != parent.Slices {
 			row.Name = fmt.Sprintf("%dc.%s", row.Slices, parent.Name)

@@ -56,6 +56,9 @@ func TestNVIDIAsOwnConfigsAreJudged(t *testing.T) {
 		h100 := parted.Judge(configs, mokkaGPUs(t, "h100"))
 		for i, a100 := range parted.Judge(configs, mokkaGPUs(t, "a100")) {
 			got[file+" "+a100.Name] = [2]parted.Verdict{a100.Verdict, h100[i].Verdict}
+			if problems := slices.Concat(a100.Problems, h100[i].Problems); len(problems) > 0 {
+				t.Errorf("%s %s: %v", file, a100.Name, problems)
+			}
 		}
 	}
 	for name := range want {

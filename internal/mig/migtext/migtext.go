@@ -16,9 +16,8 @@ import (
 // row needs one line.
 func Lanes(placements []profile.Placement) (lanes [][]profile.Placement) {
 	for _, p := range placements {
-		at := slices.IndexFunc(lanes, func(lane []profile.Placement) bool {
-			return !slices.ContainsFunc(lane, func(q profile.Placement) bool { return p.Start < q.Start+q.Size && q.Start < p.Start+p.Size })
-		})
+		overlaps := func(q profile.Placement) bool { return p.Start < q.Start+q.Size && q.Start < p.Start+p.Size }
+		at := slices.IndexFunc(lanes, func(lane []profile.Placement) bool { return !slices.ContainsFunc(lane, overlaps) })
 		if at < 0 {
 			at, lanes = len(lanes), append(lanes, nil)
 		}
@@ -94,8 +93,8 @@ func Commands(gpu int, layout mig.Layout) (commands []string) {
 	return commands
 }
 
-// specifier returns a row's name if both a shell and nvidia-smi take that as it
-// stands, and otherwise its id. Quotes would not do: they cannot protect a
+// specifier returns a row's name if both a shell and nvidia-smi accept it as it
+// is, and otherwise its id. Quotes would not do: they cannot protect a
 // comma or a leading dash from nvidia-smi.
 func specifier(row *mig.Row) string {
 	if _, sized := NamedSlices(row.Name); sized && row.String() == row.Name {

@@ -6,12 +6,26 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
 
+// ComputedName returns what mig-parted and Kubernetes call a device of so many compute
+// slices in a row, on a GPU with so much memory. If that is 0, it goes by the row's name.
+func ComputedName(row *mig.Row, computeSlices int, gpuMemoryBytes uint64) string {
+	switch {
+	case gpuMemoryBytes > 0:
+		instance := migsize.Instance{Profile: row.Enum, Slices: row.Slices, ComputeSlices: computeSlices, MemoryMiB: row.MemoryMiB}
+		return instance.Name(gpuMemoryBytes)
+	case computeSlices != row.Slices:
+		return strconv.Itoa(computeSlices) + "c." + row.Name
+	}
+	return row.Name
+}
+
 // Suggest returns the name that was most likely meant by one that the table
-// lacks, or "". The usual slip is another board's name, so the nearest width,
-// suffix and size beat a name that is merely spelled alike.
+// lacks, or "". The usual mistake is another board's name, so it prefers the
+// nearest width, suffix and size to a name that is merely spelled alike.
 func Suggest(t *mig.Table, name string) string {
 	if t == nil {
 		return ""
@@ -39,8 +53,8 @@ func Suggest(t *mig.Table, name string) string {
 	return best.Name
 }
 
-// distance ranks a row as a stand-in for the name: by width, then suffix, where
-// none beats a wrong one, then memory.
+// distance says how far a row is from the name: in width, then in suffix, then in
+// memory. A row without a suffix is nearer than one with another suffix.
 func (want nameParts) distance(row *mig.Row) []int {
 	has, _ := parseName(strings.ToLower(row.Name))
 	gap := func(a, b int) int { return max(a-b, b-a) }

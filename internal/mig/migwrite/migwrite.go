@@ -17,11 +17,11 @@ func Records(t *mig.Table, layout mig.Layout, byID bool) []profile.GPUInstance {
 	records := make([]profile.GPUInstance, len(layout))
 	for i, gi := range layout {
 		record := profile.GPUInstance{ID: gi.ID, PlacementStart: new(int(gi.Start)), ComputeInstances: []profile.ComputeInstance{}}
-		record.Profile, record.ProfileID = spell(t, gi.Row, byID)
+		record.Profile, record.ProfileID = reference(t, gi.Row, byID)
 		// A record cannot place a compute instance, but their order can.
 		for _, ci := range gi.Computes.ByStart() {
 			inner := profile.ComputeInstance{ID: ci.ID}
-			inner.Profile, inner.ProfileID = spellCompute(gi.Row, ci.Row, byID)
+			inner.Profile, inner.ProfileID = computeReference(gi.Row, ci.Row, byID)
 			record.ComputeInstances = append(record.ComputeInstances, inner)
 		}
 		if !byID && gi.Unsplit() && gi.Computes[0].ID == 0 {
@@ -43,7 +43,7 @@ func Counts(t *mig.Table, layout mig.Layout) ([]profile.CountedGPUInstance, bool
 			continue
 		}
 		entry := profile.CountedGPUInstance{Count: 1}
-		entry.Profile, entry.ProfileID = spell(t, gi.Row, false)
+		entry.Profile, entry.ProfileID = reference(t, gi.Row, false)
 		if !gi.Unsplit() {
 			entry.ComputeInstances = countedComputes(gi)
 		}
@@ -60,7 +60,7 @@ func countedComputes(i mig.Instance) (entries []profile.CountedComputeInstance) 
 	for k, row := range rows {
 		if k == 0 || rows[k-1] != row {
 			var entry profile.CountedComputeInstance
-			entry.Profile, entry.ProfileID = spellCompute(i.Row, row, false)
+			entry.Profile, entry.ProfileID = computeReference(i.Row, row, false)
 			entries = append(entries, entry)
 		}
 		entries[len(entries)-1].Count++
@@ -72,14 +72,16 @@ func sameSplit(a, b mig.Instance) bool {
 	return slices.Equal(a.Computes.ByStart().Rows(), b.Computes.ByStart().Rows())
 }
 
-func spell(t *mig.Table, row *mig.Row, byID bool) (name string, id *int) {
+// reference returns how a layout refers to a row: by its name or by its id.
+func reference(t *mig.Table, row *mig.Row, byID bool) (name string, id *int) {
 	if found, _ := t.Lookup(row.Name); found == row && !byID {
 		return row.Name, nil
 	}
 	return "", new(row.ID)
 }
 
-func spellCompute(r *mig.Row, compute *mig.Row, byID bool) (name string, id *int) {
+// computeReference is reference for one of a row's compute instances.
+func computeReference(r *mig.Row, compute *mig.Row, byID bool) (name string, id *int) {
 	if name = fmt.Sprintf("%dc", compute.Slices); r.Compute(name) == compute && !byID {
 		return name, nil
 	}
@@ -89,15 +91,16 @@ func spellCompute(r *mig.Row, compute *mig.Row, byID bool) (name string, id *int
 // ComputeRow returns a kind of compute instance for the row, sharing its engines.
 func ComputeRow(r *mig.Row, slices, multiprocessors int) profile.ComputeRow {
 	return profile.ComputeRow{
-		NVMLProfile: profile.ComputeInstanceProfile(fmt.Sprintf("%d_SLICE", slices)), Instances: r.Slices / slices, Multiprocessors: multiprocessors,
+		NVMLProfile: profile.ComputeInstanceProfile(fmt.Sprintf("%d_SLICE", slices)),
+		Instances:   r.Slices / slices, Multiprocessors: multiprocessors,
 		SharedCopyEngines: r.CopyEngines, Decoders: r.Decoders, Encoders: r.Encoders, JPEG: r.JPEG, OFA: r.OFA,
 	}
 }
 
 // UsualComputeRows returns the compute instances that real boards offer in a
-// row like this one: 1 to 4 slices, bar 3 within 4, and the full width. Spare
-// multiprocessors go only to the full width, so a narrower one gets as many for
-// each slice as the table's leanest row has.
+// row like this one: 1 to 4 slices (but not 3 within 4) and the full width. Only
+// the full width gets the spare multiprocessors, so a narrower one gets the lowest
+// number for each slice that any row of the table has.
 func UsualComputeRows(t *mig.Table, row *mig.Row) (computes []profile.ComputeRow) {
 	perSlice := row.Multiprocessors / row.Slices
 	for _, other := range t.Rows {

@@ -2,13 +2,14 @@ package parted
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -29,16 +30,24 @@ const (
 	Unsupported Verdict = "unsupported"
 	// Undecided: it has a device-filter, and the board has no device id to match.
 	Undecided Verdict = "undecided"
+	// Overlap: two of its entries set up one GPU in different ways.
+	Overlap Verdict = "overlap"
+	// Repeated: its name, or a key inside it, is written again, and only the last is read.
+	Repeated Verdict = "repeated"
 )
 
 // Judgement is the verdict on one config.
 type Judgement struct {
 	Config
-	// Verdict is that of the first outcome that fails, if any does.
+	// Verdict is that of the first outcome that fails, or else of the first problem.
 	Verdict  Verdict
 	Outcomes []Outcome
-	// Unselected are the GPUs that no entry is for.
+	// Problems are the config's repeated keys and overlapping entries.
+	Problems []Problem
+	// Unselected are the board's GPUs that no entry is for.
 	Unselected []int
+	// Assumed are the GPUs that entries name and the board lacks. They are judged as copies of its last GPU.
+	Assumed []int
 }
 
 // Outcome is what one entry of a config does to GPUs that are alike.
@@ -47,142 +56,23 @@ type Outcome struct {
 	GPUs    []int
 	Verdict Verdict
 	Message string
+	// Warning says why hardware may refuse a plan that fits, or is "".
+	Warning string
 	Plan    mig.Plan
 	Unknown []Unknown
+}
+
+// Problem is a part of a config that mig-parted accepts, but that another part undoes.
+type Problem struct {
+	Line    int     `json:"line"`
+	Verdict Verdict `json:"verdict"`
+	Message string  `json:"message"`
 }
 
 // Unknown is a profile that the board lacks, and the nearest that it has, if any.
 type Unknown struct {
 	Name       string `json:"name"`
 	Suggestion string `json:"suggestion,omitempty"`
-}
-
-// BoardOf returns the PCI ids that a GPU reports.
-func BoardOf(gpu *profile.GPU) Board {
-	if gpu.PCI == nil {
-		// Without a pci block, a GPU passes for Mokka's default A100.
-		return Board{0x20B010DE, 0x134F10DE}
-	}
-	return Board{gpu.PCI.DeviceID, gpu.PCI.SubsystemID}
-}
-
-// Judge says what each config would do to a node's GPUs. mig-parted tries
-// every order of creation, so a set of devices fits if any order does.
-func Judge(configs []Config, gpus []profile.GPU) []Judgement {
-	n := node{gpus: gpus, outcomes: map[question]Outcome{}}
-	for i := range gpus {
-		table := mig.NewTable(gpus[i].MIG)
-		if at := slices.IndexFunc(n.tables, func(t *mig.Table) bool { return reflect.DeepEqual(t, table) }); at >= 0 {
-			table = n.tables[at]
-		}
-		n.tables = append(n.tables, table)
-	}
-	judgements := make([]Judgement, len(configs))
-	for i, config := range configs {
-		judgements[i] = n.judgeConfig(config)
-	}
-	return judgements
-}
-
-// node is the GPUs that configs are judged against.
-type node struct {
-	gpus []profile.GPU
-	// tables holds each GPU's table, the same one for GPUs that are alike.
-	tables []*mig.Table
-	// outcomes spares the solver an entry that aliases or like GPUs repeat.
-	outcomes map[question]Outcome
-}
-
-type question struct {
-	table *mig.Table
-	entry string
-}
-
-func (n node) judgeConfig(config Config) Judgement {
-	j := Judgement{Config: config, Verdict: NotApplicable}
-	selected, undecided := make([]bool, len(n.gpus)), false
-	for s := range config.Specs {
-		spec := &config.Specs[s]
-		entry := fmt.Sprintf("%t %#v", spec.Enabled, spec.Devices)
-		for i := range n.gpus {
-			switch board := BoardOf(&n.gpus[i]); {
-			case !spec.All && !slices.Contains(spec.GPUs, i):
-			case spec.admits(board):
-				selected[i] = true
-				j.add(i, n.outcome(spec, question{n.tables[i], entry}))
-			case board.DeviceID == 0:
-				undecided = true
-			}
-		}
-	}
-	if undecided && (j.Verdict == NotApplicable || j.Verdict == Fits) {
-		j.Verdict = Undecided
-	}
-	for i := range n.gpus {
-		if !selected[i] {
-			j.Unselected = append(j.Unselected, i)
-		}
-	}
-	return j
-}
-
-func (n node) outcome(spec *Spec, q question) Outcome {
-	o, known := n.outcomes[q]
-	if !known {
-		o = judge(spec, q.table)
-		n.outcomes[q] = o
-	}
-	o.Spec = spec
-	return o
-}
-
-func (j *Judgement) add(gpu int, outcome Outcome) {
-	if j.Verdict == NotApplicable || j.Verdict == Fits {
-		j.Verdict = outcome.Verdict
-	}
-	if n := len(j.Outcomes); n == 0 || j.Outcomes[n-1].Spec != outcome.Spec || j.Outcomes[n-1].Message != outcome.Message {
-		j.Outcomes = append(j.Outcomes, outcome)
-	}
-	last := &j.Outcomes[len(j.Outcomes)-1]
-	last.GPUs = append(last.GPUs, gpu)
-}
-
-func judge(spec *Spec, table *mig.Table) Outcome {
-	o := Outcome{Verdict: Fits, Message: "MIG off"}
-	if !spec.Enabled {
-		return o
-	}
-	if table == nil {
-		o.Verdict, o.Message = Unsupported, "the board has no MIG table"
-		return o
-	}
-	var devices []mig.Devices
-	var lacks []string
-	for _, device := range spec.Devices {
-		gpu, compute := Resolve(table, device.Name)
-		if gpu != nil {
-			devices = append(devices, mig.Devices{GPU: gpu, Compute: compute, Count: device.Count})
-		} else if device.Count > 0 {
-			unknown := Unknown{device.Name, migtext.Suggest(table, device.Name)}
-			o.Unknown, lacks = append(o.Unknown, unknown), append(lacks, unknown.String())
-		}
-	}
-	if len(lacks) > 0 {
-		o.Verdict, o.Message = UnknownProfile, "the board has no "+strings.Join(lacks, ", no ")
-		return o
-	}
-	var conflict *mig.Conflict
-	switch o.Plan, conflict = table.FitDevices(nil, devices); {
-	case conflict != nil:
-		o.Verdict, o.Message = DoesNotFit, conflict.String()
-	case len(o.Plan.Instances) == 0:
-		o.Message = "MIG on, with no instances"
-	case o.Plan.FirstFit:
-		o.Message = wording.All(mig.Tally(o.Plan.Instances.Rows()))
-	default:
-		o.Message = o.Plan.Instances.String() + ", though only with explicit placements, which mig-parted leaves to the driver"
-	}
-	return o
 }
 
 // String returns the name with its suggestion.
@@ -193,18 +83,138 @@ func (u Unknown) String() string {
 	return fmt.Sprintf("%s (nearest: %s)", wording.Label(u.Name), wording.Label(u.Suggestion))
 }
 
-// Resolve finds a MIG device by name as NVIDIA's tools do. Unlike Mokka, they
-// take "3c.3g.20gb" for "3g.20gb". The compute row is nil for a row that has no
-// default compute instance.
-func Resolve(table *mig.Table, name string) (gpu, compute *mig.Row) {
-	if gpu, compute = table.Lookup(name); gpu != nil {
-		return gpu, compute
+// Judge says what each config would do to a node's GPUs, of which there is at least
+// one. mig-parted tries every order of creation, so a set of devices fits if any order does.
+func Judge(configs []Config, gpus []profile.GPU) []Judgement {
+	n := node{outcomes: map[outcomeKey]Outcome{}}
+	for i := range gpus {
+		kind := newGPUKind(&gpus[i])
+		if at := slices.IndexFunc(n.kinds, func(other *gpuKind) bool { return reflect.DeepEqual(other, kind) }); at >= 0 {
+			kind = n.kinds[at]
+		}
+		n.indices, n.boards, n.kinds = append(n.indices, i), append(n.boards, BoardOf(&gpus[i])), append(n.kinds, kind)
 	}
-	at := slices.IndexFunc(table.Rows, func(row *mig.Row) bool {
-		return name == row.Name || name == fmt.Sprintf("%dc.%s", row.Slices, row.Name)
-	})
-	if at < 0 {
-		return nil, nil
+	judgements := make([]Judgement, len(configs))
+	for i, config := range configs {
+		judgements[i] = n.judgeConfig(config)
 	}
-	return table.Rows[at], table.Rows[at].Computes.Whole()
+	return judgements
+}
+
+// node is the GPUs that configs are judged against. Its slices have an element for each.
+type node struct {
+	indices []int
+	boards  []Board
+	// kinds holds the same pointer for GPUs that are alike.
+	kinds []*gpuKind
+	// outcomes caches the solver's answers, since aliases and like GPUs repeat an entry.
+	outcomes map[outcomeKey]Outcome
+}
+
+type outcomeKey struct {
+	kind     *gpuKind
+	settings string
+}
+
+func (n node) judgeConfig(config Config) Judgement {
+	j := Judgement{Config: config, Verdict: NotApplicable, Problems: slices.Clone(config.Repeats)}
+	gpus, undecided := n.indices, false
+	if j.Assumed = n.missingGPUs(config); len(j.Assumed) > 0 {
+		gpus = slices.Concat(gpus, j.Assumed)
+	}
+	latest := map[int]*Spec{}
+	for s := range config.Specs {
+		spec := &config.Specs[s]
+		settings := spec.settings()
+		overlaps := map[*Spec][]int{}
+		for _, gpu := range gpus {
+			model := min(gpu, len(n.indices)-1)
+			switch {
+			case !spec.selects(gpu):
+			case spec.admits(n.boards[model]):
+				j.add(gpu, n.outcome(spec, outcomeKey{n.kinds[model], settings}))
+				if earlier := latest[gpu]; earlier != nil {
+					overlaps[earlier] = append(overlaps[earlier], gpu)
+				}
+				latest[gpu] = spec
+			case n.boards[model].DeviceID == 0:
+				undecided = true
+			}
+		}
+		j.addOverlaps(spec, overlaps)
+	}
+	for _, problem := range j.Problems {
+		j.fail(problem.Verdict)
+	}
+	if undecided {
+		j.fail(Undecided)
+	}
+	j.Unselected = slices.DeleteFunc(slices.Clone(n.indices), func(gpu int) bool { return latest[gpu] != nil })
+	j.Assumed = slices.DeleteFunc(j.Assumed, func(gpu int) bool { return latest[gpu] == nil })
+	return j
+}
+
+// missingGPUs returns the indices that a config names and the board lacks, in order.
+func (n node) missingGPUs(config Config) (missing []int) {
+	for _, spec := range config.Specs {
+		missing = append(missing, spec.GPUs...)
+	}
+	slices.Sort(missing)
+	return slices.DeleteFunc(slices.Compact(missing), func(gpu int) bool { return gpu < len(n.indices) })
+}
+
+func (n node) outcome(spec *Spec, key outcomeKey) Outcome {
+	o, cached := n.outcomes[key]
+	if !cached {
+		o = key.kind.judge(spec)
+		n.outcomes[key] = o
+	}
+	o.Spec = spec
+	return o
+}
+
+// fail sets the verdict, unless the config has already failed for another reason.
+func (j *Judgement) fail(verdict Verdict) {
+	if j.Verdict == NotApplicable || j.Verdict == Fits {
+		j.Verdict = verdict
+	}
+}
+
+// add records an entry's outcome for a GPU, together with the previous GPU's if it is the same.
+func (j *Judgement) add(gpu int, outcome Outcome) {
+	if j.Verdict == NotApplicable || j.Verdict == Fits {
+		j.Verdict = outcome.Verdict
+	}
+	if n := len(j.Outcomes); n == 0 || !j.Outcomes[n-1].same(outcome) {
+		j.Outcomes = append(j.Outcomes, outcome)
+	}
+	last := &j.Outcomes[len(j.Outcomes)-1]
+	last.GPUs = append(last.GPUs, gpu)
+}
+
+func (o Outcome) same(other Outcome) bool {
+	return o.Spec == other.Spec && o.Message == other.Message && o.Warning == other.Warning
+}
+
+// addOverlaps reports the earlier entries that an entry undoes, each given with the GPUs that both select.
+// mig-parted applies every entry in turn, and its assert command then wants all of them to hold.
+func (j *Judgement) addOverlaps(spec *Spec, overlaps map[*Spec][]int) {
+	byFirstGPU := func(a, b *Spec) int { return overlaps[a][0] - overlaps[b][0] }
+	for _, earlier := range slices.SortedFunc(maps.Keys(overlaps), byFirstGPU) {
+		if earlier.settings() == spec.settings() {
+			continue
+		}
+		message := fmt.Sprintf("this entry overlaps the one on line %d and undoes it on %s; give each GPU one entry",
+			earlier.Line, GPUList(overlaps[earlier]))
+		j.Problems = append(j.Problems, Problem{spec.Line, Overlap, message})
+	}
+}
+
+// GPUList returns indices as in "GPU 0,1,2".
+func GPUList(indices []int) string {
+	words := make([]string, len(indices))
+	for i, index := range indices {
+		words[i] = strconv.Itoa(index)
+	}
+	return "GPU " + strings.Join(words, ",")
 }

@@ -1,4 +1,3 @@
-// Package parted reads, judges and writes the configs of NVIDIA's mig-parted.
 package parted
 
 import (
@@ -14,41 +13,15 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
 
-// Config is one named entry of mig-configs.
-type Config struct {
-	Name string
-	// Line is where it starts in the file, even inside a ConfigMap.
-	Line  int
-	Specs []Spec
-}
-
-// Spec says what some of a node's GPUs should be like.
-type Spec struct {
-	Line int
-	// Filter holds the boards that it is for. An empty one admits all.
-	Filter []Board
-	// GPUs holds the indices that it is for, unless All is set.
-	GPUs    []int
-	All     bool
-	Enabled bool
-	Devices []Device
-}
-
-// Board is a PCI device id, with a subsystem id unless that is 0.
-type Board struct{ DeviceID, SubsystemID uint32 }
-
-// Device asks for a number of MIG devices.
-type Device struct {
-	Name  string
-	Count int
-}
-
 const (
 	configsKey = "mig-configs"
 	// maxDocuments bounds the work on a file, since each document may expand
 	// to the limit for one.
 	maxDocuments = 16
 	maxFaults    = 100
+	// maxIndex and maxCount bound a GPU's index and a count of devices, far above any real node's.
+	maxIndex = 255
+	maxCount = 1 << 30
 )
 
 // reader gathers the configs of one file, and its faults.
@@ -74,7 +47,8 @@ func Read(source profile.Source) ([]Config, error) {
 	r := &reader{file: source.Name}
 	r.stream(text, 0)
 	if len(r.faults) == 0 && len(r.configs) == 0 {
-		return nil, fmt.Errorf("%s: found no config under a %s key; name a mig-parted config, or a ConfigMap that holds one", source.Name, configsKey)
+		return nil, fmt.Errorf("%s: found no config under a %s key; name a mig-parted config, or a ConfigMap that holds one",
+			source.Name, configsKey)
 	}
 	if len(r.faults) > 0 {
 		return nil, errors.Join(r.faults...)
@@ -90,8 +64,7 @@ func (r *reader) fault(line int, format string, args ...any) {
 	}
 }
 
-// documents yields each YAML document of a stream, after the number of lines
-// that precede it.
+// documents yields the number of lines before each YAML document of a stream, and the document.
 func documents(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		start, end, above, lines := 0, 0, 0, 0
@@ -158,17 +131,54 @@ func (r *reader) top(n *profile.Node) {
 	if version := n.Nearest("version"); version.Value != "v1" {
 		r.fault(r.line(version), "a mig-parted config needs version: v1")
 	}
-	for _, named := range r.members(n.Nearest(configsKey), configsKey) {
-		config := Config{Name: named.Name, Line: r.line(named)}
-		if named.Type != profile.List || len(named.Children) == 0 {
-			r.fault(config.Line, "the config %s must be a list of one or more entries, each after a dash", wording.Quote(named.Name))
+	r.members(n.Nearest(configsKey), configsKey)
+	for _, block := range n.Children {
+		if block.Name != configsKey || block.Type != profile.Block {
 			continue
 		}
-		for _, entry := range named.Children {
-			config.Specs = append(config.Specs, r.spec(entry))
+		for _, named := range block.Children {
+			switch {
+			case repeated(block):
+				r.dropped(named, block)
+			case repeated(named):
+				r.dropped(named, named)
+			case block.ShadowedBy == nil && named.ShadowedBy == nil:
+				r.config(named)
+			}
 		}
-		r.configs = append(r.configs, config)
 	}
+}
+
+// repeated reports whether a later key of the same name replaces a value.
+// A value that a merge key brought is there to be replaced.
+func repeated(n *profile.Node) bool { return n.ShadowedBy != nil && !n.Merged() }
+
+func (r *reader) repeat(n *profile.Node) Problem {
+	message := fmt.Sprintf("%s is repeated on line %d, and mig-parted reads only the last", wording.Quote(n.Name), r.line(n.ShadowedBy))
+	return Problem{r.line(n), Repeated, message}
+}
+
+// dropped adds a config that mig-parted never reads, because key is repeated.
+func (r *reader) dropped(named, key *profile.Node) {
+	r.configs = append(r.configs, Config{Name: named.Name, Line: r.line(named), Repeats: []Problem{r.repeat(key)}})
+}
+
+func (r *reader) config(named *profile.Node) {
+	config := Config{Name: named.Name, Line: r.line(named)}
+	if named.Type != profile.List || len(named.Children) == 0 {
+		r.fault(config.Line, "the config %s must be a list of one or more entries, each after a dash", wording.Quote(named.Name))
+		return
+	}
+	for _, entry := range named.Children {
+		config.Specs = append(config.Specs, r.spec(entry))
+	}
+	for n := range named.All() {
+		// One finding for a block is enough: an entry that has lost its dash repeats every key.
+		if at := slices.IndexFunc(n.Children, repeated); at >= 0 {
+			config.Repeats = append(config.Repeats, r.repeat(n.Children[at]))
+		}
+	}
+	r.configs = append(r.configs, config)
 }
 
 func (r *reader) spec(n *profile.Node) Spec {
@@ -183,7 +193,7 @@ func (r *reader) spec(n *profile.Node) Spec {
 		spec.All = true
 	case gpus.Type == profile.List:
 		for _, index := range gpus.Children {
-			spec.GPUs = append(spec.GPUs, r.number(index, "a GPU's index"))
+			spec.GPUs = append(spec.GPUs, r.number(index, "a GPU's index", maxIndex))
 		}
 	default:
 		r.fault(r.line(gpus), "an entry needs devices, set to all or to a list of indices such as [0, 1]")
@@ -198,17 +208,31 @@ func (r *reader) spec(n *profile.Node) Spec {
 	case devices != nil && len(devices.Children) > 0 && !spec.Enabled:
 		r.fault(r.line(devices), "mig-devices must be empty while mig-enabled is false")
 	case devices != nil:
-		for _, device := range r.members(devices, "mig-devices") {
-			spec.Devices = append(spec.Devices, Device{device.Name, r.number(device, "the count of "+wording.Quote(device.Name))})
-		}
+		spec.Devices = r.devices(devices)
 	}
 	return spec
 }
 
-func (r *reader) number(n *profile.Node, what string) int {
+// devices reads mig-devices. A fault here makes mig-parted refuse the file, whichever config is selected.
+func (r *reader) devices(n *profile.Node) (devices []Device) {
+	before := len(r.faults)
+	for _, device := range r.members(n, "mig-devices") {
+		name := wording.Quote(device.Name)
+		if _, ok := canonicalName(device.Name); !ok {
+			r.fault(r.line(device), "%s is not a profile name, so mig-parted refuses the whole file; %s", name, spellingAdvice(device.Name))
+		}
+		devices = append(devices, Device{device.Name, r.number(device, "the count of "+name, maxCount)})
+	}
+	if len(r.faults) == before && len(devices) > 0 && !slices.ContainsFunc(devices, func(d Device) bool { return d.Count > 0 }) {
+		r.fault(r.line(n), "every count is 0, so mig-parted refuses the whole file; write mig-devices: {} for no devices")
+	}
+	return devices
+}
+
+func (r *reader) number(n *profile.Node, what string, most int) int {
 	value, _ := n.Float()
-	if n.Type != profile.Integer || value < 0 || value > 1<<30 {
-		r.fault(r.line(n), "%s must be a whole number from 0 to %d, without quotes", what, 1<<30)
+	if n.Type != profile.Integer || value < 0 || value > float64(most) {
+		r.fault(r.line(n), "%s must be a whole number from 0 to %d, without quotes", what, most)
 		return 0
 	}
 	return int(value)
@@ -232,9 +256,4 @@ func (r *reader) filter(n *profile.Node) (boards []Board) {
 		boards = append(boards, Board{uint32(deviceID), uint32(subsystemID)})
 	}
 	return boards
-}
-
-// admits reports whether the spec's device-filter lets a board through.
-func (s *Spec) admits(board Board) bool {
-	return len(s.Filter) == 0 || slices.Contains(s.Filter, board) || slices.Contains(s.Filter, Board{DeviceID: board.DeviceID})
 }

@@ -5,12 +5,15 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 )
 
 // GPU is what one GPU should be like.
 type GPU struct {
 	Enabled bool
 	Layout  mig.Layout
+	// Memory is the GPU's, as [MemoryOf] gives it.
+	Memory uint64
 }
 
 // Write returns a mig-parted file with one config that sets up a node's GPUs,
@@ -20,7 +23,7 @@ func Write(name string, gpus []GPU) string {
 	for index, gpu := range gpus {
 		spec := Spec{Enabled: gpu.Enabled}
 		if gpu.Enabled {
-			spec.Devices = devicesOf(gpu.Layout)
+			spec.Devices = devicesOf(gpu)
 		}
 		at := slices.IndexFunc(specs, func(s Spec) bool { return s.Enabled == spec.Enabled && slices.Equal(s.Devices, spec.Devices) })
 		if at < 0 {
@@ -30,7 +33,10 @@ func Write(name string, gpus []GPU) string {
 	}
 	entries := make([]profile.Value, len(specs))
 	for i, spec := range specs {
-		fields := []profile.Field{{Name: "devices", Value: profile.ValueOf(spec.GPUs)}, {Name: "mig-enabled", Value: profile.ValueOf(spec.Enabled)}}
+		fields := []profile.Field{
+			{Name: "devices", Value: profile.ValueOf(spec.GPUs)},
+			{Name: "mig-enabled", Value: profile.ValueOf(spec.Enabled)},
+		}
 		if len(specs) == 1 {
 			fields[0].Value = profile.Text("all")
 		}
@@ -44,20 +50,25 @@ func Write(name string, gpus []GPU) string {
 		entries[i] = profile.BlockOf(fields...)
 	}
 	configs := profile.BlockOf(profile.Field{Name: name, Value: profile.ListOf(entries...)})
-	return profile.BlockOf(profile.Field{Name: "version", Value: profile.Text("v1")}, profile.Field{Name: configsKey, Value: configs}).String()
+	version := profile.Field{Name: "version", Value: profile.Text("v1")}
+	return profile.BlockOf(version, profile.Field{Name: configsKey, Value: configs}).String()
 }
 
-func devicesOf(layout mig.Layout) (devices []Device) {
-	var rows []*mig.Row
-	for _, gi := range layout.ByStart() {
-		if rows = append(rows, gi.Computes.Rows()...); len(gi.Computes) == 0 {
-			rows = append(rows, gi.Row)
+// devicesOf counts a GPU's MIG devices under the names that mig-parted computes.
+func devicesOf(gpu GPU) (devices []Device) {
+	var names []string
+	for _, gi := range gpu.Layout.ByStart() {
+		for _, ci := range gi.Computes {
+			names = append(names, migtext.ComputedName(gi.Row, ci.Row.Slices, gpu.Memory))
+		}
+		if len(gi.Computes) == 0 {
+			names = append(names, migtext.ComputedName(gi.Row, gi.Row.Slices, gpu.Memory))
 		}
 	}
-	for _, row := range rows {
-		at := slices.IndexFunc(devices, func(d Device) bool { return d.Name == row.Name })
+	for _, name := range names {
+		at := slices.IndexFunc(devices, func(d Device) bool { return d.Name == name })
 		if at < 0 {
-			at, devices = len(devices), append(devices, Device{Name: row.Name})
+			at, devices = len(devices), append(devices, Device{Name: name})
 		}
 		devices[at].Count++
 	}

@@ -217,7 +217,7 @@ func Commands(gpus []*GPU) string {
 func (n *Node) Parted() string {
 	gpus := make([]parted.GPU, len(n.GPUs))
 	for i, g := range n.GPUs {
-		gpus[i] = parted.GPU{Enabled: g.On, Layout: g.Layout}
+		gpus[i] = parted.GPU{Enabled: g.On, Layout: g.Layout, Memory: parted.MemoryOf(&g.source)}
 	}
 	return parted.Write("custom", gpus)
 }

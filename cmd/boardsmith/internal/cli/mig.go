@@ -36,6 +36,7 @@ type migFlags struct {
 	boardFlags
 	format string
 	gpu    int
+	strict bool
 }
 
 func (f *migFlags) add(cmd *cobra.Command) {
@@ -45,6 +46,10 @@ func (f *migFlags) add(cmd *cobra.Command) {
 
 func (f *migFlags) addGPU(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.gpu, "gpu", 0, "the `INDEX` of the GPU, where their tables or layouts differ")
+}
+
+func (f *migFlags) addStrict(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail on warnings too")
 }
 
 // gpus returns the node's GPUs. The file may be a profile or a MIG table.
@@ -66,14 +71,15 @@ func (f *migFlags) gpus(sys System) ([]profile.GPU, error) {
 	return board.Profile.GPUs(), nil
 }
 
-// loneTableGPUs returns a full node of GPUs that have a table and no device id.
+// loneTableGPUs returns a full node of GPUs that have a table, but no device id or memory size.
 func loneTableGPUs(sys System, table profile.Source) ([]profile.GPU, error) {
 	board := profile.LoadTable(table)
 	if !board.Loads() {
 		return nil, sys.refuse(board.Findings())
 	}
-	// Without a pci block they would pass for A100s, whatever the table.
+	// Without these blocks they would pass for A100s, whatever the table.
 	board.Profile.DeviceDefaults.PCI = &profile.PCI{}
+	board.Profile.DeviceDefaults.Memory = &profile.Memory{}
 	return board.Profile.GPUs(), nil
 }
 
@@ -88,7 +94,8 @@ func (f *migFlags) table(sys System) (*profile.MIG, *mig.Table, error) {
 	}
 	table := mig.NewTable(gpus[f.gpu].MIG)
 	if table == nil {
-		fmt.Fprintf(sys.Stderr, "GPU %d has no MIG table, so it does not support MIG; put NAME.mig.yaml beside the profile, or name a table with --mig\n", f.gpu)
+		const advice = "put NAME.mig.yaml beside the profile, or name a table with --mig"
+		fmt.Fprintf(sys.Stderr, "GPU %d has no MIG table, so it does not support MIG; %s\n", f.gpu, advice)
 		return nil, nil, statusFindings
 	}
 	return gpus[f.gpu].MIG, table, nil
@@ -159,8 +166,8 @@ func migWords(table *mig.Table, args []string) (words []string) {
 	return words
 }
 
-// migLacks says that the table has no such profile.
-func migLacks(table *mig.Table, word string) string {
+// noSuchProfile says that the table has no such profile.
+func noSuchProfile(table *mig.Table, word string) string {
 	if near := migtext.Suggest(table, word); near != "" {
 		return fmt.Sprintf("the board has no profile %s; did you mean %s?", wording.Label(word), wording.Label(near))
 	}

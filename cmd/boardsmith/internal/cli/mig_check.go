@@ -23,9 +23,12 @@ func migCheckCommand(sys System) *cobra.Command {
 		Short: "Judge a mig-parted config against the board",
 		Long: `Say of each named config in a mig-parted file whether it applies to the board and fits.
 
-The file may also be Kubernetes manifests with the config in a ConfigMap. Exits with 1
-if a config that applies cannot be carried out, if none applies, or if one chosen with
---config does not.`,
+The file may also be Kubernetes manifests with the config in a ConfigMap. Profiles go by
+the names that mig-parted computes from their memory. GPUs that an entry names and the
+board lacks are judged as more of the same kind.
+
+Exits with 1 if mig-parted would refuse the file, if a config fails or cannot be decided,
+if none applies, or if one chosen with --config does not. With --strict a warning fails too.`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("name one mig-parted file, as in: boardsmith mig check -f FILE PARTED.yaml")
@@ -47,10 +50,15 @@ if a config that applies cannot be carried out, if none applies, or if one chose
 				return err
 			}
 			report := newPartedReport(source.Name, gpus, parted.Judge(configs, gpus))
-			return flags.print(sys, report, report.failed == 0 && report.fit > 0 && (len(names) == 0 || report.fit == len(configs)))
+			passed := report.failed+report.undecided == 0 && report.fit > 0
+			if len(names) > 0 {
+				passed = report.fit == len(configs)
+			}
+			return flags.print(sys, report, passed && (!flags.strict || report.warnings == 0))
 		},
 	}
 	flags.add(cmd)
+	flags.addStrict(cmd)
 	cmd.Flags().StringArrayVarP(&names, "config", "c", nil, "judge only the config with this `NAME`; may be repeated")
 	return cmd
 }
@@ -75,19 +83,23 @@ func chooseConfigs(configs []parted.Config, names []string) ([]parted.Config, er
 type partedReport struct {
 	File    string         `json:"file"`
 	Configs []partedConfig `json:"configs"`
+	// Note says what could not be judged.
+	Note string `json:"note,omitempty"`
 
-	gpus        []profile.GPU
-	fit, failed int
+	gpus                             []profile.GPU
+	fit, failed, undecided, warnings int
 }
 
 type partedConfig struct {
-	Name       string         `json:"name"`
-	Line       int            `json:"line"`
-	Applies    bool           `json:"applies"`
-	Fits       bool           `json:"fits"`
-	Verdict    parted.Verdict `json:"verdict"`
-	Entries    []partedEntry  `json:"entries"`
-	Unselected []int          `json:"unselected_gpus,omitempty"`
+	Name       string           `json:"name"`
+	Line       int              `json:"line"`
+	Applies    bool             `json:"applies"`
+	Fits       bool             `json:"fits"`
+	Verdict    parted.Verdict   `json:"verdict"`
+	Entries    []partedEntry    `json:"entries"`
+	Problems   []parted.Problem `json:"problems,omitempty"`
+	Unselected []int            `json:"unselected_gpus,omitempty"`
+	Assumed    []int            `json:"assumed_gpus,omitempty"`
 }
 
 type partedEntry struct {
@@ -96,22 +108,38 @@ type partedEntry struct {
 	Enabled   bool             `json:"mig_enabled"`
 	Verdict   parted.Verdict   `json:"verdict"`
 	Message   string           `json:"message"`
+	Warning   string           `json:"warning,omitempty"`
 	Instances []migInstance    `json:"instances,omitempty"`
 	Unknown   []parted.Unknown `json:"unknown,omitempty"`
 }
 
 func newPartedReport(file string, gpus []profile.GPU, judgements []parted.Judgement) *partedReport {
 	r := &partedReport{File: file, gpus: gpus}
+	if slices.ContainsFunc(gpus, func(gpu profile.GPU) bool { return parted.MemoryOf(&gpu) == 0 }) {
+		r.Note = "The board gives no memory size, so profiles go by the table's names. mig-parted computes its own, which may differ."
+	}
 	for _, j := range judgements {
-		applies := j.Verdict != parted.NotApplicable && j.Verdict != parted.Undecided
-		config := partedConfig{j.Name, j.Line, applies, j.Verdict == parted.Fits, j.Verdict, []partedEntry{}, j.Unselected}
-		for _, o := range j.Outcomes {
-			config.Entries = append(config.Entries, partedEntry{o.Spec.Line, o.GPUs, o.Spec.Enabled, o.Verdict, o.Message, migInstances(o.Plan.Instances), o.Unknown})
+		config := partedConfig{
+			Name: j.Name, Line: j.Line, Verdict: j.Verdict, Fits: j.Verdict == parted.Fits,
+			Applies: j.Verdict != parted.NotApplicable && j.Verdict != parted.Undecided,
+			Entries: []partedEntry{}, Problems: j.Problems, Unselected: j.Unselected, Assumed: j.Assumed,
 		}
-		if config.Fits {
+		for _, o := range j.Outcomes {
+			config.Entries = append(config.Entries, partedEntry{
+				Line: o.Spec.Line, GPUs: o.GPUs, Enabled: o.Spec.Enabled, Verdict: o.Verdict, Message: o.Message,
+				Warning: o.Warning, Instances: migInstances(o.Plan.Instances), Unknown: o.Unknown,
+			})
+			if o.Warning != "" {
+				r.warnings++
+			}
+		}
+		switch {
+		case config.Fits:
 			r.fit++
-		} else if config.Applies {
+		case config.Applies:
 			r.failed++
+		case config.Verdict == parted.Undecided:
+			r.undecided++
 		}
 		r.Configs = append(r.Configs, config)
 	}
@@ -129,8 +157,18 @@ func (r *partedReport) text() string {
 		}
 	}
 	table.Flush()
-	fmt.Fprintf(&out, "\nConfigs that fit: %d. That fail: %d. That do not apply: %d.\n", r.fit, r.failed, len(r.Configs)-r.fit-r.failed)
-	return out.String()
+	other := len(r.Configs) - r.fit - r.failed - r.undecided
+	fmt.Fprintf(&out, "\nConfigs that fit: %d. That fail: %d. That do not apply: %d.", r.fit, r.failed, other)
+	if r.undecided > 0 {
+		fmt.Fprintf(&out, " Undecided: %d.", r.undecided)
+	}
+	if r.warnings > 0 {
+		fmt.Fprintf(&out, " Warnings: %d.", r.warnings)
+	}
+	if r.Note != "" {
+		out.WriteString("\n" + r.Note)
+	}
+	return out.String() + "\n"
 }
 
 func (r *partedReport) details(config partedConfig) (lines []string) {
@@ -138,24 +176,31 @@ func (r *partedReport) details(config partedConfig) (lines []string) {
 		return []string{"it has a device-filter; name a profile that sets pci.device_id"}
 	}
 	if !config.Applies {
-		return []string{fmt.Sprintf("its device-filter and devices select no GPU here (device id 0x%08X)", parted.BoardOf(&r.gpus[0]).DeviceID)}
+		id := parted.BoardOf(&r.gpus[0]).DeviceID
+		return []string{fmt.Sprintf("its device-filter and devices select no GPU here (device id 0x%08X)", id)}
 	}
 	for _, entry := range config.Entries {
 		line := entry.Message
-		if len(entry.GPUs) < len(r.gpus) {
-			line = gpuIndices(entry.GPUs) + ": " + line
+		if len(entry.GPUs) < len(r.gpus)+len(config.Assumed) {
+			line = parted.GPUList(entry.GPUs) + ": " + line
 		}
 		if entry.Verdict != parted.Fits {
 			line = fmt.Sprintf("line %d: %s", entry.Line, line)
 		}
 		lines = append(lines, line)
+		if entry.Warning != "" {
+			lines = append(lines, fmt.Sprintf("line %d: warning: %s", entry.Line, entry.Warning))
+		}
 	}
-	if len(config.Unselected) > 0 {
-		lines = append(lines, gpuIndices(config.Unselected)+": not selected")
+	for _, problem := range config.Problems {
+		lines = append(lines, fmt.Sprintf("line %d: %s", problem.Line, problem.Message))
+	}
+	if len(config.Unselected) > 0 && len(config.Entries) > 0 {
+		lines = append(lines, parted.GPUList(config.Unselected)+": not selected")
+	}
+	if len(config.Assumed) > 0 {
+		lines = append(lines, fmt.Sprintf("%s: judged as more of the same kind as GPU %d, since the board has only %s",
+			parted.GPUList(config.Assumed), len(r.gpus)-1, wording.Count(len(r.gpus), "GPU")))
 	}
 	return lines
-}
-
-func gpuIndices(indices []int) string {
-	return "GPU " + strings.ReplaceAll(strings.Trim(fmt.Sprint(indices), "[]"), " ", ",")
 }

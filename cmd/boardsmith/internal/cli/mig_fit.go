@@ -11,6 +11,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migengines"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/parted"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
@@ -27,7 +28,8 @@ func migFitCommand(sys System) *cobra.Command {
 
 A PROFILE is a name such as 3g.20gb or 1c.3g.20gb, or a published id such as 9.
 Repeat it, or write 2x3g.20gb, for several. The GPU starts empty unless --used or
---declared says otherwise. Exits with 1 if the profiles do not fit.`,
+--declared says otherwise. Exits with 1 if the profiles do not fit, or with
+--strict if they claim more decoders or other engines than the GPU has.`,
 		Example: "  boardsmith mig fit -f a100.yaml 3g.20gb 2g.10gb 2x1g.5gb\n  boardsmith mig fit -f a100.yaml --used 1g.5gb@2 4g.20gb",
 		RunE: func(_ *cobra.Command, args []string) error {
 			block, table, err := flags.table(sys)
@@ -53,11 +55,12 @@ Repeat it, or write 2x3g.20gb, for several. The GPU starts empty unless --used o
 			if report.Reason == "" {
 				report.solve(table, flags.gpu, used, words)
 			}
-			return flags.print(sys, report, report.Fits)
+			return flags.print(sys, report, report.Fits && (!flags.strict || report.Warning == ""))
 		},
 	}
 	flags.add(cmd)
 	flags.addGPU(cmd)
+	flags.addStrict(cmd)
 	cmd.Flags().StringSliceVar(&pinned, "used", nil, "instances that are already there, each as `PROFILE@START`")
 	cmd.Flags().BoolVar(&declared, "declared", false, "start from the layout that the profile declares for the GPU")
 	return cmd
@@ -84,7 +87,7 @@ func pinInstances(table *mig.Table, used mig.Layout, words []string) (mig.Layout
 		}
 		row := migRow(table, name)
 		if row == nil {
-			return nil, errors.New("--used: " + migLacks(table, name))
+			return nil, errors.New("--used: " + noSuchProfile(table, name))
 		}
 		p, listed := row.At(start)
 		switch {
@@ -107,7 +110,9 @@ type fitReport struct {
 	Reason   string           `json:"reason,omitempty"`
 	Unknown  []parted.Unknown `json:"unknown,omitempty"`
 	Conflict *fitConflict     `json:"conflict,omitempty"`
-	Used     []migInstance    `json:"used"`
+	// Warning says why hardware may refuse instances that fit.
+	Warning string        `json:"warning,omitempty"`
+	Used    []migInstance `json:"used"`
 	// Instances are in the order of their creation.
 	Instances []migInstance `json:"instances"`
 	FirstFit  bool          `json:"first_fit"`
@@ -129,15 +134,16 @@ type fitConflict struct {
 
 func (r *fitReport) solve(table *mig.Table, gpu int, used mig.Layout, words []string) {
 	var devices []mig.Devices
-	var lacks []string
+	var reasons []string
 	for _, word := range words {
 		name, d := parseDevices(table, word)
-		if unknown := (parted.Unknown{Name: name, Suggestion: migtext.Suggest(table, name)}); d.GPU == nil && !slices.Contains(r.Unknown, unknown) {
-			r.Unknown, lacks = append(r.Unknown, unknown), append(lacks, migLacks(table, name))
+		if d.GPU == nil && !slices.ContainsFunc(r.Unknown, func(u parted.Unknown) bool { return u.Name == name }) {
+			r.Unknown = append(r.Unknown, parted.Unknown{Name: name, Suggestion: migtext.Suggest(table, name)})
+			reasons = append(reasons, noSuchProfile(table, name))
 		}
 		devices = append(devices, d)
 	}
-	if r.Reason = strings.Join(lacks, "\n"); r.Reason != "" {
+	if r.Reason = strings.Join(reasons, "\n"); r.Reason != "" {
 		return
 	}
 	if plan, conflict := table.FitDevices(used, devices); conflict != nil {
@@ -193,7 +199,9 @@ func (r *fitReport) accept(table *mig.Table, gpu int, used mig.Layout, plan mig.
 	all := slices.Concat(used, plan.Instances)
 	r.Fits, r.FirstFit, r.Instances, r.Room = true, plan.FirstFit, migInstances(plan.Instances), map[string]int{}
 	r.Commands = migtext.Commands(gpu, plan.Instances)
-	r.details = []string{migtext.Diagram(table.Units, append(instanceBars(used, " (there)", "="), instanceBars(plan.Instances, "", "#")...))}
+	r.Warning = migengines.Warning(migengines.Shortages(table, all))
+	bars := slices.Concat(instanceBars(used, " (there)", "="), instanceBars(plan.Instances, "", "#"))
+	r.details = []string{migtext.Diagram(table.Units, bars)}
 	if len(plan.Instances) > 0 {
 		advice := "Create in this order: " + migNames(plan.Instances.Rows(), " ")
 		if !plan.FirstFit {
@@ -211,11 +219,15 @@ func (r *fitReport) accept(table *mig.Table, gpu int, used mig.Layout, plan mig.
 	if len(room) > 0 {
 		left = "That leaves room for " + strings.Join(room, ", or ") + "."
 	}
-	r.details = append(r.details, fmt.Sprintf("In use: %d of %d compute slices, %d of %d memory units.\n%s\n", all.Slices(), table.Slices, all.Units(), table.Units, left))
+	inUse := fmt.Sprintf("In use: %d of %d compute slices, %d of %d memory units.", all.Slices(), table.Slices, all.Units(), table.Units)
+	r.details = append(r.details, inUse+"\n"+left+"\n")
 }
 
 func (r *fitReport) text() string {
 	verdict := "Fits.\n"
+	if r.Warning != "" {
+		verdict += "Warning: " + r.Warning + ".\n"
+	}
 	if !r.Fits {
 		verdict = "Does not fit: " + strings.ReplaceAll(r.Reason, "\n", "\nAlso, ") + "\n"
 	}

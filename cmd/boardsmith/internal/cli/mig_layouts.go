@@ -58,7 +58,7 @@ func narrowTable(table *mig.Table, names []string) (*mig.Table, error) {
 	rows := make([]*mig.Row, len(names))
 	for i, name := range names {
 		if rows[i] = migRow(table, name); rows[i] == nil {
-			return nil, errors.New("--only: " + migLacks(table, name))
+			return nil, errors.New("--only: " + noSuchProfile(table, name))
 		}
 	}
 	return table.Only(rows), nil

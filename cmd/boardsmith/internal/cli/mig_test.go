@@ -12,7 +12,18 @@ func inMIGFolder(t *testing.T) {
 	t.Helper()
 	a100, _ := profiles.Lookup("a100")
 	t4, _ := profiles.Lookup("t4")
+	rtx, _ := profiles.Lookup("rtx-pro-6000")
 	inFolder(t, map[string]string{
+		"rtx.yaml": rtx.Profile, "rtx.mig.yaml": rtx.Table,
+		"filtered.yaml": `version: v1
+mig-configs:
+  any: [{devices: all, mig-enabled: false}]
+  some: [{device-filter: "0x2BB510DE", devices: all, mig-enabled: true, mig-devices: {4g.96gb: 2}}]
+`,
+		"media.yaml": `version: v1
+mig-configs:
+  video: [{devices: all, mig-enabled: true, mig-devices: {1g.24gb+me.all: 1, 2g.48gb+me.all: 1}}]
+`,
 		"a100.yaml": a100.Profile, "a100.mig.yaml": a100.Table, "t4.yaml": t4.Profile,
 		"half.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 3g.20gb}]", 1),
 		"over.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 1g.5gb+me, count: 2}]", 1),
@@ -22,6 +33,8 @@ mig-configs:
   good: [{devices: all, mig-enabled: true, mig-devices: {3g.20gb: 1, 4g.20gb: 1}}]
   big: [{devices: all, mig-enabled: true, mig-devices: {3g.40gb: 2}}]
   other: [{device-filter: "0x233010DE", devices: all, mig-enabled: false}]
+  more: [{devices: [1, 2], mig-enabled: false}]
+  both: [{devices: all, mig-enabled: false}, {devices: [0], mig-enabled: true, mig-devices: {}}]
 `,
 	})
 }
@@ -78,7 +91,16 @@ func TestMIGAnswers(t *testing.T) {
 		"layouts -f a100.yaml --only 7G.40GB":                       {0, "7g.40gb\n", ""},
 		"check -f a100.mig.yaml parted.yaml -c other":               {1, "other  undecided  it has a device-filter", ""},
 		"check -f a100.mig.yaml parted.yaml -c good":                {0, "good  fits", ""},
-		"plan": {2, "", "fit, layouts and check"},
+		"check -f a100.mig.yaml parted.yaml -c big":                 {1, "profiles go by the table's names", ""},
+		"check -f a100.yaml parted.yaml -c more":                    {0, "GPU 1,2: judged as more of the same kind as GPU 0, since the board has only 1 GPU", ""},
+		"check -f a100.yaml parted.yaml -c both":                    {1, "line 7: this entry overlaps", ""},
+		"check -f rtx.yaml media.yaml":                              {0, "line 3: warning: the instances claim 8 decoders (the GPU has 4)", ""},
+		"check -f rtx.yaml media.yaml --strict":                     {1, "Warnings: 1.", ""},
+		"fit -f rtx.yaml --used 1g.24gb+me.all@0 1g.24gb":           {0, "Fits.\nWarning: the instances claim 5 decoders", ""},
+		"fit -f rtx.yaml --strict 1g.24gb+me.all 1g.24gb":           {1, "Warning:", ""},
+		"fit -f rtx.yaml --strict 1g.24gb+me.all 1g.24gb-me":        {0, "Fits.\n\n", ""},
+		"check -f rtx.mig.yaml filtered.yaml":                       {1, "Configs that fit: 1. That fail: 0. That do not apply: 0. Undecided: 1.", ""},
+		"plan":                                                      {2, "", "fit, layouts and check"},
 	} {
 		got := run("", strings.Fields("mig "+args)...)
 		if got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) {
@@ -107,6 +129,8 @@ func TestMIGReportsInJSON(t *testing.T) {
 	for args, want := range map[string]string{
 		"fit -f a100.yaml --used 19@2 5":          `"conflict":{"profiles":{"4g.20gb":1},"blockers":[{"profile":"1g.5gb","profile_id":19,"start":2,"size":1}],"limit":"placement"}`,
 		"layouts -f a100.yaml --only 7g.40gb":     `{"by_position":false,"layouts":[[{"profile":"7g.40gb","profile_id":0,"start":0,"size":8}]]}`,
+		"check -f a100.yaml parted.yaml -c more":  `"unselected_gpus":[0],"assumed_gpus":[1,2]`,
+		"check -f a100.yaml parted.yaml -c both":  `"problems":[{"line":7,"verdict":"overlap"`,
 		"check -f a100.yaml parted.yaml -c other": `{"name":"other","line":5,"applies":false,"fits":false,"verdict":"not-applicable","entries":[],"unselected_gpus":[0]}`,
 	} {
 		if got := run("", strings.Fields("mig "+args+" --format json")...); !strings.Contains(strings.Join(strings.Fields(got.stdout), ""), want) {
