@@ -20,6 +20,9 @@ type fault struct {
 }
 
 func (g *gpu) faultFor(failure *profile.Failure, previous *fault) *fault {
+	if g.node.options.IgnoreFailures {
+		return nil
+	}
 	switch block(failure).Mode {
 	case profile.FailureLost, profile.FailureFallenOffBus, profile.FailureECCUncorrectable:
 	default:

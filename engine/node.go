@@ -46,6 +46,8 @@ type Options struct {
 	// Topology and NodeName place the node in a cluster's NVLink cliques.
 	Topology *profile.Topology
 	NodeName string
+	// IgnoreFailures gives the node as it is before any failure block takes effect.
+	IgnoreFailures bool
 }
 
 // Node is one simulated machine.

@@ -2,6 +2,7 @@ package share
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +40,9 @@ func marshal(w Workspace) []byte {
 	}
 	if !w.Time.IsZero() {
 		field("time", w.Time.UTC().Format(time.RFC3339Nano))
+	}
+	for _, s := range w.Kubernetes.settings() {
+		field(s.name, s.text)
 	}
 	return out
 }
@@ -116,8 +120,13 @@ func (w *Workspace) setField(name, value string, flags []string) error {
 			return ErrDamaged
 		}
 	default:
-		// Leaving a field out would show something else than the sender saw.
-		return ErrNewer
+		settings := w.Kubernetes.settings()
+		at := slices.IndexFunc(settings, func(s setting) bool { return s.name == name })
+		if at < 0 {
+			// Leaving a field out would show something else than the sender saw.
+			return ErrNewer
+		}
+		err = settings[at].set(value)
 	}
 	if err != nil {
 		return ErrDamaged

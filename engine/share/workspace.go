@@ -31,6 +31,8 @@ type Workspace struct {
 	Seed int64
 	// Time is the simulated time. Zero, it is left to the reader.
 	Time time.Time
+	// Kubernetes holds the settings of that tab.
+	Kubernetes Kubernetes
 }
 
 // Document is a file's exact content.

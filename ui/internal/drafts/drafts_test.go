@@ -63,6 +63,7 @@ func TestADraftComesBackExactly(t *testing.T) {
 	d.State = share.Workspace{
 		Name: "a.yaml", Profile: share.Document{Text: "\uFEFFcaf\xe9\r\n"}, Table: share.Document{Text: "\uFEFFé", Encoding: profile.UTF16BE},
 		Overrides: share.Document{Text: "all:"}, Command: "-q", Layout: "550", Seed: 1<<62 + 1, Time: time.Unix(5, 6).UTC(),
+		Kubernetes: share.Kubernetes{DRA: true, MIGStrategy: "mixed", Replicas: 4},
 	}
 	tab.Save(d)
 	if got := b.tab().Current(); got.State != d.State || got.Origin != d.Origin || got.Title != "Mine" || !got.BuiltIn || !got.Edited() {

@@ -34,6 +34,19 @@ type storedWorkspace struct {
 	Layout    string         `json:"layout,omitzero"`
 	Seed      int64          `json:"seed,omitzero,string"`
 	Time      time.Time      `json:"time,omitzero"`
+
+	Kubernetes storedKubernetes `json:"kubernetes,omitzero"`
+}
+
+type storedKubernetes struct {
+	DRA          bool   `json:"dra,omitzero"`
+	MIGStrategy  string `json:"mig_strategy,omitzero"`
+	Sharing      string `json:"sharing,omitzero"`
+	Replicas     int    `json:"replicas,omitzero"`
+	RenameShared bool   `json:"rename_shared,omitzero"`
+	DynamicMIG   bool   `json:"dynamic_mig,omitzero"`
+	Version      string `json:"version,omitzero"`
+	Nodes        int    `json:"nodes,omitzero"`
 }
 
 type storedDocument struct {
@@ -57,14 +70,14 @@ func (s storedDocument) document() share.Document {
 func storeWorkspace(w share.Workspace) storedWorkspace {
 	return storedWorkspace{
 		Name: w.Name, Profile: storeDocument(w.Profile), Table: storeDocument(w.Table), Overrides: storeDocument(w.Overrides),
-		Command: w.Command, Layout: w.Layout, Seed: w.Seed, Time: w.Time,
+		Command: w.Command, Layout: w.Layout, Seed: w.Seed, Time: w.Time, Kubernetes: storedKubernetes(w.Kubernetes),
 	}
 }
 
 func (s storedWorkspace) workspace() share.Workspace {
 	return share.Workspace{
 		Name: s.Name, Profile: s.Profile.document(), Table: s.Table.document(), Overrides: s.Overrides.document(),
-		Command: s.Command, Layout: s.Layout, Seed: s.Seed, Time: s.Time,
+		Command: s.Command, Layout: s.Layout, Seed: s.Seed, Time: s.Time, Kubernetes: share.Kubernetes(s.Kubernetes),
 	}
 }
 

@@ -189,14 +189,22 @@ func (w *Workspace) Node() *engine.Node {
 
 // NewNode returns a node like Node that no one has called yet, as a new process
 // would have. That matters to a failure that begins at a given call.
-func (w *Workspace) NewNode() *engine.Node {
+func (w *Workspace) NewNode() *engine.Node { return w.newNode(engine.Options{}) }
+
+// NewHealthyNode is NewNode as it was before any injected failure began.
+func (w *Workspace) NewHealthyNode() *engine.Node {
+	return w.newNode(engine.Options{IgnoreFailures: true})
+}
+
+func (w *Workspace) newNode(options engine.Options) *engine.Node {
 	if w.Served() == nil {
 		return nil
 	}
 	// The node first reads the last good overrides, which it keeps in force if
 	// those that it reads next are damaged.
 	store := &overrideStore{workspace: w, earlier: &w.servedOverrides}
-	node, err := engine.New(w.served, engine.Options{Clock: w.Time, Epoch: Start(), Seed: w.state.Seed, Store: store})
+	options.Clock, options.Epoch, options.Seed, options.Store = w.Time, Start(), w.state.Seed, store
+	node, err := engine.New(w.served, options)
 	if err != nil {
 		return nil
 	}
@@ -237,3 +245,6 @@ func (w *Workspace) SetCommand(command string) { w.state.Command = command }
 
 // SetLayout sets nvidia-smi's layout, or with "" leaves it to the driver.
 func (w *Workspace) SetLayout(layout string) { w.state.Layout = layout }
+
+// SetKubernetes sets the Kubernetes tab's settings, which links and drafts keep.
+func (w *Workspace) SetKubernetes(settings share.Kubernetes) { w.state.Kubernetes = settings }
