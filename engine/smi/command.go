@@ -39,10 +39,10 @@ type command struct {
 	triggers []*option
 	// options are the others that it takes.
 	options []*option
-	// stray refuses any further argument. If it is nil, they are passed over.
-	stray func(s *session, arg string)
-	// vet refuses wrong values and mixes, ahead of any stray argument. It may be nil.
-	vet func(commandLine) (refuse func(*session))
+	// unknown refuses an argument that is none of these. If it is nil, such arguments are ignored.
+	unknown func(s *session, arg string)
+	// validate refuses wrong values and mixes, ahead of any unknown argument. It may be nil.
+	validate func(commandLine) (refuse func(*session))
 	// changes says whether a run may change the node. Nil means never.
 	changes func(commandLine) bool
 	run     func(*session, commandLine)
@@ -135,17 +135,17 @@ func (c command) accepted() []*option { return slices.Concat(c.triggers, c.optio
 // parse reads the command's arguments. If they are wrong, refuse says so.
 func (c command) parse(args []string) (line commandLine, refuse func(*session)) {
 	options := c.accepted()
-	var strays []string
+	var unknown []string
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		o := findOption(options, arg)
 		_, text, attached := strings.Cut(arg, "=")
 		switch {
 		case o == nil:
-			strays = append(strays, arg)
+			unknown = append(unknown, arg)
 			continue
 		case o.value == "" && attached:
-			strays = append(strays, text)
+			unknown = append(unknown, text)
 		case o.value == "" || attached:
 		case o.optional && (i+1 == len(args) || findOption(options, args[i+1]) != nil):
 			text = omitted
@@ -153,18 +153,18 @@ func (c command) parse(args []string) (line commandLine, refuse func(*session)) 
 			// nvidia-smi takes those options out first, so they are never values.
 			i++
 			text = args[i]
-		case c.word != "" && len(strays) > 0:
+		case c.word != "" && len(unknown) > 0:
 			// A subcommand complains of the first argument that it could not use.
 		default:
 			return nil, func(s *session) { c.missing(s, arg) }
 		}
 		line = append(line, given{o, arg, text})
 	}
-	if c.vet != nil {
-		refuse = c.vet(line)
+	if c.validate != nil {
+		refuse = c.validate(line)
 	}
-	if refuse == nil && len(strays) > 0 && c.stray != nil {
-		refuse = func(s *session) { c.stray(s, strays[0]) }
+	if refuse == nil && len(unknown) > 0 && c.unknown != nil {
+		refuse = func(s *session) { c.unknown(s, unknown[0]) }
 	}
 	return line, refuse
 }

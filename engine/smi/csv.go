@@ -14,8 +14,8 @@ type column struct {
 	// value is the reading of a column that is the same in all of a GPU's rows.
 	// In the others only its unit is set.
 	value reading
-	// layout is the one layout that has the column, if not all do.
-	layout Layout
+	// absent holds the releases that do not know the column.
+	absent absence
 }
 
 // col makes a column. names are separated by spaces.
@@ -23,8 +23,9 @@ func col(names string, value reading) column {
 	return column{names: strings.Fields(names), value: value}
 }
 
-func (c column) in(layout Layout) column {
-	c.layout = layout
+// since leaves a column out of the releases before one.
+func (c column) since(first release) column {
+	c.absent |= before(first)
 	return c
 }
 
@@ -76,7 +77,7 @@ var (
 )
 
 func csvCommand() command {
-	c := command{title: "CSV", options: []*option{optionFormat, optionID}, stray: notRecognized(statusUsage), run: queryCSV}
+	c := command{title: "CSV", options: []*option{optionFormat, optionID}, unknown: notRecognized(statusUsage), run: queryCSV}
 	for _, t := range tables {
 		c.triggers = append(c.triggers, t.query)
 	}
@@ -99,7 +100,7 @@ func fieldHelpCommand() command {
 
 // columns returns those that a table has in the session's layout.
 func (s *session) columns(t table) []column {
-	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.layout != LayoutAuto && c.layout != s.layout })
+	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.absent.covers(s.release) })
 }
 
 func queryCSV(s *session, line commandLine) {

@@ -164,13 +164,13 @@ func unbracketed(_ *target, v value) value {
 }
 
 // fabricField is a fabric reading in CSV. Once the call has answered, N/A has
-// no brackets, and 550 puts a stray label in front.
+// no brackets, and label is for quirks.labelsFabricCSV.
 func fabricField(label string, r reading) reading {
 	return r.then(func(t *target, v value) value {
 		if _, ret := fabricCall.get(t); ret != nvml.SUCCESS {
 			return v
 		}
-		return value{text: pick(t.session, label, "") + v.String(), about: v.about}
+		return value{text: either(t.quirks.labelsFabricCSV, label, "") + v.String(), about: v.about}
 	})
 }
 
@@ -249,7 +249,7 @@ func laterColumns() []column {
 			smoothing(set+"primary_floor_act_offset", unitWatts))
 	}
 	for i, c := range columns {
-		columns[i] = c.in(Layout580)
+		columns[i] = c.since(r580)
 	}
 	return columns
 }

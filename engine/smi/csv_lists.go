@@ -48,8 +48,9 @@ func computeApps(t *target, wanted []column) (entries []entry) {
 	}
 	for _, p := range processes {
 		name, ret := t.node.SystemGetProcessName(int(p.Pid))
+		name = strings.ReplaceAll(name, ",", "?")
 		entries = append(entries, entry{
-			"pid": v.with(decimal(p.Pid), ""), "process_name": v.failing(ret).with(strings.ReplaceAll(name, ",", "?"), ""), "used_gpu_memory": p.memory(),
+			"pid": v.with(decimal(p.Pid), ""), "process_name": v.failing(ret).with(name, ""), "used_gpu_memory": p.memory(),
 		})
 	}
 	return entries

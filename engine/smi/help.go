@@ -11,7 +11,7 @@ import (
 var optionHelp = &option{short: "-h", long: "--help", help: "The options and what they do"}
 
 func helpCommand() command {
-	return command{title: "Help", triggers: []*option{optionHelp}, stray: notValid, run: func(s *session, _ commandLine) {
+	return command{title: "Help", triggers: []*option{optionHelp}, unknown: notValid, run: func(s *session, _ commandLine) {
 		s.print("nvidia-smi, simulated from a board profile by Boardsmith\n\nUsage: nvidia-smi [OPTION...]\n")
 		// The table has the everyday commands last.
 		for _, c := range slices.Backward(commands()) {
@@ -62,7 +62,7 @@ func Complete(node *engine.Node, args []string) []Completion {
 		args = []string{""}
 	}
 	before, last := args[:len(args)-1], args[len(args)-1]
-	all := offers(before)
+	all := candidates(before)
 	var options []*option
 	for _, c := range all {
 		options = append(options, c.accepted()...)
@@ -80,8 +80,8 @@ func Complete(node *engine.Node, args []string) []Completion {
 	return slices.CompactFunc(found, func(a, b Completion) bool { return a.Text == b.Text })
 }
 
-// offers returns the commands that can still follow from some arguments.
-func offers(args []string) []command {
+// candidates returns the commands that can still follow from some arguments.
+func candidates(args []string) []command {
 	if c, _ := choose(args); c.word != "" || len(c.triggers) > 0 {
 		if c.title == "" {
 			return nil

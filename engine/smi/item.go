@@ -1,7 +1,5 @@
 package smi
 
-import "slices"
-
 // item is a row or a group of the -q report. One tree of items gives both the
 // text and the XML: an item without a label is left out of the text, and one
 // without a tag out of the XML.
@@ -18,6 +16,8 @@ type item struct {
 	about *target
 	group bool
 
+	// absent holds the releases that do not print the item.
+	absent absence
 	// shown, if it is set, says whether the item is there at all.
 	shown func(*target) bool
 	// section is the word for -d that selects a top-level item.
@@ -30,7 +30,7 @@ type item struct {
 	indent int
 	// flat spills a group's members into its parent in the text.
 	flat bool
-	// bare drops a value's "0x" in the XML, and escaped escapes it under 550.
+	// bare drops a value's "0x" in the XML, and escaped escapes it even under quirks.unescapedXML.
 	bare, escaped bool
 	// none is what an empty group holds in the XML.
 	none string
@@ -59,17 +59,16 @@ func (i item) when(shown func(*target) bool) item {
 	return i
 }
 
-// in limits an item to one layout.
-func (i item) in(layout Layout) item {
-	return i.when(func(t *target) bool { return t.layout == layout })
+// since leaves an item out of the releases before one.
+func (i item) since(first release) item {
+	i.absent |= before(first)
+	return i
 }
 
-// late limits an item to the drivers that gave it to the 580 layout. It is in
-// captures from 580.173 and not in those from 580.105.
-func (i item) late() item {
-	return i.when(func(t *target) bool {
-		return t.layout == Layout580 && slices.Compare(t.driver[:], []int{580, 173}) >= 0
-	})
+// until leaves an item out of the releases after one.
+func (i item) until(last release) item {
+	i.absent |= after(last)
+	return i
 }
 
 // guardedBy shrinks a group to one row when a reading fails.

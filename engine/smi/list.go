@@ -13,18 +13,19 @@ var (
 )
 
 func listCommand() command {
-	return command{title: "Lists", triggers: []*option{optionList}, stray: notValid, run: list}
+	return command{title: "Lists", triggers: []*option{optionList}, unknown: notValid, run: list}
+}
+
+var versionRows = []item{
+	row("NVIDIA-SMI version", "", programVersion),
+	row("NVML version", "", nvmlVersion),
+	row("DRIVER version", "", driverVersion),
+	row("CUDA Version", "", cudaVersion),
 }
 
 func versionCommand() command {
-	return command{title: "About", triggers: []*option{optionVersion}, stray: notValid, run: func(s *session, _ commandLine) {
-		for _, row := range []struct {
-			label string
-			reading
-		}{{"NVIDIA-SMI version", programVersion}, {"NVML version", nvmlVersion}, {"DRIVER version", driverVersion}, {"CUDA Version", cudaVersion}} {
-			v := row.take(s.system())
-			s.line(padRight(row.label, 20)+": {}", v.as(v.String()))
-		}
+	return command{title: "About", triggers: []*option{optionVersion}, unknown: notValid, run: func(s *session, _ commandLine) {
+		s.system().write(textWriter{labelWidth: 20}, 0, versionRows)
 	}}
 }
 

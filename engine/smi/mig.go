@@ -10,9 +10,18 @@ import (
 )
 
 var (
-	optionGPUInstance     = &option{short: "-gi", long: "--gpu-instance-id", value: "ID,...", help: "Only these GPU instances, for -lcip, -lci, -cci, -dci and -dgi"}
-	optionComputeInstance = &option{short: "-ci", long: "--compute-instance-id", value: "ID,...", help: "Only these compute instances, for -dci"}
-	optionDefaultCompute  = &option{short: "-C", long: "--default-compute-instance", help: "With -cgi, fill each new instance with one compute instance"}
+	optionGPUInstance = &option{
+		short: "-gi", long: "--gpu-instance-id", value: "ID,...",
+		help: "Only these GPU instances, for -lcip, -lci, -cci, -dci and -dgi",
+	}
+	optionComputeInstance = &option{
+		short: "-ci", long: "--compute-instance-id", value: "ID,...",
+		help: "Only these compute instances, for -dci",
+	}
+	optionDefaultCompute = &option{
+		short: "-C", long: "--default-compute-instance",
+		help: "With -cgi, fill each new instance with one compute instance",
+	}
 )
 
 // migAction is one thing that "mig" can do.
@@ -157,10 +166,15 @@ func offered[P any](count int, get func(enum int) (P, nvml.Return)) (profiles []
 	return profiles, nvml.SUCCESS
 }
 
+// How many of NVML's profile constants a release knows. 550 has no +gfx, -me or +me.all.
+var (
+	knownInstanceProfiles = initially(nvml.GPU_INSTANCE_PROFILE_1_SLICE_GFX).since(r580, nvml.GPU_INSTANCE_PROFILE_COUNT)
+	knownComputeProfiles  = initially(nvml.COMPUTE_INSTANCE_PROFILE_7_SLICE_NVL).since(r580, nvml.COMPUTE_INSTANCE_PROFILE_COUNT)
+)
+
 // instanceProfiles returns a GPU's profiles in the order of NVML's constants.
-// 550 knows none of the +gfx, -me and +me.all ones.
 func (t *target) instanceProfiles() ([]instanceProfile, nvml.Return) {
-	return offered(pick(t.session, nvml.GPU_INSTANCE_PROFILE_1_SLICE_GFX, nvml.GPU_INSTANCE_PROFILE_COUNT), func(enum int) (instanceProfile, nvml.Return) {
+	return offered(knownInstanceProfiles[t.release], func(enum int) (instanceProfile, nvml.Return) {
 		p, ret := t.device.GetGpuInstanceProfileInfoV(enum)
 		return instanceProfile(p), ret
 	})
@@ -207,8 +221,7 @@ type computeInstance struct {
 
 // computeProfiles returns them in the order of NVML's constants.
 func (gi gpuInstance) computeProfiles() ([]computeProfile, nvml.Return) {
-	count := pick(gi.gpu.session, nvml.COMPUTE_INSTANCE_PROFILE_7_SLICE_NVL, nvml.COMPUTE_INSTANCE_PROFILE_COUNT)
-	return offered(count, func(enum int) (computeProfile, nvml.Return) {
+	return offered(knownComputeProfiles[gi.gpu.release], func(enum int) (computeProfile, nvml.Return) {
 		p, ret := gi.handle.GetComputeInstanceProfileInfoV(enum, nvml.COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED)
 		return computeProfile(p), ret
 	})
@@ -264,7 +277,7 @@ func (m *migRun) selectInstances() []gpuInstance {
 func (m *migRun) selectComputes(line commandLine) (found []computeInstance) {
 	instances := m.selectInstances()
 	for _, gi := range instances {
-		computes, ret := gi.computes()
+		computes, ret := gi.computeInstances()
 		if ret != nvml.SUCCESS {
 			m.noneFound("compute", ret)
 			return nil
@@ -278,7 +291,7 @@ func (m *migRun) selectComputes(line commandLine) (found []computeInstance) {
 	return found
 }
 
-func (gi gpuInstance) computes() (found []computeInstance, ret nvml.Return) {
+func (gi gpuInstance) computeInstances() (found []computeInstance, ret nvml.Return) {
 	profiles, ret := gi.computeProfiles()
 	for _, p := range profiles {
 		handles, ret := gi.handle.GetComputeInstances(p.key())

@@ -25,7 +25,8 @@ func (s *session) eachRequest(list, index string, act func(request) nvml.Return)
 		r := request{text: text, start: anywhere}
 		var start string
 		if r.profile, start, _ = strings.Cut(text, ":"); r.profile == "" {
-			s.printf("Unable to create a GPU instace on GPU %s using profile %s: invalid placement syntax\n", index, text) //nolint:misspell // NVIDIA's.
+			// The misspelling is NVIDIA's.
+			s.printf("Unable to create a GPU instace on GPU %s using profile %s: invalid placement syntax\n", index, text)
 			return nvml.ERROR_INVALID_ARGUMENT
 		}
 		if number, rest := leadingNumber(start, 10); rest != start {
@@ -101,7 +102,11 @@ func (t *target) createInstance(r request) (gi gpuInstance, ret nvml.Return) {
 }
 
 // place creates an instance of either kind at the placement that has this start.
-func place[Key any, Placement nvml.GpuInstancePlacement | nvml.ComputeInstancePlacement, Handle engine.GpuInstance | engine.ComputeInstance](
+func place[
+	Key any,
+	Placement nvml.GpuInstancePlacement | nvml.ComputeInstancePlacement,
+	Handle engine.GpuInstance | engine.ComputeInstance,
+](
 	start uint32, profile Key,
 	create func(Key) (*Handle, nvml.Return),
 	possible func(Key) ([]Placement, nvml.Return),

@@ -36,7 +36,8 @@ func (t *target) migDevices() (devices []*target) {
 	count, _ := t.device.GetMaxMigDeviceCount()
 	for i := range count {
 		if device, ret := t.device.GetMigDeviceHandleByIndex(i); ret == nvml.SUCCESS {
-			devices = append(devices, &target{session: t.session, device: device, index: t.index, isMIG: true, answers: make([]said, 0, migCalls)})
+			cache := make([]cachedAnswer, 0, migCalls)
+			devices = append(devices, &target{session: t.session, device: device, index: t.index, isMIG: true, answers: cache})
 		}
 	}
 	return devices
@@ -60,6 +61,18 @@ const (
 	migSharedRule = "+------------------+                                  +-----------+-----------------------+"
 )
 
+var (
+	migHeadings = initially(
+		"| GPU  GI  CI  MIG |                     Memory-Usage |        Vol|      Shared           |\n"+
+			"|      ID  ID  Dev |                       BAR1-Usage | SM     Unc| CE ENC DEC OFA JPG    |",
+	).since(r580,
+		"| GPU  GI  CI  MIG |              Shared Memory-Usage |        Vol|        Shared         |\n"+
+			"|      ID  ID  Dev |                Shared BAR1-Usage | SM     Unc| CE ENC  DEC  OFA  JPG |")
+	// mergesSharedMemory gives the compute instances of one GPU instance a single memory cell.
+	mergesSharedMemory = initially(true).since(r580, false)
+	bar1Indent         = initially(2).since(r580, 0)
+)
+
 // migTable prints the summary's box of MIG devices, if any GPU has MIG on.
 func (s *session) migTable(gpus []*target) {
 	if !slices.ContainsFunc(gpus, (*target).migEnabled) {
@@ -68,11 +81,7 @@ func (s *session) migTable(gpus []*target) {
 	s.line("\n" + boxRule)
 	s.boxLine(" MIG devices:")
 	s.line(migRule)
-	s.line(pick(s,
-		"| GPU  GI  CI  MIG |                     Memory-Usage |        Vol|      Shared           |\n"+
-			"|      ID  ID  Dev |                       BAR1-Usage | SM     Unc| CE ENC DEC OFA JPG    |",
-		"| GPU  GI  CI  MIG |              Shared Memory-Usage |        Vol|        Shared         |\n"+
-			"|      ID  ID  Dev |                Shared BAR1-Usage | SM     Unc| CE ENC  DEC  OFA  JPG |"))
+	s.line(migHeadings[s.release])
 	s.line("|                  |                                  |        ECC|                       |")
 	s.line("|==================+==================================+===========+=======================|")
 	start := s.stdout.Len()
@@ -80,7 +89,7 @@ func (s *session) migTable(gpus []*target) {
 		if index := deviceIndex.take(gpu); index.ok() {
 			gpu.migRows(index)
 		}
-		gpu.forget()
+		gpu.clearCache()
 	}
 	if s.stdout.Len() == start {
 		s.boxLine("  No MIG devices found")
@@ -92,7 +101,7 @@ func (t *target) migRows(index value) {
 	previous := ""
 	for _, device := range t.migDevices() {
 		instance := gpuInstanceID.take(device).text
-		shares := instance == previous && t.layout == Layout550
+		shares := instance == previous && mergesSharedMemory[t.release]
 		if !device.readable(gpuInstanceID, deviceIndex, computeInstanceID, multiprocessors) || !device.migErrorsReadable() ||
 			!shares && !device.readable(memoryUsed, bar1Used) {
 			continue
@@ -122,7 +131,7 @@ func (t *target) migRow(gpu value, shares bool) {
 	bar1 := memory
 	if !shares {
 		memory = usage(memoryUsed.take(t), memoryTotal.take(t), 5, 22)
-		indent := pick(t.session, 2, 0)
+		indent := bar1Indent[t.release]
 		bar1 = usage(bar1Used.take(t), bar1Total.take(t), 5, 22-indent)
 		bar1[0].shown = spaces(indent) + bar1[0].shown
 	}

@@ -51,7 +51,7 @@ func (t *target) number() (string, nvml.Return) {
 }
 
 // nameRoom is how much wider than in 550 a GPU instance profile's name may be.
-func (s *session) nameRoom() string { return pick(s, "", "  ") }
+var nameRoom = initially("").since(r580, "  ")
 
 // eachProfile visits the GPUs' profiles as they are listed, until an error.
 func (m *migRun) eachProfile(visit func(gpu *target, index string, p instanceProfile) nvml.Return) nvml.Return {
@@ -72,7 +72,7 @@ func (m *migRun) eachProfile(visit func(gpu *target, index string, p instancePro
 }
 
 func (m *migRun) listProfiles(string) nvml.Return {
-	room := m.nameRoom()
+	room := nameRoom[m.release]
 	rule := m.migBox("GPU instance profiles",
 		"| GPU   Name"+room+"             ID    Instances   Memory     P2P    SM    DEC   ENC  |",
 		"|           "+room+"                   Free/Total   GiB              CE    JPEG  OFA  |")
@@ -83,8 +83,10 @@ func (m *migRun) listProfiles(string) nvml.Return {
 		}
 		c := gpu.fromTable()
 		_, name := p.identity()
-		m.line("|  "+index+"  {} {}  {} {} {} {}  {}  {} |", c.text(name, 17+len(room)), c.number(p.Id), gpu.fromLayout().free(free, p.InstanceCount, 11),
-			c.text(strconv.FormatFloat(float64(p.MemorySizeMB)/1024, 'f', 2, 64), 10), c.text(yesNo(p.Capabilities&nvml.GPU_INSTANCE_PROFILE_CAPS_P2P), 6),
+		gibibytes := strconv.FormatFloat(float64(p.MemorySizeMB)/1024, 'f', 2, 64)
+		m.line("|  "+index+"  {} {}  {} {} {} {}  {}  {} |",
+			c.text(name, 17+len(room)), c.number(p.Id), gpu.fromLayout().free(free, p.InstanceCount, 11),
+			c.text(gibibytes, 10), c.text(yesNo(p.Capabilities&nvml.GPU_INSTANCE_PROFILE_CAPS_P2P), 6),
 			c.number(p.MultiprocessorCount), c.number(p.DecoderCount), c.number(p.EncoderCount))
 		m.line("|"+spaces(60)+room+"{}  {}  {} |\n"+rule, c.number(p.CopyEngineCount), c.number(p.JpegCount), c.number(p.OfaCount))
 		return nvml.SUCCESS
@@ -121,7 +123,7 @@ func (m *migRun) listInstances(string) nvml.Return {
 		m.noneFound("GPU", ret)
 		return nvml.SUCCESS
 	}
-	room := m.nameRoom()
+	room := nameRoom[m.release]
 	rule := m.migBox("GPU instances",
 		"| GPU   Name"+room+"             Profile  Instance   Placement  |",
 		"|           "+room+"               ID       ID       Start:Size |")

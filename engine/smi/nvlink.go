@@ -36,7 +36,7 @@ func nvlinkCommand() command {
 	return subcommand(command{
 		word: "nvlink", title: "NVLink", run: nvlink,
 		options: []*option{optionLinkStatus, optionLinkCapabilities, optionLinkRemote, optionLinkErrors, optionID, optionLink},
-		vet: func(line commandLine) func(*session) {
+		validate: func(line commandLine) func(*session) {
 			for _, g := range line.only(optionLink) {
 				if _, rest := leadingNumber(g.text, 0); rest != "" {
 					return func(s *session) { s.fail(statusUsage, "Option \"%s\" is invalid for \"%s\".\n", g.text, g.arg) }
@@ -48,6 +48,12 @@ func nvlinkCommand() command {
 		"-re --reseterrorcounters -gt --getthroughput -sLowPwrThres --setLowPowerThreshold -gLowPwrInfo --getLowPowerInfo "+
 		"-sBwMode --setBandwidthMode -gBwMode --getBandwidthMode -cBridge --checkBridge")
 }
+
+var (
+	// explainsMissingLinks is false for a release that prints nothing for a GPU without links.
+	explainsMissingLinks = initially(false).since(r580, true)
+	nvlinkSpelling       = initially("NVLink").since(r580, "Nvlink")
+)
 
 // linkSet is the links of one GPU that a command is about.
 type linkSet struct {
@@ -65,7 +71,7 @@ func nvlink(s *session, line commandLine) {
 	}
 	for _, gpu := range s.selectGPUs(line) {
 		count, _ := field(nvml.FI_DEV_NVLINK_LINK_COUNT, 0).get(gpu)
-		if count == 0 && s.layout == Layout550 {
+		if count == 0 && !explainsMissingLinks[s.release] {
 			continue
 		}
 		links := linkSet{target: gpu, chosen: chosen}
@@ -93,7 +99,7 @@ func (l linkSet) printReports(line commandLine) bool {
 	}
 	uuid := deviceUUID.take(l.target)
 	l.line("GPU "+index.text+": {} (UUID: {})", name.as(name.text), uuid.as(either(uuid.ok(), uuid.text, "N/A")))
-	if l.layout == Layout580 && l.refuses() {
+	if explainsMissingLinks[l.release] && l.explainMissing() {
 		return true
 	}
 	for _, report := range linkReports {
@@ -104,9 +110,11 @@ func (l linkSet) printReports(line commandLine) bool {
 	return true
 }
 
-// refuses says why the 580 layout reports no links, if it does not.
-func (l linkSet) refuses() bool {
-	_, state := ask("GetNvLinkState", func(d *engine.Device) (nvml.EnableState, nvml.Return) { return d.GetNvLinkState(0) }).take(l.target)
+// explainMissing prints why the GPU has no links to report. It returns false if it has some.
+func (l linkSet) explainMissing() bool {
+	_, state := ask("GetNvLinkState", func(d *engine.Device) (nvml.EnableState, nvml.Return) {
+		return d.GetNvLinkState(0)
+	}).take(l.target)
 	switch {
 	case state.absent():
 		l.line("{}", state.as("Device does not have or support Nvlink"))
@@ -123,11 +131,10 @@ func linkState(link int) *source[uint64] { return field(nvml.FI_DEV_NVLINK_GET_S
 // active returns the links that are up.
 func (l linkSet) active() []int { return l.activeAfter(false) }
 
-// activeAfter is active for a pass that begins with a state left over. 550 gives
-// a link that has no state, a gap in the numbering, the last state that it read.
+// activeAfter is active for a pass that begins with a state left over. See quirks.repeatsLinkState.
 func (l linkSet) activeAfter(up bool) (active []int) {
 	for _, link := range l.numbers {
-		if state, ret := linkState(link).get(l.target); ret == nvml.SUCCESS || l.layout != Layout550 {
+		if state, ret := linkState(link).get(l.target); ret == nvml.SUCCESS || !l.quirks.repeatsLinkState {
 			up = state != 0
 		}
 		if up {
@@ -156,7 +163,7 @@ func (l linkSet) linkField(id uint32, asked []int, turn int, format func(uint64)
 func (l linkSet) needActive(what string) []int {
 	active := l.active()
 	if len(active) == 0 {
-		l.printf("NVML: Unable to retrieve %s %s %s inActive\n", pick(l.session, "NVLink", "Nvlink"), what,
+		l.printf("NVML: Unable to retrieve %s %s %s inActive\n", nvlinkSpelling[l.release], what,
 			either(l.chosen < 0, "as all links are", fmt.Sprintf("for link %d -", l.chosen)))
 	}
 	return active
@@ -231,7 +238,7 @@ func (l linkSet) printErrors() bool {
 		l.print("Not supported\n")
 		return false
 	}
-	if _, ret := l.device.GetArchitecture(); ret != nvml.SUCCESS && (ret != nvml.ERROR_FUNCTION_NOT_FOUND || !l.adapts) {
+	if _, ret := l.device.GetArchitecture(); ret != nvml.SUCCESS && !l.avoids(ret) {
 		l.fail(exitStatus(ret), "NVML: Unable to get architecture: %s\n", errorName(ret))
 		return false
 	}

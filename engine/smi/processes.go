@@ -116,10 +116,12 @@ func (t *target) isVGPUHost() bool {
 	return ret == nvml.SUCCESS && mode == nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU
 }
 
+// pidShift is how many columns the process id takes from the name.
+var pidShift = initially(0).since(r580, 6)
+
 // processTable prints the summary's last box. A lost GPU leaves it unfinished.
 func (s *session) processTable(gpus []*target) (finished bool) {
-	// The 580 layout takes room from the name for the process id.
-	shift := pick(s, 0, 6)
+	shift := pidShift[s.release]
 	s.line(boxRule)
 	s.boxLine(" Processes:")
 	s.boxLine("  GPU   GI   CI" + padLeft("PID", 11+shift) + "   Type   " + padRight("Process name", 42-shift) + "GPU Memory")
@@ -141,7 +143,7 @@ func (s *session) processTable(gpus []*target) (finished bool) {
 				found = true
 			}
 		}
-		gpu.forget()
+		gpu.clearCache()
 	}
 	if !found {
 		s.boxLine("  No running processes found")

@@ -20,7 +20,7 @@ var (
 func queryCommand() command {
 	return command{
 		title: "The full report", triggers: []*option{optionQuery, optionXML, optionDisplay}, options: []*option{optionID},
-		stray: unknownOption, run: query,
+		unknown: unknownOption, run: query,
 	}
 }
 
@@ -63,8 +63,9 @@ var (
 		row("Driver Version", "driver_version", driverVersion),
 		row("CUDA Version", "cuda_version", cudaVersion),
 	}
-	driverCapability = group("vGPU Driver Capability", "vgpu_driver_capability", row("Heterogenous Multi-vGPU", "heterogenous_multivGPU", vgpuCapability))
-	attachedGPUs     = row("Attached GPUs", "attached_gpus", deviceCount)
+	driverCapability = group("vGPU Driver Capability", "vgpu_driver_capability",
+		row("Heterogenous Multi-vGPU", "heterogenous_multivGPU", vgpuCapability))
+	attachedGPUs = row("Attached GPUs", "attached_gpus", deviceCount)
 )
 
 const noBusID = "Unable to determine the PCI bus id for the target device: "
@@ -75,26 +76,28 @@ func (s *session) hostsVGPUs() bool {
 	return ret == nvml.SUCCESS && first.isVGPUHost()
 }
 
+var reportLabelWidth = initially(42).since(r580, 55)
+
 func (s *session) textReport(gpus []*target, items []item) {
 	if gpus == nil {
 		return
 	}
-	system := s.system()
+	system, text := s.system(), textWriter{reportLabelWidth[s.release]}
 	s.print("\n==============NVSMI LOG==============\n\n")
-	system.write(textWriter{}, 0, reportHead)
+	system.write(text, 0, reportHead)
 	if s.hostsVGPUs() {
 		s.line(driverCapability.label)
-		system.write(textWriter{}, 2, driverCapability.items)
+		system.write(text, 2, driverCapability.items)
 	}
 	s.print("\n")
-	system.write(textWriter{}, 0, []item{attachedGPUs})
+	system.write(text, 0, []item{attachedGPUs})
 	for n, gpu := range gpus {
 		if n == 1 {
-			s.expect(len(gpus) - 1)
+			s.reserve(len(gpus) - 1)
 		}
 		if id := busID.take(gpu); id.ok() {
 			s.line("GPU {}", id.as(id.text))
-			gpu.write(textWriter{}, 1, items)
+			gpu.write(text, 1, items)
 		} else {
 			s.fail(exitStatus(id.ret), "%s%s\n", noBusID, id)
 		}
@@ -102,12 +105,15 @@ func (s *session) textReport(gpus []*target, items []item) {
 	}
 }
 
+var dtdVersion = initially(12).since(r580, 13)
+
 func (s *session) xmlReport(gpus []*target) {
 	if gpus == nil {
 		return
 	}
 	system := s.system()
-	s.printf("<?xml version=\"1.0\" ?>\n<!DOCTYPE nvidia_smi_log SYSTEM \"nvsmi_device_v%d.dtd\">\n<nvidia_smi_log>\n", pick(s, 12, 13))
+	s.line(`<?xml version="1.0" ?>`)
+	s.printf("<!DOCTYPE nvidia_smi_log SYSTEM \"nvsmi_device_v%d.dtd\">\n<nvidia_smi_log>\n", dtdVersion[s.release])
 	system.write(xmlWriter{}, 1, reportHead)
 	if s.hostsVGPUs() {
 		system.write(xmlWriter{}, 2, []item{driverCapability})
@@ -115,7 +121,7 @@ func (s *session) xmlReport(gpus []*target) {
 	system.write(xmlWriter{}, 1, []item{attachedGPUs})
 	for _, gpu := range gpus {
 		if id := busID.take(gpu); id.ok() {
-			s.line("\t<gpu id=\"{}\">", id.as(pick(s, id.text, xmlEscaper.Replace(id.text))))
+			s.line("\t<gpu id=\"{}\">", id.as(s.escapeXML(id.text)))
 			gpu.write(xmlWriter{}, 2, gpuReport)
 			s.print("\t</gpu>\n")
 		} else {

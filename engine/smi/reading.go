@@ -19,17 +19,17 @@ type target struct {
 	isMIG bool
 	// answers holds what each source has said, so that the rows of one call
 	// agree and the call counts once toward an injected failure.
-	answers []said
+	answers []cachedAnswer
 }
 
-// said is an [answer], with the field of its source that tells it from others.
-type said struct {
+// cachedAnswer is an [answer]. The address of its source's about field is the cache key.
+type cachedAnswer struct {
 	about  *engine.Reading
 	answer any
 }
 
-// recall returns a source's answer, or nil. It is nearly always among the latest.
-func (t *target) recall(about *engine.Reading) any {
+// cached returns a source's answer, or nil. The search runs backward, since most hits are recent.
+func (t *target) cached(about *engine.Reading) any {
 	for _, earlier := range slices.Backward(t.answers) {
 		if earlier.about == about {
 			return earlier.answer
@@ -40,8 +40,8 @@ func (t *target) recall(about *engine.Reading) any {
 
 func (s *session) system() *target { return &target{session: s} }
 
-// forget makes the next readings ask again.
-func (t *target) forget() { t.answers = t.answers[:0] }
+// clearCache makes the next readings ask again.
+func (t *target) clearCache() { t.answers = t.answers[:0] }
 
 // source is an NVML call with its arguments.
 type source[T any] struct {
@@ -92,13 +92,13 @@ func field(id, scope uint32) *source[uint64] {
 
 // get makes the call, unless t has its answer.
 func (s *source[T]) get(t *target) (T, nvml.Return) {
-	a, known := t.recall(&s.about).(answer[T])
+	a, known := t.cached(&s.about).(answer[T])
 	if !known {
 		a.result, a.ret = s.fetch(t)
-		if a.ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.adapts {
+		if t.avoids(a.ret) {
 			a.ret = nvml.ERROR_NOT_SUPPORTED
 		}
-		t.answers = append(t.answers, said{&s.about, a})
+		t.answers = append(t.answers, cachedAnswer{&s.about, a})
 	}
 	return a.result, a.ret
 }
@@ -241,8 +241,8 @@ func (r reading) orNA() reading {
 	})
 }
 
-// keyless leaves without a span a result that none of its call's keys decides.
-func (r reading) keyless() reading {
+// withoutSpan is for a result that none of its call's keys decides, so there is nothing to jump to.
+func (r reading) withoutSpan() reading {
 	return r.then(func(_ *target, v value) value {
 		if v.ok() {
 			v.about = engine.Reading{}
@@ -261,13 +261,20 @@ func (r reading) signed() reading {
 	})
 }
 
-// buffered fails a text that 550 has no room for. The size counts the NUL.
+// buffered fails a text that is too long under quirks.smallBuffers. The size counts the NUL.
 func (r reading) buffered(size int) reading {
 	return r.then(func(t *target, v value) value {
-		if len(v.text) >= size && t.layout == Layout550 {
+		if len(v.text) >= size && t.quirks.smallBuffers {
 			return v.failing(nvml.ERROR_INSUFFICIENT_SIZE)
 		}
 		return v
+	})
+}
+
+// deprecatedSince makes the releases from one on say that the reading is deprecated.
+func (r reading) deprecatedSince(first release) reading {
+	return r.then(func(t *target, v value) value {
+		return either(t.release >= first, value{ret: nvml.ERROR_DEPRECATED}, v)
 	})
 }
 

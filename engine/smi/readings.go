@@ -28,9 +28,9 @@ var (
 		numbers, _ := drivers.ParseVersion(version)
 		return fmt.Sprintf("%d.%02d", numbers.At(1), numbers.At(2))
 	})
-	// programVersion is the binary's in the layout that is held to one. A real
-	// nvidia-smi comes with its driver and has that version.
-	programVersion = driverVersion.then(func(t *target, v value) value { return pick(t.session, value{text: "550.163.01"}, v) })
+	programVersion = driverVersion.then(func(t *target, v value) value {
+		return either(t.quirks.ownVersion != "", value{text: t.quirks.ownVersion}, v)
+	})
 
 	deviceIndex = ask("GetIndex", (*engine.Device).GetIndex).reading(unsigned)
 	nameCall    = ask("GetName", (*engine.Device).GetName)
@@ -64,7 +64,15 @@ var (
 )
 
 // fallsBack says whether older calls are to stand in for a function.
-func (s *session) fallsBack(function string) bool { return s.adapts && !s.node.HasFunction(function) }
+func (s *session) fallsBack(function string) bool {
+	return !s.quirks.callsMissingFunctions && !s.node.HasFunction(function)
+}
+
+// avoids says whether a call failed only because the driver lacks it, so that
+// the driver's own nvidia-smi would not have made it.
+func (s *session) avoids(ret nvml.Return) bool {
+	return ret == nvml.ERROR_FUNCTION_NOT_FOUND && !s.quirks.callsMissingFunctions
+}
 
 const memoryFunction = "nvmlDeviceGetMemoryInfo_v2"
 

@@ -112,8 +112,12 @@ var (
 	maxLimit        = constraintsCall.part("max", func(limits [2]uint32) string { return watts(limits[1]) }).in(unitWatts)
 
 	profilesCall      = ask("WorkloadPowerProfileGetCurrentProfiles", (*engine.Device).WorkloadPowerProfileGetCurrentProfiles)
-	requestedProfiles = profilesCall.reading(func(p nvml.WorkloadPowerProfileCurrentProfiles) string { return bitList(p.RequestedProfilesMask) }).unless("")
-	enforcedProfiles  = profilesCall.reading(func(p nvml.WorkloadPowerProfileCurrentProfiles) string { return bitList(p.EnforcedProfilesMask) }).unless("")
+	requestedProfiles = profilesCall.reading(func(p nvml.WorkloadPowerProfileCurrentProfiles) string {
+		return bitList(p.RequestedProfilesMask)
+	}).unless("")
+	enforcedProfiles = profilesCall.reading(func(p nvml.WorkloadPowerProfileCurrentProfiles) string {
+		return bitList(p.EnforcedProfilesMask)
+	}).unless("")
 )
 
 // power holds the readings of one scope.

@@ -16,9 +16,10 @@ var (
 	brand = ask("GetBrand", (*engine.Device).GetBrand).reading(words[nvml.BrandType]("", "Quadro", "Tesla", "NVS", "Grid", "GeForce", "Titan",
 		"NVIDIA Virtual Applications", "NVIDIA Virtual PC", "NVIDIA Virtual Compute Server", "NVIDIA RTX Virtual Workstation",
 		"NVIDIA Cloud Gaming", "Quadro RTX", "NVIDIA RTX", "NVIDIA", "GeForce RTX", "Titan RTX"))
-	architectureCall = ask("GetArchitecture", (*engine.Device).GetArchitecture)
-	architecture     = architectureCall.formatted(func(t *target, a nvml.DeviceArchitecture) string {
-		if a > nvml.DEVICE_ARCH_HOPPER && t.layout == Layout550 {
+	newestArchitecture = initially[nvml.DeviceArchitecture](nvml.DEVICE_ARCH_HOPPER).since(r580, nvml.DEVICE_ARCH_RUBIN)
+	architectureCall   = ask("GetArchitecture", (*engine.Device).GetArchitecture)
+	architecture       = architectureCall.formatted(func(t *target, a nvml.DeviceArchitecture) string {
+		if a > newestArchitecture[t.release] {
 			return "Unknown"
 		}
 		return words[nvml.DeviceArchitecture]("", "", "Kepler", "Maxwell", "Pascal", "Volta", "Turing", "Ampere", "Ada Lovelace", "Hopper",
@@ -44,15 +45,17 @@ var (
 	peerType      = platformCall.part("peer", func(p nvml.PlatformInfo) string {
 		return either(p.PeerType != 0, "Switch Connected", "Direct Connected")
 	})
-	fabricGUID = platformCall.reading(func(p nvml.PlatformInfo) string { return hex64(binary.BigEndian.Uint64(p.IbGuid[:])) }).keyless()
+	fabricGUID = platformCall.reading(func(p nvml.PlatformInfo) string { return hex64(binary.BigEndian.Uint64(p.IbGuid[:])) }).withoutSpan()
 
 	inforomImage = ask("GetInforomImageVersion", (*engine.Device).GetInforomImageVersion).reading(verbatim)
 	inforomOEM   = inforom(nvml.INFOROM_OEM)
 	inforomECC   = inforom(nvml.INFOROM_ECC)
 	inforomPower = inforom(nvml.INFOROM_POWER)
 
-	inforomChecksum = ask("ValidateInforom", func(d *engine.Device) (string, nvml.Return) { return "valid", d.ValidateInforom() }).reading(verbatim)
-	flushCall       = ask("GetLastBBXFlushTime", func(d *engine.Device) ([2]uint64, nvml.Return) {
+	inforomChecksum = ask("ValidateInforom", func(d *engine.Device) (string, nvml.Return) {
+		return "valid", d.ValidateInforom()
+	}).reading(verbatim)
+	flushCall = ask("GetLastBBXFlushTime", func(d *engine.Device) ([2]uint64, nvml.Return) {
 		at, duration, ret := d.GetLastBBXFlushTime()
 		if ret == nvml.ERROR_NOT_READY {
 			// There has been no flush yet.
@@ -71,15 +74,15 @@ var (
 		func(on bool) string { return either(on, "Enabled", "Disabled") })
 
 	displayModeCall = ask("GetDisplayMode", (*engine.Device).GetDisplayMode)
-	displayMode     = displayModeCall.reading(enabled).then(func(t *target, v value) value {
-		return pick(t.session, v, value{ret: nvml.ERROR_DEPRECATED})
-	})
+	displayMode     = displayModeCall.reading(enabled).deprecatedSince(r580)
 	displayAttached = displayModeCall.reading(yesNo)
 	displayActive   = displayCall.reading(enabled)
 	persistenceMode = persistenceCall.reading(enabled)
 	computeMode     = computeModeCall.reading(words[nvml.ComputeMode]("Default", "Exclusive_Thread", "Prohibited", "Exclusive_Process"))
-	c2cMode         = ask("GetC2cModeInfoV", (*engine.Device).GetC2cModeInfoV).reading(func(c nvml.C2cModeInfo_v1) string { return enabled(c.IsC2cEnabled) })
-	egm             = ask("GetCapabilities", (*engine.Device).GetCapabilities).reading(func(c nvml.DeviceCapabilities) string {
+	c2cMode         = ask("GetC2cModeInfoV", (*engine.Device).GetC2cModeInfoV).reading(func(c nvml.C2cModeInfo_v1) string {
+		return enabled(c.IsC2cEnabled)
+	})
+	egm = ask("GetCapabilities", (*engine.Device).GetCapabilities).reading(func(c nvml.DeviceCapabilities) string {
 		return either(c.CapMask&nvml.DEV_CAP_EGM != 0, "enabled", "disabled")
 	})
 	// 550 reads this through a private entry, which a driver cannot be too old for.
@@ -96,13 +99,15 @@ var (
 	accountingBuffer = ask("GetAccountingBufferSize", (*engine.Device).GetAccountingBufferSize).reading(unsigned)
 
 	migCurrent, migPending                 = modes(migModeCall, enabled)
-	driverModelCurrent, driverModelPending = modes(askPair("GetDriverModel", (*engine.Device).GetDriverModel), words[nvml.DriverModel]("WDDM", "TCC"))
-	operationCurrent, operationPending     = modes(askPair("GetGpuOperationMode", (*engine.Device).GetGpuOperationMode),
+	driverModelCurrent, driverModelPending = modes(askPair("GetDriverModel", (*engine.Device).GetDriverModel),
+		words[nvml.DriverModel]("WDDM", "TCC"))
+	operationCurrent, operationPending = modes(askPair("GetGpuOperationMode", (*engine.Device).GetGpuOperationMode),
 		words[nvml.GpuOperationMode]("All On", "Compute", "Low Double Precision"))
 
 	resetRequired  = field(nvml.FI_DEV_RESET_STATUS, 0).reading(yesNo)
 	drainAndReset  = field(nvml.FI_DEV_DRAIN_AND_RESET_STATUS, 0).reading(yesNo)
-	recoveryAction = field(nvml.FI_DEV_GET_GPU_RECOVERY_ACTION, 0).reading(words[uint64]("None", "Reset", "Reboot", "Drain P2P", "Drain and Reset"))
+	recoveryAction = field(nvml.FI_DEV_GET_GPU_RECOVERY_ACTION, 0).reading(
+		words[uint64]("None", "Reset", "Reboot", "Drain P2P", "Drain and Reset"))
 )
 
 // Virtualization.
@@ -122,8 +127,8 @@ var (
 	pciDomain    = pciCall.part("bus_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%04X", p.Domain) })
 	pciBus       = pciCall.part("bus_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%02X", p.Bus) })
 	pciDevice    = pciCall.part("bus_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%02X", p.Device) })
-	pciBaseClass = pciCall.reading(func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.BaseClass) }).keyless()
-	pciSubClass  = pciCall.reading(func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.SubClass) }).keyless()
+	pciBaseClass = pciCall.reading(func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.BaseClass) }).withoutSpan()
+	pciSubClass  = pciCall.reading(func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%X", p.SubClass) }).withoutSpan()
 	pciDeviceID  = pciCall.part("device_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%08X", p.PciDeviceId) })
 	pciSubsystem = pciCall.part("subsystem_id", func(p nvml.PciInfoExt) string { return fmt.Sprintf("0x%08X", p.PciSubSystemId) })
 

@@ -66,7 +66,7 @@ var (
 
 	repairCall    = ask("GetRepairStatus", (*engine.Device).GetRepairStatus)
 	channelRepair = repairCall.reading(func(r nvml.RepairStatus) string { return yesNo(r.BChannelRepairPending) })
-	tpcRepair     = repairCall.reading(func(r nvml.RepairStatus) string { return yesNo(r.BTpcRepairPending) }).keyless()
+	tpcRepair     = repairCall.reading(func(r nvml.RepairStatus) string { return yesNo(r.BTpcRepairPending) }).withoutSpan()
 
 	retiredSingle  = retiredCount(nvml.PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS)
 	retiredDouble  = retiredCount(nvml.PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR)
@@ -105,7 +105,9 @@ func banks(part string, count func(histogram) uint32) reading {
 }
 
 func retiredCount(cause nvml.PageRetirementCause) reading {
-	return askWith("GetRetiredPages", (*engine.Device).GetRetiredPages, cause).reading(func(pages []uint64) string { return decimal(len(pages)) })
+	return askWith("GetRetiredPages", (*engine.Device).GetRetiredPages, cause).reading(func(pages []uint64) string {
+		return decimal(len(pages))
+	})
 }
 
 // withECC makes a count N/A while ECC is off, as the reports do and CSV does not.

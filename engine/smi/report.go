@@ -7,14 +7,15 @@ import (
 )
 
 // gpuReport is one GPU's part of -q, for every layout and in both forms.
-var gpuReport = slices.Concat(identityReport, pciReport, activityReport, memoryErrorReport, thermalReport, powerReport, clockReport, closingReport)
+var gpuReport = slices.Concat(
+	identityReport, pciReport, activityReport, memoryErrorReport, thermalReport, powerReport, clockReport, closingReport)
 
 var identityReport = []item{
 	row("Product Name", "product_name", productName),
 	row("Product Brand", "product_brand", brand),
 	row("Product Architecture", "product_architecture", architecture),
 	row("Display Mode", "display_mode", displayMode),
-	row("Display Attached", "display_attached", displayAttached).in(Layout580),
+	row("Display Attached", "display_attached", displayAttached).since(r580),
 	row("Display Active", "display_active", displayActive),
 	row("Persistence Mode", "persistence_mode", persistenceMode),
 	row("Addressing Mode", "addressing_mode", addressingMode),
@@ -28,9 +29,11 @@ var identityReport = []item{
 	row("Accounting Mode", "accounting_mode", accountingMode).under("ACCOUNTING"),
 	row("Accounting Mode Buffer Size", "accounting_mode_buffer_size", accountingBuffer).under("ACCOUNTING"),
 	currentAndPending("Driver Model", "driver_model", "dm", driverModelCurrent, driverModelPending),
-	row("Serial Number", "serial", serial.then(func(_ *target, v value) value { return v.with(either(v.text == "", "Not Set", v.text), "") })),
+	row("Serial Number", "serial", serial.then(func(_ *target, v value) value {
+		return v.with(either(v.text == "", "Not Set", v.text), "")
+	})),
 	row("GPU UUID", "uuid", deviceUUID),
-	row("GPU PDI", "pdi", pdi).in(Layout580),
+	row("GPU PDI", "pdi", pdi).since(r580),
 	row("Minor Number", "minor_number", minorNumber),
 	row("VBIOS Version", "vbios_version", vbiosVersion),
 	row("MultiGPU Board", "multigpu_board", multiGPUBoard),
@@ -38,7 +41,7 @@ var identityReport = []item{
 	row("Board Part Number", "board_part_number", boardPart),
 	row("GPU Part Number", "gpu_part_number", unavailable("GPU part number")),
 	row("FRU Part Number", "gpu_fru_part_number", unavailable("FRU part number")),
-	row("Module ID", "gpu_module_id", moduleID).in(Layout550),
+	row("Module ID", "gpu_module_id", moduleID).until(r550),
 	group("Platform Info", "platformInfo",
 		row("Chassis Serial Number", "chassis_serial_number", chassisSerial),
 		row("Slot Number", "slot_number", slotNumber),
@@ -47,7 +50,7 @@ var identityReport = []item{
 		row("Peer Type", "peer_type", peerType),
 		row("Module Id", "module_id", moduleID),
 		row("GPU Fabric GUID", "gpu_fabric_guid", fabricGUID),
-	).in(Layout580),
+	).since(r580),
 	group("Inforom Version", "inforom_version",
 		row("Image Version", "img_version", inforomImage),
 		row("OEM Object", "oem_object", inforomOEM),
@@ -65,8 +68,8 @@ var identityReport = []item{
 	group("GPU Reset Status", "gpu_reset_status",
 		row("Reset Required", "reset_required", resetRequired),
 		row("Drain and Reset Recommended", "drain_and_reset_recommended", drainAndReset),
-	).in(Layout550).under("RESET_STATUS"),
-	row("GPU Recovery Action", "gpu_recovery_action", recoveryAction).in(Layout580).under("RESET_STATUS"),
+	).until(r550).under("RESET_STATUS"),
+	row("GPU Recovery Action", "gpu_recovery_action", recoveryAction).since(r580).under("RESET_STATUS"),
 	row("GSP Firmware Version", "gsp_firmware_version", gspVersion).under("GSP_FIRMWARE_VERSION"),
 	group("IBMNPU", "ibmnpu", row("Relaxed Ordering Mode", "relaxed_ordering_mode", unavailable("relaxed ordering"))),
 }
@@ -100,9 +103,9 @@ var (
 		row("Replay Number Rollovers", "replay_rollover_counter", replayRollovers),
 		row("Tx Throughput", "tx_util", txThroughput.signed()),
 		row("Rx Throughput", "rx_util", rxThroughput.signed()),
-		atomicsInbound.in(Layout550),
+		atomicsInbound.until(r550),
 		row("Atomic Caps Outbound", "atomic_caps_outbound", unavailable("atomic capabilities")),
-		atomicsInbound.in(Layout580),
+		atomicsInbound.since(r580),
 	)}
 )
 
@@ -126,15 +129,16 @@ var activityReport = []item{
 		row("SW Thermal Slowdown", "clocks_event_reasons_counters_sw_therm_slowdown", timeSWThermal),
 		row("HW Thermal Slowdown", "clocks_event_reasons_counters_hw_therm_slowdown", timeHWThermal),
 		row("HW Power Braking", "clocks_event_reasons_counters_hw_power_brake", timePowerBrake),
-	).in(Layout580).under("PERFORMANCE"),
+	).since(r580).under("PERFORMANCE"),
 	row("Sparse Operation Mode", "sparse_operation_mode", unavailable("sparse operation mode")).under("PERFORMANCE"),
 	frameBuffer("FB Memory Usage").under("MEMORY"),
 	memoryUsage("BAR1 Memory Usage", "bar1_memory_usage", bar1Total, bar1Used, bar1Unused).under("MEMORY"),
-	memoryUsage("Conf Compute Protected Memory Usage", "cc_protected_memory_usage", protectedTotal, protectedUsed, protectedFree).under("MEMORY"),
+	memoryUsage("Conf Compute Protected Memory Usage", "cc_protected_memory_usage",
+		protectedTotal, protectedUsed, protectedFree).under("MEMORY"),
 	row("Compute Mode", "compute_mode", computeMode).under("COMPUTE"),
 	group("Utilization", "utilization",
-		row("Gpu", "gpu_util", gpuUtilization).in(Layout550),
-		row("GPU", "gpu_util", gpuUtilization).in(Layout580),
+		row("Gpu", "gpu_util", gpuUtilization).until(r550),
+		row("GPU", "gpu_util", gpuUtilization).since(r580),
 		row("Memory", "memory_util", memoryUtilization),
 		row("Encoder", "encoder_util", encoderUtilization),
 		row("Decoder", "decoder_util", decoderUtilization),
@@ -204,12 +208,12 @@ var powerReport = []item{
 	samples("Power Samples", nvml.TOTAL_POWER_SAMPLES, unitWatts).onlyUnder("POWER"),
 	group("GPU Memory Power Readings ", "gpu_memory_power_readings", memoryPower.drawRows()...).under("POWER"),
 	group("Module Power Readings", "module_power_readings", modulePower.rows()...).under("POWER"),
-	row("Power Smoothing", "power_smoothing", powerSmoothing).in(Layout580).under("POWER"),
+	row("Power Smoothing", "power_smoothing", powerSmoothing).since(r580).under("POWER"),
 	group("Workload Power Profiles", "power_profiles",
 		row("Requested Profiles", "power_profile_requested_profiles", requestedProfiles),
 		row("Enforced Profiles", "power_profile_enforced_profiles", enforcedProfiles),
-	).in(Layout580).under("POWER"),
-	row("EDPp Multiplier", "", edppMultiplier).in(Layout580).under("POWER"),
+	).since(r580).under("POWER"),
+	row("EDPp Multiplier", "", edppMultiplier).since(r580).under("POWER"),
 }
 
 func (p power) drawRows() []item {
@@ -239,7 +243,7 @@ var clockReport = []item{
 		row("Auto Boost", "auto_boost", autoBoost),
 		row("Auto Boost Default", "auto_boost_default", autoBoostDefault),
 	).under("CLOCK"),
-	group("Voltage", "voltage", row("Graphics", "graphics_volt", unavailable("voltage"))).in(Layout550).under("VOLTAGE"),
+	group("Voltage", "voltage", row("Graphics", "graphics_volt", unavailable("voltage"))).until(r550).under("VOLTAGE"),
 }
 
 func (c clocks) rows() []item {
@@ -260,15 +264,15 @@ var closingReport = []item{
 		row("CliqueId", "cliqueId", fabricClique),
 		row("ClusterUUID", "clusterUuid", fabricCluster),
 		group("Health", "health",
-			row("Summary", "summary", healthSummary).in(Layout580),
+			row("Summary", "summary", healthSummary).since(r580),
 			row("Bandwidth", "bandwidth", healthBandwidth),
-			row("Route Recovery in progress", "route_recovery_in_progress", healthRecovery).in(Layout580),
-			row("Route Unhealthy", "route_unhealthy", healthRoute).in(Layout580),
-			row("Access Timeout Recovery", "access_timeout_recovery", healthTimeout).in(Layout580),
-			row("Incorrect Configuration", "incorrect_configuration", healthConfig).in(Layout580),
-			row("", "partition_assigned", healthPartition).late())),
+			row("Route Recovery in progress", "route_recovery_in_progress", healthRecovery).since(r580),
+			row("Route Unhealthy", "route_unhealthy", healthRoute).since(r580),
+			row("Access Timeout Recovery", "access_timeout_recovery", healthTimeout).since(r580),
+			row("Incorrect Configuration", "incorrect_configuration", healthConfig).since(r580),
+			row("", "partition_assigned", healthPartition).since(r580Update))),
 	varying(supportedClockItems).onlyUnder("SUPPORTED_CLOCKS"),
 	varying(processItems).under("PIDS"),
 	varying(accountedItems).onlyUnder("ACCOUNTING"),
-	group("Capabilities", "capabilities", row("EGM", "egm", egm)).in(Layout580),
+	group("Capabilities", "capabilities", row("EGM", "egm", egm)).since(r580),
 }

@@ -9,7 +9,7 @@ import (
 )
 
 var memoryErrorReport = []item{
-	currentAndPending("DRAM Encryption Mode", "dram_encryption_mode", "dram_encryption", encryptionCurrent, encryptionPending).in(Layout580),
+	currentAndPending("DRAM Encryption Mode", "dram_encryption_mode", "dram_encryption", encryptionCurrent, encryptionPending).since(r580),
 	currentAndPending("ECC Mode", "ecc_mode", "ecc", eccCurrent, eccPending).under("ECC"),
 	varying(eccErrorItems).under("ECC"),
 	group("Retired Pages", "retired_pages",
@@ -22,9 +22,9 @@ var memoryErrorReport = []item{
 	).under("PAGE_RETIREMENT"),
 	group("Remapped Rows", "remapped_rows",
 		row("Correctable Error", "remapped_row_corr", remappedCorrected),
-		row("", "remapped_row_corr_inactive", unavailable("inactive remapped rows")).late(),
+		row("", "remapped_row_corr_inactive", unavailable("inactive remapped rows")).since(r580Update),
 		row("Uncorrectable Error", "remapped_row_unc", remappedUncorrected),
-		row("", "remapped_row_unc_inactive", unavailable("inactive remapped rows")).late(),
+		row("", "remapped_row_unc_inactive", unavailable("inactive remapped rows")).since(r580Update),
 		row("Pending", "remapped_row_pending", remappingPending),
 		row("Remapping Failure Occurred", "remapped_row_failure", remappingFailed),
 		group("Bank Remap Availability Histogram", "row_remapper_histogram",
@@ -69,7 +69,9 @@ var (
 		return []item{byPlace("Single Bit", "single_bit", corrected, period), byPlace("Double Bit", "double_bit", uncorrected, period)}
 	})
 	eccByMemory = bothPeriods(func(period nvml.EccCounterType) []item {
-		return slices.Concat(countRows("SRAM", "sram", period, nvml.MEMORY_LOCATION_SRAM), countRows("DRAM", "dram", period, nvml.MEMORY_LOCATION_DRAM))
+		return slices.Concat(
+			countRows("SRAM", "sram", period, nvml.MEMORY_LOCATION_SRAM),
+			countRows("DRAM", "dram", period, nvml.MEMORY_LOCATION_DRAM))
 	})
 	eccInDetail = append(bothPeriods(detailRows),
 		group("Aggregate Uncorrectable SRAM Sources", "aggregate_uncorrectable_sram_sources",
@@ -78,10 +80,10 @@ var (
 			row("SRAM Microcontroller", "sram_microcontroller", withECC(sramMCU)),
 			row("SRAM PCIE", "sram_pcie", withECC(sramPCIe)),
 			row("SRAM Other", "sram_other", withECC(sramOther))),
-		row("Channel Repair Pending", "channel_repair_pending", channelRepair).in(Layout580),
-		row("TPC Repair Pending", "tpc_repair_pending", tpcRepair).in(Layout580),
-		row("Unrepairable Memory", "", unrepairable).in(Layout580),
-		row("", "unrepairable_memory", unrepairable).late())
+		row("Channel Repair Pending", "channel_repair_pending", channelRepair).since(r580),
+		row("TPC Repair Pending", "tpc_repair_pending", tpcRepair).since(r580),
+		row("Unrepairable Memory", "", unrepairable).since(r580),
+		row("", "unrepairable_memory", unrepairable).since(r580Update))
 
 	unrepairable = ask("GetUnrepairableMemoryFlag_v1", (*engine.Device).GetUnrepairableMemoryFlag_v1).reading(
 		func(s nvml.UnrepairableMemoryStatus_v1) string { return yesNo(s.BUnrepairableMemory) })

@@ -11,8 +11,10 @@ import (
 
 // The parts of the report that hold an entry for each of something.
 
+var sharedPrefix = initially("").since(r580, "Shared ")
+
 func migDeviceItems(t *target) []item {
-	shared := pick(t.session, "", "Shared ")
+	shared := sharedPrefix[t.release]
 	entry := []item{group("MIG Device", "mig_device",
 		row("Index", "index", deviceIndex),
 		row("GPU Instance ID", "gpu_instance_id", gpuInstanceID),
@@ -34,19 +36,20 @@ func migDeviceItems(t *target) []item {
 	all.none, all.indent = "None", -1
 	for _, device := range t.migDevices() {
 		// This makes every call that the entry needs.
-		if device.readable(deviceIndex, gpuInstanceID, computeInstanceID, multiprocessors, memoryTotal, bar1Total) && device.migErrorsReadable() {
+		complete := device.readable(deviceIndex, gpuInstanceID, computeInstanceID, multiprocessors, memoryTotal, bar1Total)
+		if complete && device.migErrorsReadable() {
 			all.items = append(all.items, item{about: device, items: entry})
 		}
 	}
 	return []item{all}
 }
 
-// The room that 550's report has for clocks. Its CSV has no such limits.
+// The room that the report has for clocks under quirks.smallBuffers. CSV has no such limits.
 const memoryClockRoom, graphicsClockRoom = 32, 256
 
 func supportedClockItems(t *target) []item {
 	memoryClocks, listed := memoryClocksCall.take(t)
-	if len(memoryClocks) > memoryClockRoom && t.layout == Layout550 {
+	if len(memoryClocks) > memoryClockRoom && t.quirks.smallBuffers {
 		listed = listed.failing(nvml.ERROR_UNKNOWN)
 	}
 	all := group("Supported Clocks", "supported_clocks").guardedBy(fixed(listed))
@@ -63,7 +66,7 @@ func supportedClockItems(t *target) []item {
 // graphicsValues returns the clocks that go with a memory clock, or one failure.
 func (t *target) graphicsValues(memoryMHz uint32) (values []value) {
 	list, v := t.graphicsClocks(memoryMHz)
-	if !v.ok() || len(list) > graphicsClockRoom && t.layout == Layout550 {
+	if !v.ok() || len(list) > graphicsClockRoom && t.quirks.smallBuffers {
 		return []value{v.failing(either(v.ret == nvml.ERROR_NOT_SUPPORTED, v.ret, nvml.ERROR_UNKNOWN))}
 	}
 	for _, clock := range list {
@@ -118,7 +121,7 @@ func (t *target) accountedProcesses() (records []accounted, listed value) {
 
 func accountedItems(t *target) []item {
 	records, listed := t.accountedProcesses()
-	if t.layout == Layout580 && listed.absent() && accountingMode.take(t).ok() {
+	if t.release >= r580 && listed.absent() && accountingMode.take(t).ok() {
 		// The captures have an empty list while accounting is off.
 		listed.ret = nvml.SUCCESS
 	}
@@ -142,9 +145,9 @@ type sampling struct {
 	most, least, mean uint64
 }
 
-// sumUp weighs each sample by the time since the one before, and the first by a
+// summarize weighs each sample by the time since the one before, and the first by a
 // microsecond.
-func sumUp(buffer []nvml.Sample) sampling {
+func summarize(buffer []nvml.Sample) sampling {
 	s := sampling{count: len(buffer)}
 	var area uint64
 	for i, sample := range buffer {
@@ -167,7 +170,7 @@ func sumUp(buffer []nvml.Sample) sampling {
 func samples(label string, kind nvml.SamplingType, unit string) item {
 	call := ask("GetSamples", func(d *engine.Device) (sampling, nvml.Return) {
 		_, buffer, ret := d.GetSamples(kind, 0)
-		return sumUp(buffer), ret
+		return summarize(buffer), ret
 	}, int(kind))
 	hundredths := func(n float64) string { return strconv.FormatFloat(n, 'f', 2, 64) }
 	level := func(label string, of func(sampling) uint64) item {

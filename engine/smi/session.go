@@ -19,13 +19,10 @@ const (
 
 // session is one run: the node, and the output so far.
 type session struct {
-	node   *engine.Node
-	layout Layout
-	// driver is the driver's major and minor version.
-	driver [2]int
-	// adapts is set to act as the nvidia-smi that comes with the driver, which
-	// makes no call that the driver lacks, rather than as one particular binary.
-	adapts bool
+	node    *engine.Node
+	layout  Layout
+	release release
+	quirks  quirks
 
 	stdout strings.Builder
 	stderr string
@@ -35,8 +32,8 @@ type session struct {
 
 func (s *session) print(text string) { s.stdout.WriteString(text) }
 
-// expect makes room for the output so far to come some more times.
-func (s *session) expect(times int) {
+// reserve makes room for some more copies of the output so far.
+func (s *session) reserve(times int) {
 	s.stdout.Grow(times * s.stdout.Len())
 	s.spans = slices.Grow(s.spans, times*len(s.spans))
 }
@@ -79,11 +76,6 @@ func (s *session) failCall(ret nvml.Return, format string, args ...any) {
 func (s *session) notSimulated(what string) {
 	s.stderr = fmt.Sprintf("nvidia-smi %s is not simulated. Run 'nvidia-smi -h' to see what is.\n", what)
 	s.status = statusNotSimulated
-}
-
-// pick returns what the session's layout has in some place.
-func pick[T any](s *session, in550, in580 T) T {
-	return either(s.layout == Layout550, in550, in580)
 }
 
 // errorTexts are nvidia-smi's own words for NVML's return codes, by number.

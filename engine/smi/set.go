@@ -13,16 +13,16 @@ import (
 // setter is an option that changes GPUs.
 type setter struct {
 	*option
-	// read judges the value before any GPU is looked for. It may be nil.
-	read func(text string) verdict
+	// read checks the value before any GPU is looked for. It may be nil.
+	read func(text string) validity
 	// apply changes one GPU and reports on it. An error ends the run.
 	apply func(*change) nvml.Return
 }
 
-type verdict int
+type validity int
 
 const (
-	usable verdict = iota
+	valid validity = iota
 	malformed
 	// ignored is a value, such as -1, that nvidia-smi takes for an option not given.
 	ignored
@@ -40,31 +40,47 @@ type change struct {
 }
 
 var setters = []setter{
-	switchSetter(option{short: "-pm", long: "--persistence-mode", help: "Turn persistence mode off or on"}, "persistence mode", setPersistence),
-	switchSetter(option{short: "-e", long: "--ecc-config", help: "Turn ECC off or on, from the next reboot"}, "ECC configuration code", setECC),
-	switchSetter(option{short: "-p", long: "--reset-ecc-errors", help: "Zero the volatile (0) or aggregate (1) ECC counts"}, "ECC type", clearECC),
-	switchSetter(option{short: "-mig", long: "--multi-instance-gpu", help: "Turn MIG mode off or on"}, "MIG Mode", setMIGMode),
-	{&option{short: "-pl", long: "--power-limit", value: "WATTS", help: "Set the power limit"}, readPowerLimit, setPowerLimit},
-	{&option{short: "-lgc", long: "--lock-gpu-clocks", value: "MIN[,MAX]", help: "Hold the graphics clock in a range of MHz"}, nil, lockGPUClocks},
+	switchSetter(option{short: "-pm", long: "--persistence-mode", help: "Turn persistence mode off or on"},
+		"persistence mode", setPersistence),
+	switchSetter(option{short: "-e", long: "--ecc-config", help: "Turn ECC off or on, from the next reboot"},
+		"ECC configuration code", setECC),
+	switchSetter(option{short: "-p", long: "--reset-ecc-errors", help: "Zero the volatile (0) or aggregate (1) ECC counts"},
+		"ECC type", clearECC),
+	switchSetter(option{short: "-mig", long: "--multi-instance-gpu", help: "Turn MIG mode off or on"},
+		"MIG Mode", setMIGMode),
 	{
-		&option{short: "-rgc", long: "--reset-gpu-clocks", help: "Free the graphics clock"}, nil,
-		resetClocks("locked gpu", (*engine.Device).ResetGpuLockedClocks),
+		option: &option{short: "-pl", long: "--power-limit", value: "WATTS", help: "Set the power limit"},
+		read:   readPowerLimit, apply: setPowerLimit,
 	},
-	{&option{short: "-lmc", long: "--lock-memory-clocks", value: "MIN[,MAX]", help: "Hold the memory clock in a range of MHz"}, nil, lockMemoryClocks},
 	{
-		&option{short: "-rmc", long: "--reset-memory-clocks", help: "Free the memory clock"}, nil,
-		resetClocks("locked Memory", (*engine.Device).ResetMemoryLockedClocks),
+		option: &option{short: "-lgc", long: "--lock-gpu-clocks", value: "MIN[,MAX]", help: "Hold the graphics clock in a range of MHz"},
+		apply:  lockGPUClocks,
 	},
-	{&option{short: "-ac", long: "--applications-clocks", value: "MEMORY,GRAPHICS", help: "Set the applications clocks, in MHz"}, nil, setApplicationsClocks},
 	{
-		&option{short: "-rac", long: "--reset-applications-clocks", help: "Restore the default applications clocks"}, nil,
-		resetClocks("applications", (*engine.Device).ResetApplicationsClocks),
+		option: &option{short: "-rgc", long: "--reset-gpu-clocks", help: "Free the graphics clock"},
+		apply:  resetClocks("locked gpu", (*engine.Device).ResetGpuLockedClocks),
+	},
+	{
+		option: &option{short: "-lmc", long: "--lock-memory-clocks", value: "MIN[,MAX]", help: "Hold the memory clock in a range of MHz"},
+		apply:  lockMemoryClocks,
+	},
+	{
+		option: &option{short: "-rmc", long: "--reset-memory-clocks", help: "Free the memory clock"},
+		apply:  resetClocks("locked Memory", (*engine.Device).ResetMemoryLockedClocks),
+	},
+	{
+		option: &option{short: "-ac", long: "--applications-clocks", value: "MEMORY,GRAPHICS", help: "Set the applications clocks, in MHz"},
+		apply:  setApplicationsClocks,
+	},
+	{
+		option: &option{short: "-rac", long: "--reset-applications-clocks", help: "Restore the default applications clocks"},
+		apply:  resetClocks("applications", (*engine.Device).ResetApplicationsClocks),
 	},
 }
 
 func setCommand() command {
 	c := command{
-		title: "Setters, one at a time", options: []*option{optionID}, vet: vetSetters, stray: straySetting, run: set,
+		title: "Setters, one at a time", options: []*option{optionID}, validate: validateSetters, unknown: unknownBesideSetter, run: set,
 		changes: func(commandLine) bool { return true },
 	}
 	for _, s := range setters {
@@ -73,17 +89,17 @@ func setCommand() command {
 	return c
 }
 
-func (s setter) judge(text string) verdict {
+func (s setter) check(text string) validity {
 	if s.read == nil {
-		return usable
+		return valid
 	}
 	return s.read(text)
 }
 
-func vetSetters(line commandLine) func(*session) {
+func validateSetters(line commandLine) func(*session) {
 	for _, setter := range setters {
 		for _, g := range line.only(setter.option) {
-			if setter.judge(g.text) == malformed {
+			if setter.check(g.text) == malformed {
 				return func(s *session) {
 					s.fail(statusUsage, "ERROR: Option %s is invalid for %s. %s", g.text, g.arg, seeHelp)
 				}
@@ -96,7 +112,7 @@ func vetSetters(line commandLine) func(*session) {
 	return nil
 }
 
-func straySetting(s *session, arg string) {
+func unknownBesideSetter(s *session, arg string) {
 	switch {
 	case among(unsimulatedSetters, arg):
 		s.refuseSecondSetter()
@@ -122,7 +138,7 @@ func set(s *session, line commandLine) {
 	}
 	chosen := setters[slices.IndexFunc(setters, func(s setter) bool { return line.has(s.option) })]
 	text, _ := line.get(chosen.option)
-	if chosen.judge(text) == ignored {
+	if chosen.check(text) == ignored {
 		s.refuseCombination()
 		return
 	}
@@ -154,8 +170,8 @@ func (c *change) unable(ret nvml.Return, what string) nvml.Return {
 	return ret
 }
 
-// fleeting reports a change that a real driver forgets when it unloads.
-func (c *change) fleeting(format string, args ...any) nvml.Return {
+// reportTemporary reports a change that a real driver forgets when it unloads.
+func (c *change) reportTemporary(format string, args ...any) nvml.Return {
 	c.printf(format+"\n", args...)
 	if mode, ret := c.device.GetPersistenceMode(); ret == nvml.SUCCESS && mode == nvml.FEATURE_DISABLED {
 		c.printf("\nWarning: persistence mode is disabled on device %s. See the Known Issues section of the nvidia-smi(1) man page "+
@@ -166,25 +182,28 @@ func (c *change) fleeting(format string, args ...any) nvml.Return {
 
 // numberWords holds the words for each number. Any setter takes those of any other.
 var numberWords = []string{
-	"DISABLED VOLATILE DEFAULT WDDM ALL_ON GREEN UNRESTRICTED", "ENABLED AGGREGATE TCC COMPUTE AMBER RESTRICTED", "PROHIBITED LOW_DP", "EXCLUSIVE_PROCESS",
+	"DISABLED VOLATILE DEFAULT WDDM ALL_ON GREEN UNRESTRICTED",
+	"ENABLED AGGREGATE TCC COMPUTE AMBER RESTRICTED",
+	"PROHIBITED LOW_DP",
+	"EXCLUSIVE_PROCESS",
 }
 
 // switchSetter describes a setter that takes 0 or 1. noun is what it calls any other number.
 func switchSetter(o option, noun string, apply func(*change, nvml.EnableState) nvml.Return) setter {
 	o.value, o.values = "0|1", func(*engine.Node) []string { return []string{"0", "1"} }
-	parse := func(text string) (uint32, verdict) {
+	parse := func(text string) (uint32, validity) {
 		if i := slices.IndexFunc(numberWords, func(words string) bool { return slices.Contains(strings.Fields(words), text) }); i >= 0 {
-			return uint32(i), usable
+			return uint32(i), valid
 		}
 		number, isNumber := wholeNumber(text, 0)
 		if !isNumber || number > math.MaxInt32 || number < math.MinInt32 {
 			return 0, malformed
 		}
-		return uint32(number), either(number == -1, ignored, usable)
+		return uint32(number), either(number == -1, ignored, valid)
 	}
 	return setter{
 		option: &o,
-		read:   func(text string) verdict { _, v := parse(text); return v },
+		read:   func(text string) validity { _, v := parse(text); return v },
 		apply: func(c *change) nvml.Return {
 			number, _ := parse(c.value)
 			if number > 1 {
@@ -252,12 +271,13 @@ func setMIGMode(c *change, mode nvml.EnableState) nvml.Return {
 	case ret != nvml.SUCCESS:
 		return c.unable(ret, verb+" MIG Mode")
 	case activation == nvml.SUCCESS:
-		return c.fleeting("%s MIG Mode for GPU %s", enabled(mode), c.bus)
+		return c.reportTemporary("%s MIG Mode for GPU %s", enabled(mode), c.bus)
 	}
 	c.printf("Warning: MIG mode is in pending %s state for GPU %s:%s\n", verb, c.bus, errorName(activation))
 	c.printf(either(activation == nvml.ERROR_IN_USE,
 		"%s is currently being used by one or more other processes (e.g. CUDA application or a monitoring application such as another "+
-			"instance of nvidia-smi). Please first kill all processes using the device and retry the command or reboot the system to make MIG mode effective.\n",
+			"instance of nvidia-smi). Please first kill all processes using the device and retry the command "+
+			"or reboot the system to make MIG mode effective.\n",
 		"Reboot the system or try nvidia-smi --gpu-reset to make MIG mode effective on GPU %s\n"), c.bus)
 	return nvml.SUCCESS
 }

@@ -55,7 +55,7 @@ type clockWords struct {
 func (c *change) setClocks(w clockWords, p clockPair, set func(first, second uint32) nvml.Return) nvml.Return {
 	switch ret := set(p.mhz[0], p.mhz[1]); ret {
 	case nvml.SUCCESS:
-		return c.fleeting("%s clocks set to %s for GPU %s", w.done, fmt.Sprintf(w.pair, p.shown[0], p.shown[1]), c.bus)
+		return c.reportTemporary("%s clocks set to %s for GPU %s", w.done, fmt.Sprintf(w.pair, p.shown[0], p.shown[1]), c.bus)
 	case nvml.ERROR_INVALID_ARGUMENT:
 		return c.skip("Specified clock combination %s is not supported for GPU %s. "+
 			"Run 'nvidia-smi -q -d SUPPORTED_CLOCKS' to see list of supported clock combinations",
@@ -86,8 +86,7 @@ func lockGPUClocks(c *change) nvml.Return {
 	pair, ok := readClocks(c.value, true, decimal)
 	if parts := splitList(c.value); !ok && len(parts) > 0 {
 		pair, ok = readClockLimits(parts)
-		if c.layout == Layout550 {
-			// Looking for the words cuts the value after its first part, for the message and for later GPUs.
+		if c.quirks.cutsClockWords {
 			c.value = c.value[:strings.Index(c.value, parts[0])+len(parts[0])]
 		}
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-func readPowerLimit(text string) verdict {
+func readPowerLimit(text string) validity {
 	limit, found := leadingFloat(text)
 	if !found && text != "" {
 		return malformed
 	}
-	return either(limit >= 0, usable, ignored)
+	return either(limit >= 0, valid, ignored)
 }
 
 func setPowerLimit(c *change) nvml.Return {
@@ -44,12 +44,12 @@ func setPowerLimit(c *change) nvml.Return {
 		return nvml.ERROR_INVALID_ARGUMENT
 	}
 	ret := c.device.SetPowerManagementLimit_v2(&nvml.PowerValue_v2{PowerValueMw: milliwatts})
-	if ret == nvml.ERROR_FUNCTION_NOT_FOUND && c.adapts {
+	if c.avoids(ret) {
 		ret = c.device.SetPowerManagementLimit(milliwatts)
 	}
 	switch ret {
 	case nvml.SUCCESS:
-		return c.fleeting("Power limit for GPU %s was set to %s W from %s W.", c.bus, shown, watts(previous))
+		return c.reportTemporary("Power limit for GPU %s was set to %s W from %s W.", c.bus, shown, watts(previous))
 	case nvml.ERROR_NOT_SUPPORTED:
 		return c.skip("Changing power management limit is not supported for GPU: %s.", c.bus)
 	default:

@@ -6,47 +6,17 @@
 //
 // Like the real program it learns about GPUs only through NVML calls, and makes
 // them in the same order, since an injected failure begins at a given call.
-// Oddities in the output, from stray spaces to unescaped XML, are those of
-// nvidia-smi 550.163.01.
+// Oddities in the output, such as stray spaces, are those of the real program.
 package smi
 
 import (
-	"fmt"
-
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
-
-// Layout is the generation of nvidia-smi whose output to give.
-type Layout string
-
-// The layouts.
-const (
-	// LayoutAuto is Layout580 from driver 570 on, and Layout550 before. Below
-	// driver 510, over which the 550 binary cannot even show memory, it also
-	// makes do with the older calls.
-	LayoutAuto Layout = ""
-	// Layout550 is nvidia-smi 550.163.01, byte for byte.
-	Layout550 Layout = "550"
-	// Layout580 follows captures from drivers 580 and 590.
-	Layout580 Layout = "580"
-)
-
-// ParseLayout reads "550" or "580". "auto" and "" are LayoutAuto.
-func ParseLayout(text string) (Layout, error) {
-	switch layout := Layout(text); layout {
-	case LayoutAuto, Layout550, Layout580:
-		return layout, nil
-	case "auto":
-		return LayoutAuto, nil
-	}
-	return LayoutAuto, fmt.Errorf("there is no layout %q; use 550 or 580", text)
-}
 
 // Options are what a run takes besides its arguments.
 type Options struct {
-	// Layout is the output to give. Any but Layout550 and Layout580 means LayoutAuto.
+	// Layout is the output to give. Any that is not among [Layouts] means LayoutAuto.
 	Layout Layout
 }
 
@@ -84,19 +54,8 @@ func Run(node *engine.Node, args []string, options Options) Result {
 		s.failCall(ret, "Failed to initialize NVML")
 	} else {
 		defer node.Shutdown()
-		s.chooseLayout()
+		s.chooseRelease(options.Layout)
 		s.dispatch(args)
 	}
 	return Result{Stdout: s.stdout.String(), Stderr: s.stderr, Status: s.status, Layout: s.layout, Spans: s.spans}
-}
-
-func (s *session) chooseLayout() {
-	version, _ := s.node.SystemGetDriverVersion()
-	numbers, _ := drivers.ParseVersion(version)
-	s.driver = [2]int{numbers.At(0), numbers.At(1)}
-	if s.layout != Layout550 && s.layout != Layout580 {
-		s.layout = either(s.driver[0] >= 570, Layout580, Layout550)
-		s.adapts = s.driver[0] < 510
-	}
-	s.adapts = s.adapts || s.layout == Layout580
 }

@@ -5,7 +5,7 @@ package smi
 func subcommand(c command, unsimulated string) command {
 	run := c.run
 	c.options = append(c.options, optionHelp)
-	c.stray = func(s *session, arg string) {
+	c.unknown = func(s *session, arg string) {
 		if among(unsimulated, arg) {
 			s.notSimulated(c.word + " " + arg)
 		} else {

@@ -9,11 +9,12 @@ import (
 )
 
 func summaryCommand() command {
-	return command{title: "The summary table", options: []*option{optionID}, stray: unknownOption, run: func(s *session, line commandLine) {
+	run := func(s *session, line commandLine) {
 		if gpus := s.selectGPUs(line); gpus != nil {
 			s.summary(gpus)
 		}
-	}}
+	}
+	return command{title: "The summary table", options: []*option{optionID}, unknown: unknownOption, run: run}
 }
 
 func unknownOption(s *session, arg string) {
@@ -27,6 +28,12 @@ const (
 	boxWidth = len(boxRule) - 2
 )
 
+var (
+	bannerCorner = initially("|").since(r580, "+")
+	// boxGap is the line above the box of processes.
+	boxGap = initially(spaces(boxWidth)).since(r580, "")
+)
+
 // boxLine prints text across a box.
 func (s *session) boxLine(text string) { s.line("|" + padRight(text, boxWidth) + "|") }
 
@@ -37,7 +44,7 @@ func (s *session) summary(gpus []*target) {
 	s.line(boxRule)
 	s.line("| NVIDIA-SMI {} Driver Version: {}     CUDA Version: {} |",
 		program.as(program.String()).left(22), driver.as(driver.String()).left(10), cuda.as(cuda.String()).left(8))
-	s.line(pick(s, "|", "+") + gpuRule[1:])
+	s.line(bannerCorner[s.release] + gpuRule[1:])
 	s.line("| GPU  Name                 Persistence-M | Bus-Id          Disp.A | Volatile Uncorr. ECC |")
 	s.line("| Fan  Temp   Perf          Pwr:Usage/Cap |           Memory-Usage | GPU-Util  Compute M. |")
 	s.line("|                                         |                        |               MIG M. |")
@@ -45,10 +52,10 @@ func (s *session) summary(gpus []*target) {
 	for _, gpu := range gpus {
 		gpu.summaryRows()
 		s.line(gpuRule)
-		gpu.forget()
+		gpu.clearCache()
 	}
 	s.migTable(gpus)
-	s.line(pick(s, spaces(boxWidth), ""))
+	s.line(boxGap[s.release])
 	if !s.processTable(gpus) {
 		return
 	}
@@ -80,8 +87,7 @@ func (t *target) summaryRows() {
 	busy, busyValue := utilizationCall.take(t)
 	mode, modeValue := computeModeCall.take(t)
 	busyValue.about.Part = "gpu"
-	// 550 has no room for a kilowatt, which Blackwell boards draw.
-	drawWidth := either(t.layout == Layout550, 4, 5)
+	drawWidth := either(t.quirks.narrowPowerDraw, 4, 5)
 	cells := []cell{
 		fanValue.or(fmt.Sprintf("%3d%%", int32(fan)), " N/A").left(5),
 		temperatureValue.or(fmt.Sprintf("%3dC", int32(temperature)), " N/A").left(5),
@@ -100,7 +106,7 @@ func (t *target) summaryRows() {
 		modeValue.or(words[nvml.ComputeMode]("Default", "E. Thread", "Prohibited", "E. Process")(mode), "N/A").right(10))...)
 
 	// The ECC cell may have asked before the GPU failed.
-	t.forget()
+	t.clearCache()
 	mig, migValue := migModeCall.take(t)
 	t.line("|                                         |                        | {} |",
 		migValue.or(enabled(mig[1])+pendingMark(mig), "N/A").right(20))

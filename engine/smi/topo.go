@@ -24,7 +24,8 @@ var (
 )
 
 func topoCommand() command {
-	return subcommand(command{word: "topo", title: "Topology", options: []*option{optionMatrix, optionPCIMatrix, optionP2P, optionTopoID}, run: topo},
+	options := []*option{optionMatrix, optionPCIMatrix, optionP2P, optionTopoID}
+	return subcommand(command{word: "topo", title: "Topology", options: options, run: topo},
 		"-c --cpu -n --nearest_gpus -p --gpu_path -C --get-numa-id-of-nearby-cpu -M --get-numa-id-of-nearby-mem -gnid --gpu-numa-id")
 }
 
@@ -148,12 +149,11 @@ func (t *target) pathTo(peer *target, withNVLink bool) value {
 }
 
 // linksTo counts the NVLinks to a peer. If both have links to switches, those count instead.
-// 550 looks only at whether the peer has any, and so can miss direct links.
 func (t *target) linksTo(peer *target) (links uint32, ret nvml.Return) {
 	for _, end := range []*target{t, peer} {
 		arch, ret := end.device.GetArchitecture()
 		switch {
-		case ret == nvml.ERROR_FUNCTION_NOT_FOUND && t.adapts:
+		case t.avoids(ret):
 		case ret != nvml.SUCCESS || arch < nvml.DEVICE_ARCH_PASCAL:
 			return 0, ret
 		}
@@ -172,14 +172,16 @@ func (t *target) linksTo(peer *target) (links uint32, ret nvml.Return) {
 	}
 	ours, _ := field(nvml.FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT, 0).get(t)
 	theirs, _ := field(nvml.FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT, 0).get(peer)
-	return either(theirs > 0 && (ours > 0 || t.layout == Layout550), uint32(ours), links), nvml.SUCCESS
+	return either(theirs > 0 && (ours > 0 || t.quirks.missesDirectLinks), uint32(ours), links), nvml.SUCCESS
 }
 
 // affinityWords is the size of the masks that nvidia-smi asks for.
 const affinityWords = 20
 
 var (
-	cpuAffinity    = ask("GetCpuAffinity", func(d *engine.Device) ([]uint, nvml.Return) { return d.GetCpuAffinity(affinityWords) }).reading(maskRanges)
+	cpuAffinity = ask("GetCpuAffinity", func(d *engine.Device) ([]uint, nvml.Return) {
+		return d.GetCpuAffinity(affinityWords)
+	}).reading(maskRanges)
 	memoryAffinity = ask("GetMemoryAffinity", func(d *engine.Device) ([]uint, nvml.Return) {
 		return d.GetMemoryAffinity(affinityWords, nvml.AFFINITY_SCOPE_NODE)
 	}).reading(maskRanges)

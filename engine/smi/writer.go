@@ -15,7 +15,7 @@ type writer interface {
 func (t *target) write(w writer, depth int, items []item) {
 	for n := range items {
 		switch i := &items[n]; {
-		case i.shown != nil && !i.shown(t):
+		case i.absent.covers(t.release), i.shown != nil && !i.shown(t):
 		case i.about != nil:
 			i.about.write(w, depth, i.items)
 		case i.expand != nil:
@@ -34,15 +34,18 @@ func (t *target) write(w writer, depth int, items []item) {
 	}
 }
 
-type textWriter struct{}
+type textWriter struct {
+	// labelWidth is the room before the colon of a row.
+	labelWidth int
+}
 
 func (textWriter) has(i *item) bool { return i.label != "" || i.flat }
 
-func (textWriter) row(t *target, depth int, i *item, v value) {
+func (w textWriter) row(t *target, depth int, i *item, v value) {
 	indent := 4 * (depth + i.indent)
 	t.print(spaces(indent))
 	t.print(i.label)
-	t.print(spaces(pick(t.session, 42, 55) - indent - len(i.label)))
+	t.print(spaces(w.labelWidth - indent - len(i.label)))
 	t.print(": ")
 	t.show(v, v.String())
 	t.print("\n")
@@ -65,6 +68,10 @@ type xmlWriter struct{}
 
 var xmlEscaper = strings.NewReplacer("<", "&lt;", ">", "&gt;", "&", "&amp;", `"`, "&quot;", "'", "&apos;")
 
+func (s *session) escapeXML(text string) string {
+	return either(s.quirks.unescapedXML, text, xmlEscaper.Replace(text))
+}
+
 func (xmlWriter) has(i *item) bool { return i.tag != "" }
 
 func (xmlWriter) row(t *target, depth int, i *item, v value) {
@@ -72,7 +79,7 @@ func (xmlWriter) row(t *target, depth int, i *item, v value) {
 	if i.bare {
 		text = strings.TrimPrefix(text, "0x")
 	}
-	if i.escaped || t.layout != Layout550 {
+	if i.escaped || !t.quirks.unescapedXML {
 		text = xmlEscaper.Replace(text)
 	}
 	t.line(strings.Repeat("\t", depth)+"<"+i.tag+">{}</"+i.tag+">", v.as(text))

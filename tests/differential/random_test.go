@@ -29,9 +29,9 @@ type randomNode struct {
 	rand *rand.Rand
 }
 
-// drawer fills in the format's keys at random. It walks the format itself, so
+// generator fills in the format's keys at random. It walks the format itself, so
 // a new key is drawn without being named here.
-type drawer struct {
+type generator struct {
 	*rand.Rand
 	// density is the chance that a key is there, and wild that its value is extreme.
 	density, wild float64
@@ -42,7 +42,7 @@ type drawer struct {
 // drawNode gives the first seeds every GPU count and every architecture.
 func drawNode(t *testing.T, seed int) randomNode {
 	t.Helper()
-	d := &drawer{Rand: rand.New(rand.NewPCG(uint64(seed), 550)), gpus: 1 + seed%profile.MaxGPUs}
+	d := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 550)), gpus: 1 + seed%profile.MaxGPUs}
 	d.density, d.wild = oneOf(d.Rand, 0.3, 0.7, 0.9, 1), oneOf(d.Rand, 0, 0, 0.1, 0.5)
 	architectures := profile.DeviceFormat().Get("architecture").Words.Words
 	architecture := architectures[(seed+seed/len(architectures))%len(architectures)]
@@ -58,11 +58,11 @@ func drawNode(t *testing.T, seed int) randomNode {
 	files.Profile = profile.BlockOf(slices.Concat([]profile.Field{
 		text("version", "1.0"), d.system(), block("device_defaults", defaults...), list("devices", d.gpus, d.entry),
 	}, d.wiring())...).String()
-	return mend(t, files, d.Rand)
+	return repair(t, files, d.Rand)
 }
 
-// mend removes the keys that draw errors, such as a minimum above its maximum.
-func mend(t *testing.T, files nativetest.Files, rest *rand.Rand) randomNode {
+// repair removes the keys that draw errors, such as a minimum above its maximum.
+func repair(t *testing.T, files nativetest.Files, rest *rand.Rand) randomNode {
 	t.Helper()
 	for range 20 {
 		result := check.Run(check.Input{Profile: source(files.Profile), Table: source(files.Table)})
@@ -70,11 +70,11 @@ func mend(t *testing.T, files nativetest.Files, rest *rand.Rand) randomNode {
 		if len(errors) == 0 {
 			return randomNode{files, result.Board.Profile, rest}
 		}
-		mended, err := result.Board.Doc.Edit().Remove(errors[0].Path).Text()
-		if err != nil || mended == files.Profile {
-			t.Fatalf("cannot mend %v (%v) in\n%s", errors[0], err, files.Profile)
+		repaired, err := result.Board.Doc.Edit().Remove(errors[0].Path).Text()
+		if err != nil || repaired == files.Profile {
+			t.Fatalf("cannot repair %v (%v) in\n%s", errors[0], err, files.Profile)
 		}
-		files.Profile = mended
+		files.Profile = repaired
 	}
 	t.Fatalf("too many errors in\n%s", files.Profile)
 	return randomNode{}
@@ -87,7 +87,7 @@ func source(text string) profile.Source {
 	return profile.Source{Name: "drawn.yaml", Data: []byte(text)}
 }
 
-func (d *drawer) chance(p float64) bool { return d.Float64() < p }
+func (d *generator) chance(p float64) bool { return d.Float64() < p }
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
@@ -111,7 +111,7 @@ func list(name string, count int, item func(i int) profile.Value) profile.Field 
 	return profile.Field{Name: name, Value: profile.ListOf(items...)}
 }
 
-func (d *drawer) system() profile.Field {
+func (d *generator) system() profile.Field {
 	return block("system",
 		text("driver_version", oneOf(d.Rand, "470.256.02", "525.60.13", "535.183.01", "550.163.01", "550.54.15", "570.148.08", "580.105.08", "595.91.07.1234")),
 		number("cuda_version_major", 11+d.IntN(3)), number("cuda_version_minor", d.IntN(12)))
@@ -120,7 +120,7 @@ func (d *drawer) system() profile.Field {
 // drawnElsewhere are a device's keys that have to fit in with others.
 var drawnElsewhere = []string{"architecture", "mig", "failure", "virtualization", "draining", "removed", "excluded"}
 
-func (d *drawer) device(density float64, isEntry bool) (fields []profile.Field) {
+func (d *generator) device(density float64, isEntry bool) (fields []profile.Field) {
 	for _, key := range profile.DeviceFormat().Keys {
 		skipped := slices.Contains(drawnElsewhere, key.Name) || isEntry && (key.Merge == profile.MergeIgnored || key.Name == "pci")
 		if !skipped && key.Status == profile.Read && d.chance(density) && (key.Name != "dynamic_metrics" || d.chance(0.4)) {
@@ -133,7 +133,7 @@ func (d *drawer) device(density float64, isEntry bool) (fields []profile.Field) 
 	return fields
 }
 
-func (d *drawer) virtualization() profile.Field {
+func (d *generator) virtualization() profile.Field {
 	mode := oneOf(d.Rand, "none", "passthrough", "vgpu", "host_vgpu")
 	if mode != "host_vgpu" {
 		return block("virtualization", text("mode", mode))
@@ -148,7 +148,7 @@ func busID(gpu int) string { return fmt.Sprintf("%04X:%02X:00.0", gpu/6*9, 0x1a+
 
 func uuid(gpu int) string { return fmt.Sprintf("GPU-5eed000%d-0000-4000-8000-00000000000%d", gpu, gpu) }
 
-func (d *drawer) entry(gpu int) profile.Value {
+func (d *generator) entry(gpu int) profile.Value {
 	fields := append([]profile.Field{number("index", gpu), block("pci", text("bus_id", busID(gpu)))}, d.device(0.1, true)...)
 	if d.chance(0.8) {
 		fields = append(fields, text("uuid", uuid(gpu)))
@@ -163,7 +163,7 @@ func (d *drawer) entry(gpu int) profile.Value {
 }
 
 // mig draws a layout that fits, with some GPU instances split.
-func (d *drawer) mig() profile.Field {
+func (d *generator) mig() profile.Field {
 	mode := func() string { return oneOf(d.Rand, "enabled", "enabled", "enabled", "disabled") }
 	layouts := d.table.Maximal()
 	layout := layouts[d.IntN(len(layouts))]
@@ -182,7 +182,7 @@ func (d *drawer) mig() profile.Field {
 }
 
 // wiring draws no NVLink, switched NVLink or bridged pairs, and perhaps NUMA nodes.
-func (d *drawer) wiring() (fields []profile.Field) {
+func (d *generator) wiring() (fields []profile.Field) {
 	links := 1 + d.IntN(18)
 	nvlink := []profile.Field{number("version", 1+d.IntN(5)), number("links_per_gpu", links), number("bandwidth_per_link_mbps", oneOf(d.Rand, 20000, 25000, 26562, 53125))}
 	switch d.IntN(3) {
@@ -206,7 +206,7 @@ func (d *drawer) wiring() (fields []profile.Field) {
 	return fields
 }
 
-func (d *drawer) value(key *profile.Key) profile.Value {
+func (d *generator) value(key *profile.Key) profile.Value {
 	switch key.Type {
 	case profile.Block:
 		var fields []profile.Field
@@ -229,7 +229,7 @@ func (d *drawer) value(key *profile.Key) profile.Value {
 	}
 }
 
-func (d *drawer) text(key *profile.Key) string {
+func (d *generator) text(key *profile.Key) string {
 	switch {
 	case key.Words != nil:
 		return oneOf(d.Rand, key.Words.Words...)
@@ -253,7 +253,7 @@ func (d *drawer) text(key *profile.Key) string {
 // usualTops are the greatest everyday values, by unit.
 var usualTops = map[string]float64{"bytes": 200 << 30, "mW": 1.2e6, "MHz": 3000, "MiB": 90000, "°C": 110, "PCI id": math.MaxUint32, "µs": 1e10}
 
-func (d *drawer) number(key *profile.Key) string {
+func (d *generator) number(key *profile.Key) string {
 	top := max(usualTops[key.Unit], 20)
 	if key.Unit == "%" {
 		top = 100

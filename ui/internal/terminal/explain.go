@@ -18,17 +18,20 @@ func caretAt(e panel.Event) (caret int, found bool) {
 		return 0, false
 	}
 	// Older browsers have only the second way.
-	for _, way := range [][3]string{{"caretPositionFromPoint", "offsetNode", "offset"}, {"caretRangeFromPoint", "startContainer", "startOffset"}} {
-		if !document.Get(way[0]).Truthy() {
+	for _, way := range []struct{ method, node, offset string }{
+		{"caretPositionFromPoint", "offsetNode", "offset"},
+		{"caretRangeFromPoint", "startContainer", "startOffset"},
+	} {
+		if !document.Get(way.method).Truthy() {
 			continue
 		}
-		at := document.Call(way[0], e.DOM.Get("clientX").Float(), e.DOM.Get("clientY").Float())
-		if !at.Truthy() || !e.Element.Call("contains", at.Get(way[1])).Bool() {
+		at := document.Call(way.method, e.DOM.Get("clientX").Float(), e.DOM.Get("clientY").Float())
+		if !at.Truthy() || !e.Element.Call("contains", at.Get(way.node)).Bool() {
 			break
 		}
 		before := document.Call("createRange")
 		before.Call("setStart", e.Element, 0)
-		before.Call("setEnd", at.Get(way[1]), at.Get(way[2]).Int())
+		before.Call("setEnd", at.Get(way.node), at.Get(way.offset).Int())
 		return len(utf16.Encode([]rune(before.Call("toString").String()))), true
 	}
 	return 0, false
@@ -93,7 +96,7 @@ func (t *Tab) renderPicked(h panel.Host) []app.UI {
 		parts = append(parts, panel.Badge("warning", string(why.Cause)))
 	}
 	if why.Site != nil && t.outdated(h, why) {
-		why.Text += " Mend the errors under Problems to jump there."
+		why.Text += " Fix the errors under Problems to jump there."
 	}
 	return append(parts, app.Span().Text(why.Text))
 }

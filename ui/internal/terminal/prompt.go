@@ -163,7 +163,8 @@ func modified(e panel.Event) bool {
 
 func (p *prompt) render(h panel.Host, run func(line string)) app.UI {
 	input := app.Input().ID(inputID).DataSet("testid", inputID).Placeholder(program).Attr(panel.Shows(p.line)).
-		Attr("spellcheck", "false").Attr("autocomplete", "off").Attr("autocapitalize", "off").Attr("autocorrect", "off").Attr("enterkeyhint", "go").
+		Attr("spellcheck", "false").Attr("autocomplete", "off").Attr("autocapitalize", "off").
+		Attr("autocorrect", "off").Attr("enterkeyhint", "go").
 		Role("combobox").Aria("label", "nvidia-smi command").Aria("autocomplete", "list").Aria("controls", offersID).
 		Aria("expanded", strconv.FormatBool(len(p.offers) > 0)).
 		Attr(h.On("input", func(e panel.Event) { p.back = 0; p.suggest(h, e.Value) })).
@@ -201,8 +202,9 @@ func (p *prompt) renderOffers(h panel.Host) app.UI {
 			if first+i+1 == p.chosen {
 				item.ID(offersID+"-chosen").Aria("selected", "true")
 			}
-			// Of a list of values, the last is the news.
-			return item.Body(app.Span().Class("mono").Text(offer.Text[strings.LastIndexByte(offer.Text, ',')+1:]), app.Span().Class("muted").Text(offer.Help))
+			// In a list of values, only the last one is being completed.
+			word := offer.Text[strings.LastIndexByte(offer.Text, ',')+1:]
+			return item.Body(app.Span().Class("mono").Text(word), app.Span().Class("muted").Text(offer.Help))
 		})),
 		app.P().Class("muted small").Text(hint),
 	)

@@ -36,7 +36,7 @@ type screen struct {
 	chunkEnds  []int
 }
 
-// mark is a stretch of the text that gets an element of its own.
+// mark is a range of the text that gets an element of its own.
 type mark struct {
 	start, end int
 	class      string

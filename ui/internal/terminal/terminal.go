@@ -31,7 +31,7 @@ type Tab struct {
 	// inputs are those that gave live, the output of the workspace's command.
 	inputs
 	live *screen
-	// due is set when live has to be run again although the inputs stand.
+	// due is set when live has to be run again although the inputs are unchanged.
 	due bool
 	// once is the output of a setter or of a line that could not be run. It
 	// covers live until the next command or edit.

@@ -210,7 +210,7 @@ func TestAValueLeadsToItsKey(t *testing.T) {
 	if r.clickAfter("41C"); r.Jumped != before {
 		t.Error("jumped by a position in an earlier text")
 	}
-	r.shows("Mend the errors")
+	r.shows("Fix the errors")
 }
 
 func TestTheKeyboardPicksValues(t *testing.T) {

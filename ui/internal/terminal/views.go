@@ -88,14 +88,14 @@ func (t *Tab) renderLayout(h panel.Host) app.UI {
 	}
 	// go-app drops an empty value, so the first has a name.
 	const auto = "auto"
-	return app.Label().Class("terminal-layout").Body(app.Span().Text("Layout"),
-		app.Select().DataSet("testid", "smi-layout").Attr(panel.Shows(cmp.Or(string(layout), auto))).
-			Attr(h.On("change", func(e panel.Event) {
-				chosen, _ := smi.ParseLayout(e.Value)
-				w.SetLayout(string(chosen))
-			})).Body(
-			app.Option().Value(auto).Text(automatic),
-			app.Option().Value(string(smi.Layout550)).Text(smi.Layout550),
-			app.Option().Value(string(smi.Layout580)).Text(smi.Layout580),
-		))
+	options := []app.UI{app.Option().Value(auto).Text(automatic)}
+	for _, choice := range smi.Layouts() {
+		options = append(options, app.Option().Value(string(choice)).Text(choice))
+	}
+	menu := app.Select().DataSet("testid", "smi-layout").Attr(panel.Shows(cmp.Or(string(layout), auto))).
+		Attr(h.On("change", func(e panel.Event) {
+			chosen, _ := smi.ParseLayout(e.Value)
+			w.SetLayout(string(chosen))
+		}))
+	return app.Label().Class("terminal-layout").Body(app.Span().Text("Layout"), menu.Body(options...))
 }

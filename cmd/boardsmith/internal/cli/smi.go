@@ -40,7 +40,7 @@ arguments alone and finds its profile as the library does, by MOCK_NVML_CONFIG.`
 		RunE:    func(_ *cobra.Command, args []string) error { return flags.run(sys, args) },
 	}
 	flags.board.add(cmd)
-	cmd.Flags().StringVar(&flags.layout, "layout", "", "the `LAYOUT`, 550 or 580 (default: 580 from driver 570 on)")
+	cmd.Flags().StringVar(&flags.layout, "layout", "", fmt.Sprintf("the `LAYOUT`, one of %v (default: that of the driver)", smi.Layouts()))
 	cmd.Flags().StringVar(&flags.at, "at", "", "stop the clock at `TIME`: 2026-01-02T15:04:05Z, Unix seconds, or an uptime such as 90s")
 	cmd.Flags().Int64Var(&flags.seed, "seed", 0, "seed dynamic metrics and failures with `N`")
 	cmd.Flags().StringVar(&flags.overrides, "overrides", "", "the overrides `FILE`, which setters write to")
