@@ -29,6 +29,7 @@ func Boards() []Board {
 		board("a100-80gb", "A100 80GB"),
 		board("a30", "A30"),
 		board("h100", "H100, 8 GPUs"),
+		board("h100-nvl", "H100 NVL, 2 GPUs"),
 		board("h200", "H200"),
 		board("b200", "B200, 8 GPUs"),
 		board("gb200", "GB200, 4 GPUs"),

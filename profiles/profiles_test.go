@@ -51,9 +51,9 @@ func TestBoardsHaveTheirSourcesAndParts(t *testing.T) {
 		}
 	}
 	for want, got := range map[string][]string{
-		"a100 a100-80gb a30 h100 h200 b200 gb200 gb300 l40s t4 rtx-pro-6000 gb10": names,
-		"a100 a100-80gb a30 h100 h200 b200 gb200 gb300 rtx-pro-6000":              partitioned,
-		"a100 a100-80gb h100 h200 b200 gb200 gb300":                               linked,
+		"a100 a100-80gb a30 h100 h100-nvl h200 b200 gb200 gb300 l40s t4 rtx-pro-6000 gb10": names,
+		"a100 a100-80gb a30 h100 h100-nvl h200 b200 gb200 gb300 rtx-pro-6000":              partitioned,
+		"a100 a100-80gb h100 h100-nvl h200 b200 gb200 gb300":                               linked,
 	} {
 		if strings.Join(got, " ") != want {
 			t.Errorf("got %v, want %s", got, want)
@@ -102,6 +102,7 @@ func TestNothingShowsAPowerCapOfZero(t *testing.T) {
 func TestBoardsAndScenariosShowWhatTheyPromise(t *testing.T) {
 	for _, test := range []struct{ name, command, want string }{
 		{"gb10", "", " 11W /  N/A "},
+		{"h100-nvl", "topo -m", "NV12"},
 		{"mixed-mig", "-L", "MIG 1c.3g.40gb"},
 		{"lost-gpu", "-q -i 2", "GPU is lost"},
 		{"degraded-fabric", "-q -i 1", ": Degraded"},

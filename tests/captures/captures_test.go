@@ -199,19 +199,29 @@ func TestBoardsMatchTheirMachines(t *testing.T) {
 				t.Errorf("%s differs from its machine in %s", name, reading)
 			}
 		}
-		machine, err := capture.Read(profile.Source{Name: path, Data: testenv.Read(t, path)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		served, err := capture.Render(board, profile.Source{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if c := capture.Compare(served, machine); len(c.Differences) > 0 || c.Matched < 40 {
-			t.Errorf("%s: compare gives %+v", name, c)
-		}
+		compareWithMachine(t, board, path)
 	}
 	allowed.checkAllNeeded(t)
+}
+
+func TestTheH100NVLMatchesItsMachine(t *testing.T) {
+	b, _ := profiles.Lookup("h100-nvl")
+	compareWithMachine(t, load(t, b.Profile, b.Table), testenv.Corpus(t, "text/q_550_h100-nvl-x2.txt"))
+}
+
+func compareWithMachine(t *testing.T, board *profile.Board, path string) {
+	t.Helper()
+	machine, err := capture.Read(profile.Source{Name: path, Data: testenv.Read(t, path)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	served, err := capture.Render(board, profile.Source{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := capture.Compare(served, machine); len(c.Differences) > 0 || c.Matched < 40 {
+		t.Errorf("%s: compare gives %+v", filepath.Base(path), c)
+	}
 }
 
 // ignoredPerGPU matches the readings whose keys Mokka ignores under devices.
@@ -262,7 +272,8 @@ func TestListingsImport(t *testing.T) {
 }
 
 func TestBuiltInTablesAreThoseOfTheListings(t *testing.T) {
-	for name, listing := range map[string]string{"a100": "a100-40gb", "h100": "h100-80gb-x4", "rtx-pro-6000": "rtx-pro-6000"} {
+	listings := map[string]string{"a100": "a100-40gb", "h100": "h100-80gb-x4", "h100-nvl": "h100-nvl-full", "rtx-pro-6000": "rtx-pro-6000"}
+	for name, listing := range listings {
 		board, _ := importFiles(t, testenv.CorpusGlob(t, "mig/"+listing+"_*")...)
 		b, _ := profiles.Lookup(name)
 		rows := func(board *profile.Board) string {
