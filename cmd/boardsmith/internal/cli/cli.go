@@ -49,6 +49,7 @@ func Run(args []string, sys System) int {
 		compareCommand(sys),
 		fingerprintCommand(sys),
 		importCommand(sys),
+		k8sCommand(sys),
 		newCommand(sys),
 		migCommand(sys),
 		schemaCommand(sys),

@@ -1,0 +1,39 @@
+// Package cluster starts the simulated machines that package kube reads, one
+// from a board or many from a fleet.
+package cluster
+
+import (
+	"io"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/fleet"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/kube"
+)
+
+// Machine surveys a board on a host whose PCI tree follows its pcie_topology.
+func Machine(board *profile.Board, options engine.Options) (*kube.Machine, error) {
+	live, err := engine.New(board, options)
+	if err != nil {
+		return nil, err
+	}
+	options.IgnoreFailures, options.OnFault = true, nil
+	healthy, err := engine.New(board, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, node := range []*engine.Node{healthy, live} {
+		node.Init()
+		defer node.Shutdown()
+	}
+	return kube.Survey(healthy, live, wiring.Resolve(board.Profile)), nil
+}
+
+// Write writes the Kubernetes objects of a fleet whose nodes all have these options.
+func Write(w io.Writer, nodes *fleet.Fleet, options engine.Options, setup kube.Setup) error {
+	return kube.WriteCluster(w, setup, nodes.Size(), func(i int) (string, *kube.Machine, error) {
+		m, err := Machine(nodes.Board(i), options)
+		return nodes.NodeName(i), m, err
+	})
+}

@@ -1,0 +1,77 @@
+package kube
+
+import (
+	"slices"
+	"strings"
+)
+
+// The DeviceClasses of the DRA driver's chart. The first is also the driver's name.
+const (
+	gpuClass = "gpu.nvidia.com"
+	migClass = "mig.nvidia.com"
+)
+
+// Offer is the devices that answer one kind of claim.
+type Offer struct {
+	// Profile is a MIG profile, or empty for whole GPUs.
+	Profile string
+	Devices []Device
+	// Count is how many claims of this kind fit at once, if nothing else is claimed.
+	Count int
+	// Origin is that of the count.
+	Origin Origin
+}
+
+// Class returns the DeviceClass to claim from.
+func (o Offer) Class() string {
+	if o.Profile == "" {
+		return gpuClass
+	}
+	return migClass
+}
+
+// Offers groups the devices of a node's slices by what a claim would ask for, whole GPUs first.
+func Offers(published []Slice) (offers []Offer) {
+	var all []Device
+	for _, slice := range published {
+		all = append(all, slice.Devices...)
+	}
+	for _, devices := range groupBy(all, Device.profileName) {
+		offer := Offer{Profile: devices[0].profileName(), Devices: devices, Origin: devices[0].origin()}
+		for _, onGPU := range groupBy(devices, func(d Device) *gpu { return d.gpu }) {
+			offer.Count += fitting(onGPU)
+		}
+		offers = append(offers, offer)
+	}
+	slices.SortFunc(offers, func(a, b Offer) int { return strings.Compare(a.Profile, b.Profile) })
+	return offers
+}
+
+func (d Device) profileName() string {
+	if d.profile == nil {
+		return ""
+	}
+	return d.profile.name
+}
+
+// fitting counts the devices of one GPU that the scheduler hands out, taking each that the counters still allow.
+func fitting(devices []Device) (count int) {
+	if devices[0].CounterSet == "" {
+		return len(devices)
+	}
+	left := devices[0].gpu.counters()
+	remaining := func(q Quantity) *uint64 {
+		return &left[slices.IndexFunc(left, func(counter Quantity) bool { return counter.Name == q.Name })].Amount
+	}
+	for _, d := range devices {
+		needs := d.Consumes()
+		if slices.ContainsFunc(needs, func(q Quantity) bool { return q.Amount > *remaining(q) }) {
+			continue
+		}
+		for _, q := range needs {
+			*remaining(q) -= q.Amount
+		}
+		count++
+	}
+	return count
+}
