@@ -30,9 +30,9 @@ const (
 )
 
 // SystemGetCPER_v1 fills buffer with whole error records, one for each GPU whose
-// failure has begun or has no trigger, moves the cursor past them and returns
-// their size, which is 0 once there are no more. If not even one fits, it
-// answers ERROR_INSUFFICIENT_SIZE with the size that all need.
+// failure has begun, moves the cursor past them and returns their size, which
+// is 0 once there are no more. If not even one fits, it answers
+// ERROR_INSUFFICIENT_SIZE with the size that all need.
 func (n *Node) SystemGetCPER_v1(cursor *nvml.CPERCursor_v1, buffer []byte) (size int, ret nvml.Return) {
 	if ret = valid(cursor != nil, n.enter(getCPER)); ret != nvml.SUCCESS || cursor.CperTypeMask&uint32(nvml.CPER_ACCESS_TYPE_GPU) == 0 {
 		return 0, ret
@@ -41,7 +41,7 @@ func (n *Node) SystemGetCPER_v1(cursor *nvml.CPERCursor_v1, buffer []byte) (size
 	for _, g := range n.visible() {
 		// The handle has a bit for each GPU read, so one that fails later is not missed.
 		read, fault := uint64(1)<<g.base.Index, g.state.Load().fault
-		if !fault.certain() || cursor.Handle&read != 0 || uuid != "" && uuid != g.base.UUID {
+		if !fault.tripped() || cursor.Handle&read != 0 || uuid != "" && uuid != g.base.UUID {
 			continue
 		}
 		if needed += cperRecordSize; needed <= len(buffer) {

@@ -53,9 +53,44 @@ func (r *resource) free(c *call) nvml.Return {
 	return valid(!r.freed.Swap(true), nvml.SUCCESS)
 }
 
-// EventSet waits for the events of GPUs. As in Mokka, it hears of every visible
-// GPU, whichever have been registered.
-type EventSet struct{ resource }
+// EventSet waits for the events of the GPUs that are registered with it. Until
+// one is, it hears of every visible GPU, as in Mokka.
+type EventSet struct {
+	resource
+	mu sync.Mutex
+	// gpus holds the set's view of each GPU, by physical index.
+	gpus          []subscription
+	anyRegistered bool
+}
+
+// subscription is what an event set wants from one GPU, and how far it has read.
+type subscription struct {
+	types uint64
+	// faultsRead counts the GPU's faults, past and present, that the set is done with.
+	faultsRead int
+}
+
+// nextXid returns the oldest Xid of a GPU that the set has not had yet.
+func (sub *subscription) nextXid(s *state) (xid uint64, ok bool) {
+	for xid == 0 && sub.faultsRead <= len(s.pastFaults) {
+		f := s.fault
+		if sub.faultsRead < len(s.pastFaults) {
+			f = s.pastFaults[sub.faultsRead]
+		} else if !f.tripped() {
+			break
+		}
+		sub.faultsRead++
+		if f.tripped() {
+			xid = block(f.Xid).Code
+		}
+	}
+	return xid, xid != 0
+}
+
+// skipPast leaves out the Xids of failures that have already ended.
+func (sub *subscription) skipPast(g *gpu) {
+	sub.faultsRead = max(sub.faultsRead, len(g.state.Load().pastFaults))
+}
 
 // EventData is one event of a GPU.
 type EventData struct {
@@ -71,7 +106,14 @@ type EventData struct {
 
 // EventSetCreate returns a new event set.
 func (n *Node) EventSetCreate() (*EventSet, nvml.Return) {
-	return answer(&EventSet{resource{node: n}}, n.enter(createEventSet))
+	if ret := n.enter(createEventSet); ret != nvml.SUCCESS {
+		return nil, ret
+	}
+	set := &EventSet{resource: resource{node: n}, gpus: make([]subscription, len(n.gpus))}
+	for i, g := range n.gpus {
+		set.gpus[i].skipPast(g)
+	}
+	return set, nvml.SUCCESS
 }
 
 // GetSupportedEventTypes returns the one type that is ever delivered: EventTypeXidCriticalError.
@@ -80,38 +122,68 @@ func (d *Device) GetSupportedEventTypes() (uint64, nvml.Return) {
 	return answer[uint64](nvml.EventTypeXidCriticalError, ret)
 }
 
-// RegisterEvents accepts any types for a set that has not been freed.
-func (d *Device) RegisterEvents(_ uint64, set *EventSet) nvml.Return {
+// RegisterEvents adds event types of the GPU to a set. It accepts any types,
+// though only Xids occur. The set also gets the Xid of a failure that began
+// earlier and still stands.
+func (d *Device) RegisterEvents(types uint64, set *EventSet) nvml.Return {
 	_, ret := d.enter(registerEvents)
-	return valid(ret == nvml.SUCCESS && set != nil && set.node == d.node && !set.freed.Load(), ret)
+	if ret != nvml.SUCCESS {
+		return ret
+	}
+	if set == nil || set.node != d.node || set.freed.Load() {
+		return nvml.ERROR_INVALID_ARGUMENT
+	}
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	sub := &set.gpus[d.base.Index]
+	if sub.types&nvml.EventTypeXidCriticalError == 0 {
+		sub.skipPast(d.gpu)
+	}
+	sub.types |= types
+	set.anyRegistered = set.anyRegistered || types != 0
+	return nvml.SUCCESS
 }
 
-// Wait returns the next Xid, which no other wait gets. With none to deliver, it
-// answers ERROR_GPU_IS_LOST if a GPU is lost or its next reading would lose it,
-// and otherwise ERROR_TIMEOUT once the time is up.
+// Wait returns the next Xid of the set's GPUs. Every set gets each Xid once.
+// With none to deliver, it answers ERROR_GPU_IS_LOST if one of those GPUs is
+// lost, and otherwise ERROR_TIMEOUT once the time is up.
 func (e *EventSet) Wait(timeoutMillis uint32) (event EventData, ret nvml.Return) {
 	if e == nil {
 		return event, nvml.ERROR_INVALID_ARGUMENT
 	}
 	ret = await(timeoutMillis, func() nvml.Return {
-		if ret := e.enter(createEventSet); ret != nvml.SUCCESS {
-			return ret
-		}
-		outcome := nvml.ERROR_TIMEOUT
-		for _, g := range e.node.visible() {
-			// Asked first, so that a GPU that fails in between still gives its Xid before the loss.
-			fault := g.state.Load().fault
-			if fault.doomed() {
-				outcome = nvml.ERROR_GPU_IS_LOST
-			}
-			if xid, ok := fault.claimXid(); ok {
-				event = EventData{g.handle, nvml.EventTypeXidCriticalError, xid, noInstance, noInstance}
-				return nvml.SUCCESS
-			}
-		}
-		return outcome
+		event, ret = e.poll()
+		return ret
 	})
 	return event, ret
+}
+
+func (e *EventSet) poll() (EventData, nvml.Return) {
+	if ret := e.enter(createEventSet); ret != nvml.SUCCESS {
+		return EventData{}, ret
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	ret := nvml.ERROR_TIMEOUT
+	for _, g := range e.node.visible() {
+		sub, s := &e.gpus[g.base.Index], g.state.Load()
+		types := sub.types
+		if !e.anyRegistered {
+			types = nvml.EventTypeXidCriticalError
+		}
+		// Checked before the Xid, so that a GPU that fails between the two
+		// checks still gives its Xid first.
+		if types != 0 && s.fault.lost() {
+			ret = nvml.ERROR_GPU_IS_LOST
+		}
+		if types&nvml.EventTypeXidCriticalError == 0 {
+			continue
+		}
+		if xid, ok := sub.nextXid(s); ok {
+			return EventData{g.handle, nvml.EventTypeXidCriticalError, xid, noInstance, noInstance}, nvml.SUCCESS
+		}
+	}
+	return EventData{}, ret
 }
 
 // Free ends the set, and any wait on it, which answers ERROR_INVALID_ARGUMENT.
@@ -135,7 +207,8 @@ type SystemEventSet struct {
 
 // SystemEventSetCreate returns a new system event set.
 func (n *Node) SystemEventSetCreate() (*SystemEventSet, nvml.Return) {
-	return answer(&SystemEventSet{resource: resource{node: n}, bound: make([]bool, len(n.gpus))}, n.enter(createSystemEventSet))
+	set := &SystemEventSet{resource: resource{node: n}, bound: make([]bool, len(n.gpus))}
+	return answer(set, n.enter(createSystemEventSet))
 }
 
 // Register adds SystemEventTypeGpuDriverUnbind, SystemEventTypeGpuDriverBind or
@@ -159,7 +232,8 @@ func (e *SystemEventSet) Register(types uint64) nvml.Return {
 func (e *SystemEventSet) sample() {
 	for i, g := range e.node.gpus {
 		s := g.state.Load()
-		bound, kind := !g.masked && !s.Excluded && !s.Removed && !s.fault.doomed(), uint64(nvml.SystemEventTypeGpuDriverUnbind)
+		bound := !g.masked && !s.Excluded && !s.Removed && !s.fault.lost()
+		kind := uint64(nvml.SystemEventTypeGpuDriverUnbind)
 		if bound {
 			kind = nvml.SystemEventTypeGpuDriverBind
 		}

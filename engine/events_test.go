@@ -15,7 +15,7 @@ func TestAnXidIsDeliveredOnceAndBeforeTheLoss(t *testing.T) {
 	r := newRig(t, "")
 	set, _ := r.EventSetCreate()
 	result(r.gpu[0].GetSupportedEventTypes()).is(t, nvml.EventTypeXidCriticalError)
-	returns(t, r.gpu[0].RegisterEvents(nvml.EventTypeAll, set), nvml.SUCCESS)
+	returns(t, r.gpu[2].RegisterEvents(nvml.EventTypeAll, set), nvml.SUCCESS)
 	result(set.Wait(0)).fails(t, nvml.ERROR_TIMEOUT)
 	result(set.Wait(7)).fails(t, nvml.ERROR_TIMEOUT)
 
@@ -34,6 +34,58 @@ func TestAWaitSeesALossThatNoReadingHasMet(t *testing.T) {
 	result(set.Wait(forever)).fails(t, nvml.ERROR_GPU_IS_LOST)
 	elsewhere, _ := r.process(func(o *Options) { o.Visible = []int{0} }).EventSetCreate()
 	result(elsewhere.Wait(0)).fails(t, nvml.ERROR_TIMEOUT)
+}
+
+func xidEvent(d *Device, xid uint64) EventData {
+	return EventData{d, nvml.EventTypeXidCriticalError, xid, noInstance, noInstance}
+}
+
+// listen returns an event set with these types registered for each of the GPUs.
+func listen(t *testing.T, n *Node, types uint64, gpus ...int) *EventSet {
+	t.Helper()
+	set, _ := n.EventSetCreate()
+	for _, index := range gpus {
+		returns(t, n.gpus[index].handle.RegisterEvents(types, set), nvml.SUCCESS)
+	}
+	return set
+}
+
+func TestAnXidReachesEverySetThatRegisteredItsGPU(t *testing.T) {
+	const xids = nvml.EventTypeXidCriticalError
+	for mode, afterwards := range map[string]nvml.Return{"ecc_uncorrectable": nvml.ERROR_TIMEOUT, "lost": nvml.ERROR_GPU_IS_LOST} {
+		r := newRig(t, "")
+		other := r.process()
+		hearing := []*EventSet{listen(t, r.Node, xids, 2), listen(t, r.Node, xids, 1, 2), listen(t, other, xids, 2), listen(t, other, xids)}
+		otherGPUs, otherTypes := listen(t, r.Node, xids, 0, 3), listen(t, r.Node, nvml.EventTypeClock, 2)
+
+		r.store.SetText(`devices: {"2": {failure: {mode: ` + mode + `, xid: {code: 48}}}}`)
+		result(otherGPUs.Wait(0)).fails(t, nvml.ERROR_TIMEOUT)
+		result(otherTypes.Wait(0)).fails(t, afterwards)
+		for _, set := range append(hearing, listen(t, r.Node, xids, 2)) {
+			result(set.Wait(0)).is(t, xidEvent(set.node.gpus[2].handle, 48))
+			result(set.Wait(0)).fails(t, afterwards)
+		}
+	}
+}
+
+func TestASetKeepsTheXidsOfFailuresThatHaveEnded(t *testing.T) {
+	r := newRig(t, "")
+	set := listen(t, r.Node, nvml.EventTypeAll, 1)
+	late := listen(t, r.Node, nvml.EventTypeAll, 0)
+	for _, failure := range []string{
+		"{mode: lost, xid: {code: 79}}", "{mode: lost, after_calls: 9, xid: {code: 1}}", "{mode: lost}",
+		"{mode: ecc_uncorrectable, xid: {code: 48}}", "null", "{mode: ecc_uncorrectable, xid: {code: 48}}", "null",
+	} {
+		r.store.SetText(`devices: {"1": {failure: ` + failure + `}}`)
+		r.DeviceGetCount()
+	}
+	for _, xid := range []uint64{79, 48, 48} {
+		result(set.Wait(0)).is(t, xidEvent(r.gpu[1], xid))
+	}
+	returns(t, r.gpu[1].RegisterEvents(nvml.EventTypeAll, late), nvml.SUCCESS)
+	for _, drained := range []*EventSet{set, late, listen(t, r.Node, 0)} {
+		result(drained.Wait(0)).fails(t, nvml.ERROR_TIMEOUT)
+	}
 }
 
 func TestFreeingOrShuttingDownEndsAWait(t *testing.T) {

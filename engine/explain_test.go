@@ -28,7 +28,7 @@ devices:
     pci: {bus_id: "0000:3B:00.0"}
 `, engine.Options{})
 	r.store.SetText("all: {name: X, vbios_version: V}\ndevices: {\"0\": {serial: null, dynamic_metrics: null}}\n")
-	r.lost(r.gpu(1).GetTemperature(nvml.TEMPERATURE_GPU))
+	r.lost(r.node.DeviceGetHandleByIndex(1))
 	type reading = engine.Reading
 	for asked, want := range map[reading]string{
 		{GPU: -1, Call: "SystemGetDriverVersion"}:              "profile system.driver_version board.yaml:3",

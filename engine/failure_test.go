@@ -20,7 +20,7 @@ func (r *rig) callWithZeros(name string) any {
 }
 
 func TestFailureClasses(t *testing.T) {
-	const board = "architecture: hopper, thermal: {slowdown_threshold_c: 90}, failure: {mode: lost}"
+	const board = "architecture: hopper, thermal: {slowdown_threshold_c: 90}, failure: {mode: lost, after_calls: 1}"
 	for name := range strings.FieldsSeq(`GetMemoryInfo GetMemoryInfo_v2 GetTemperature GetMarginTemperature GetPowerUsage GetClockInfo GetClock
 		GetUtilizationRates GetTotalEccErrors GetMemoryErrorCounter GetSramEccErrorStatus GetRemappedRows GetRowRemapperHistogram GetViolationStatus`) {
 		if ret := newRig(t, board).callWithZeros(name); ret != nvml.ERROR_GPU_IS_LOST {
@@ -53,6 +53,14 @@ func TestFailureClasses(t *testing.T) {
 	r.lost(r.node.DeviceGetHandleByPciBusId("0:0:0.0"))
 	r.ok(2)(r.node.DeviceGetCount())
 	r.ok(1)(r.gpu(1).GetIndex())
+}
+
+func TestAFailureWithoutATriggerBeginsAtOnce(t *testing.T) {
+	r := newRig(t, "")
+	r.store.SetText(`devices: {"0": {failure: {mode: lost}}, "1": {failure: {mode: ecc_uncorrectable}}}`)
+	r.lost(r.GetName())
+	r.lost(r.node.DeviceGetHandleByIndex(0))
+	r.ok(nvml.UnrepairableMemoryStatus_v1{BUnrepairableMemory: 1})(r.gpu(1).GetUnrepairableMemoryFlag_v1())
 }
 
 func TestTheNumberedCallFailsAndOnlyItsOverrideHeals(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -40,15 +39,17 @@ type partitioning struct {
 	layout mig.Layout
 }
 
-// idCounter hands out ids that are not used twice.
+// idCounter hands out instance ids in rising order, as Mokka does.
 type idCounter uint64
 
+// pass moves the counter beyond an id that is in use.
 func (c *idCounter) pass(id uint32) { *c = max(*c, idCounter(id)+1) }
 
-// next returns the id for a new instance in layout. Once the ids have run out,
-// as an explicit one can make them, it returns the lowest that is free.
-func (c *idCounter) next(layout mig.Layout) (id uint32) {
-	if *c <= math.MaxInt32 {
+// next returns the id for a new instance in layout. A driver has only count ids,
+// and programs look each one up in its table of device minors. So once the
+// counter has passed them all, next returns the lowest id that is free.
+func (c *idCounter) next(layout mig.Layout, count idCounter) (id uint32) {
+	if *c < count {
 		return uint32(*c)
 	}
 	for slices.ContainsFunc(layout, func(i mig.Instance) bool { return i.ID == id }) {

@@ -6,6 +6,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/uuids"
 )
 
@@ -113,7 +114,7 @@ func (gi *GpuInstance) create(c *call, info *nvml.ComputeInstanceProfileInfo, ch
 		split := layout[at].Computes
 		placement, ret := findPlace(gi.row.Computes, split, row, chosen)
 		if ret == nvml.SUCCESS {
-			instance := mig.Instance{Row: row, Placement: placement, ID: gi.ids.next(split)}
+			instance := mig.Instance{Row: row, Placement: placement, ID: gi.ids.next(split, migsize.ComputeInstanceIDs)}
 			ci = gi.newCompute(instance)
 			gi.gpu.mig.comingCompute = ci
 			layout[at].Computes = append(layout[at].Computes, instance)

@@ -7,6 +7,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 )
 
 var (
@@ -106,7 +107,7 @@ func (d *Device) createInstance(c *call, info *nvml.GpuInstanceProfileInfo, at *
 		if ret != nvml.SUCCESS {
 			return ret
 		}
-		gi = &GpuInstance{gpu: d.gpu, row: row, placement: placement, id: d.mig.ids.next(layout)}
+		gi = &GpuInstance{gpu: d.gpu, row: row, placement: placement, id: d.mig.ids.next(layout, migsize.GPUInstanceIDs)}
 		d.mig.comingGPU = gi
 		return live.record(e, append(layout, mig.Instance{Row: row, Placement: placement, ID: gi.id}))
 	})

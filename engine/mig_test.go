@@ -170,6 +170,20 @@ func TestDestroyingLeavesAHoleThatOthersSee(t *testing.T) {
 	migShows(t, other, "0/0 1g.5gb@0, 2/0 1g.5gb@2")
 }
 
+func TestInstanceIDsStayWithinTheDriversRange(t *testing.T) {
+	d := migRig(t, migOn+"gpu_instances: [{profile: 3g.20gb, compute_instances: [{profile: 1c}]}]").gpu[0]
+	kept := migMade(d.GetGpuInstanceById(0))
+	var instances, computes []uint32
+	for range 16 {
+		gi, ci := migMade(d.CreateGpuInstance(migProfile(19))), migMade(kept.CreateComputeInstance(migCompute(0)))
+		instances, computes = append(instances, gi.id), append(computes, ci.id)
+		returns(t, gi.Destroy(), nvml.SUCCESS)
+		returns(t, ci.Destroy(), nvml.SUCCESS)
+	}
+	result(instances, nvml.SUCCESS).is(t, []uint32{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 1, 1})
+	result(computes, nvml.SUCCESS).is(t, []uint32{1, 2, 3, 4, 5, 6, 7, 1, 1, 1, 1, 1, 1, 1, 1, 1})
+}
+
 func TestOnlyAnExplicitLayoutIsAppliedByDifference(t *testing.T) {
 	r := migRig(t, migOn+"gpu_instances: [{profile: 2g.10gb, count: 2}]")
 	d := r.gpu[0]

@@ -23,6 +23,9 @@ type state struct {
 	noise [streams]noise
 	// fault is nil for a healthy GPU.
 	fault *fault
+	// pastFaults are the faults that have ended, oldest first. An event set may
+	// not have collected their Xids yet.
+	pastFaults []*fault
 	// since is when the state came into force, and throttled how long each
 	// cause had slowed the GPU under earlier ones.
 	since     time.Time
@@ -51,6 +54,10 @@ func (g *gpu) advance(device *profile.Device) {
 
 	before := cmp.Or(previous, &blank)
 	next.fault = g.faultFor(next.Failure, before.fault)
+	next.pastFaults = before.pastFaults
+	if before.fault != nil && before.fault != next.fault {
+		next.pastFaults = append(before.pastFaults, before.fault)
+	}
 	for cause := range throttleCauses {
 		next.throttled[cause] = before.accrued(cause, next.since)
 	}

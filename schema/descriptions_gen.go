@@ -363,13 +363,13 @@ func description(id string) string {
 	case "Failure.after_calls":
 		return "Number of the call that fails, counting those that read the hardware."
 	case "Failure.mode":
-		return "How the GPU fails. Without after_calls or probability, it does so at the first call that reads the hardware."
+		return "How the GPU fails. Without after_calls or probability, it does so at once."
 	case "Failure.probability":
 		return "Chance of failing at each call that reads the hardware."
 	case "Failure.seed":
 		return "Seed for probability. With 0, the node's own seed is used."
 	case "Failure.xid":
-		return "Xid event that is raised once when the GPU fails."
+		return "Xid event that is raised when the GPU fails. Each event set that registered the GPU gets it once."
 	case "Fan.controls":
 		return "How single fans are controlled. The fan setters record their changes here."
 	case "Fan.count":

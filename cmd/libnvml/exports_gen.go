@@ -562,6 +562,7 @@ func nvmlDeviceGetAddressingMode(device uintptr, mode uintptr) (code int32) {
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAddressingMode(device=%v, mode=%v)", shownDevice(device), shownAddress(mode))
 	}
+	defer missingAsUnsupported(&code)
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2615,6 +2616,7 @@ func nvmlDeviceGetGpuFabricInfo(device uintptr, gpuFabricInfo uintptr) (code int
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfo(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
+	defer missingAsUnsupported(&code)
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2632,6 +2634,7 @@ func nvmlDeviceGetGpuFabricInfoV(device uintptr, gpuFabricInfo uintptr) (code in
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfoV(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
+	defer missingAsUnsupported(&code)
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGpuFabricInfoV(deviceTable.get(device), gpuFabricInfo))
@@ -5266,6 +5269,7 @@ func nvmlDeviceGetMigMode(device uintptr, currentMode uintptr, pendingMode uintp
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMigMode(device=%v, currentMode=%v, pendingMode=%v)", shownDevice(device), shownNumber[uint32](currentMode), shownNumber[uint32](pendingMode))
 	}
+	defer missingAsUnsupported(&code)
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)

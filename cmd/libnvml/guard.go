@@ -43,6 +43,13 @@ func requireFunction(node *engine.Node, name string) {
 	}
 }
 
+// missingAsUnsupported changes the result of a call that the driver is too old to have.
+func missingAsUnsupported(status *int32) {
+	if nvml.Return(*status) == nvml.ERROR_FUNCTION_NOT_FOUND {
+		*status = int32(nvml.ERROR_NOT_SUPPORTED)
+	}
+}
+
 // guard turns a panic into the call's result, so that none reaches the host.
 func guard(status *int32) {
 	if cause := recover(); cause != nil {

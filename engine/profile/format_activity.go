@@ -130,7 +130,7 @@ type GPM struct {
 
 // Failure makes a GPU fail. Once failed, it stays so.
 type Failure struct {
-	// How the GPU fails. Without after_calls or probability, it does so at the first call that reads the hardware.
+	// How the GPU fails. Without after_calls or probability, it does so at once.
 	Mode FailureMode `json:"mode,omitempty"`
 	// Chance of failing at each call that reads the hardware.
 	Probability float64 `json:"probability,omitzero" range:"0..1"`
@@ -138,7 +138,7 @@ type Failure struct {
 	AfterCalls int64 `json:"after_calls,omitzero" unit:"calls" range:"0.."`
 	// Seed for probability. With 0, the node's own seed is used.
 	Seed int64 `json:"seed,omitzero"`
-	// Xid event that is raised once when the GPU fails.
+	// Xid event that is raised when the GPU fails. Each event set that registered the GPU gets it once.
 	Xid *Xid `json:"xid,omitempty"`
 }
 

@@ -26,6 +26,7 @@ import (
 // goClients are programs over nvml.Interface.
 var goClients = map[string]func(io.Writer, nvml.Interface) error{
 	"plugin": walkAsDevicePlugin, "getters": callEveryGetter, "busy": collectWhileBusy,
+	"dra": listAsDRADriver, "parted": applyAsMigParted,
 }
 
 const pinnedTime = "2026-03-04T05:06:07Z"

@@ -30,3 +30,10 @@ func MemoryForName(name string) (least, most uint64) {
 	tolerance := max(nominal/16, 1024)
 	return max(nominal, tolerance+1) - tolerance, nominal + tolerance
 }
+
+// A driver numbers a GPU's instances from 0, and has device minors for only so
+// many GPU instances, and so many compute instances in each.
+const (
+	GPUInstanceIDs     = 15
+	ComputeInstanceIDs = 8
+)

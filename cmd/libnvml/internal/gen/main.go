@@ -189,6 +189,13 @@ func withEnter(name, body string) string {
 	return "enter()\n" + body
 }
 
+// probed lists the calls that go-nvlib makes if it finds their symbols, and of
+// which it tolerates no error but NOT_SUPPORTED. An old driver's library lacks the
+// symbol. Ours has them all, so it must not answer FUNCTION_NOT_FOUND.
+var probed = []string{
+	"nvmlDeviceGetAddressingMode", "nvmlDeviceGetGpuFabricInfo", "nvmlDeviceGetGpuFabricInfoV", "nvmlDeviceGetMigMode",
+}
+
 func writeExport(out *bytes.Buffer, name string, params []param, body string) {
 	var declared, labels, values []string
 	for _, p := range params {
@@ -196,13 +203,16 @@ func writeExport(out *bytes.Buffer, name string, params []param, body string) {
 		labels = append(labels, p.label+"=%v")
 		values = append(values, ", "+p.traced())
 	}
+	body = "defer guard(&code)\n" + body
+	if slices.Contains(probed, name) {
+		body = "defer missingAsUnsupported(&code)\n" + body
+	}
 	fmt.Fprintf(out, `//export %[1]s
 func %[1]s(%[2]s) (code int32) {
 leaveRoomForSignals()
 if tracing {
 defer trace(&code, "%[1]s(%[3]s)"%[4]s)
 }
-defer guard(&code)
 %[5]s}
 
 `, name, strings.Join(declared, ", "), strings.Join(labels, ", "), strings.Join(values, ""), body)

@@ -3,8 +3,10 @@ package main
 import (
 	"bytes"
 	"go/ast"
+	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -90,5 +92,24 @@ func TestSignaturesThatDoNotPairAreRefused(t *testing.T) {
 		if _, err := lib.body(fn.Name, lib.params(fn)); err == nil || !strings.Contains(err.Error(), "cannot pair") {
 			t.Errorf("%s: got %v", why, err)
 		}
+	}
+}
+
+func TestProbedListsWhatGoNvlibLooksUp(t *testing.T) {
+	dir, err := exec.Command("go", "list", "-f", "{{.Dir}}", "github.com/NVIDIA/go-nvlib/pkg/nvlib/device").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(dir)), "*.go"))
+	lookup := regexp.MustCompile(`hasSymbol\("(\w+)"\)`)
+	var names []string
+	for _, source := range sources {
+		for _, match := range lookup.FindAllSubmatch(testenv.Read(t, source), -1) {
+			names = append(names, string(match[1]))
+		}
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); !slices.Equal(names, probed) {
+		t.Errorf("go-nvlib looks up %v, and probed lists %v", names, probed)
 	}
 }
