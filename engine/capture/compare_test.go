@@ -49,7 +49,9 @@ func TestWhatNoProfileHoldsIsNotCounted(t *testing.T) {
 }
 
 func TestAProfileWithALostGPUStillCompares(t *testing.T) {
-	equal(t, lines(Compare(served(t, builtIn(t, "lost-gpu")), served(t, builtIn(t, "lost-gpu", "fallen_off_bus", "healthy")))), nil)
+	healthy := served(t, builtIn(t, "lost-gpu", "fallen_off_bus", "healthy"))
+	equal(t, lines(Compare(served(t, builtIn(t, "lost-gpu")), healthy)), nil)
+	equal(t, lines(Compare(served(t, builtIn(t, "lost-gpu", "after_calls: 1", "after_calls: 0")), healthy)), nil)
 }
 
 // adopt returns the board's profile with all that it can adopt from a machine.

@@ -50,6 +50,8 @@ func (im *importer) importDevice(index int) settings {
 	}
 	if g.lost() {
 		s["failure.mode"] = profile.ValueOf(profile.FailureLost)
+		// nvidia-smi had its handle, so the GPU was lost only when it was read.
+		s["failure.after_calls"] = profile.ValueOf(1)
 		im.note(Inferred, "devices", "GPU %d reads as lost, so it is set to fail, and takes the readings that it lacks from the others.", index)
 	}
 	return s

@@ -24,7 +24,7 @@ func render(board *profile.Board, overrides profile.Source, command Command) (*C
 	start := time.Unix(0, 0).UTC()
 	node, err := engine.New(board, engine.Options{
 		Clock: func() time.Time { return start },
-		Store: engine.NewMemoryStore(overrides.Name, string(overrides.Data)),
+		Store: engine.NewMemoryStore(overrides.Name, postponeFailures(board, overrides)),
 	})
 	if err != nil {
 		return nil, err
@@ -36,6 +36,28 @@ func render(board *profile.Board, overrides profile.Source, command Command) (*C
 	}
 	c.served = true
 	return c, nil
+}
+
+// postponeFailures returns the overrides with each failure that would begin at
+// once put off until the first reading. nvidia-smi prints no report at all if a
+// GPU is already lost when it starts.
+func postponeFailures(board *profile.Board, overrides profile.Source) string {
+	patches := profile.LoadOverrides(overrides)
+	if !patches.Doc.Loads() {
+		patches = profile.LoadOverrides(profile.Source{})
+	}
+	editor := patches.Doc.Edit()
+	if board != nil && board.Loads() {
+		for _, gpu := range board.Profile.GPUs() {
+			device, _ := patches.Apply(&gpu.Device, gpu.Index)
+			if f := device.Failure; f != nil && f.AfterCalls <= 0 && f.Probability <= 0 {
+				editor.Set(fmt.Sprintf("devices.%d.failure.after_calls", gpu.Index), profile.ValueOf(1))
+			}
+		}
+	}
+	// After a failed edit, the text is the one before it.
+	text, _ := editor.Text()
+	return text
 }
 
 var listIndex = lazy.Regexp(`\[\d+\]`)

@@ -278,6 +278,9 @@ func (b *bench) checkMIG() {
 
 func (b *bench) checkLostGPU() {
 	writeFile(b, b.machine.Overrides, `devices: {"0": {failure: {mode: "lost"}}}`)
+	wantText(b, b.machine.SMI(b.release).Stdout, "Unable to determine the device handle for GPU")
+
+	writeFile(b, b.machine.Overrides, `devices: {"0": {failure: {mode: "lost", after_calls: 1}}}`)
 	want := "[GPU is lost]\n"
 	for _, gpu := range b.gpus[1:] {
 		want += temperature(gpu) + "\n"

@@ -138,7 +138,7 @@ func TestFailuresThatCountCalls(t *testing.T) {
 	for i, failure := range []string{
 		"mode: lost", "mode: lost, after_calls: 2", "mode: lost, after_calls: 5", "mode: fallen_off_bus, after_calls: 9",
 		"mode: lost, after_calls: 14", "mode: lost, after_calls: 30", "mode: lost, probability: 0.1, seed: 3",
-		"mode: ecc_uncorrectable", "mode: ecc_uncorrectable, after_calls: 4, xid: {code: 48}",
+		"mode: ecc_uncorrectable", "mode: ecc_uncorrectable, after_calls: 4, xid: {code: 48}", "mode: lost, after_calls: 1",
 	} {
 		t.Run(failure, func(t *testing.T) {
 			t.Parallel()

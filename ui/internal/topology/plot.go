@@ -59,13 +59,14 @@ type Plot struct {
 func Plots(board *profile.Board, overrides *profile.Patches, seed int64, index int, start time.Time) []Plot {
 	now := start
 	var device *engine.Device
+	var lookup nvml.Return
 	node, err := engine.New(board, engine.Options{
 		Clock: func() time.Time { return now }, Seed: seed, Visible: []int{index},
 		Store: engine.NewMemoryStore("", withoutTriggers(board, overrides, index)),
 	})
 	if err == nil {
 		node.Init()
-		device, _ = node.DeviceGetHandleByIndex(0)
+		device, lookup = node.DeviceGetHandleByIndex(0)
 	}
 	plots := make([]Plot, len(metrics))
 	for i, m := range metrics {
@@ -76,10 +77,10 @@ func Plots(board *profile.Board, overrides *profile.Patches, seed int64, index i
 			switch value, ret := m.read(device); {
 			case ret == nvml.SUCCESS:
 				plot.Values = append(plot.Values, value)
+			case ret == nvml.ERROR_GPU_IS_LOST || lookup == nvml.ERROR_GPU_IS_LOST:
+				plot.Absent = "GPU is lost"
 			case device == nil:
 				plot.Absent = "GPU is hidden"
-			case ret == nvml.ERROR_GPU_IS_LOST:
-				plot.Absent = "GPU is lost"
 			default:
 				plot.Absent = "N/A"
 			}
