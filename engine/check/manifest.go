@@ -201,7 +201,7 @@ func (m *Manifest) Check() []finding.Finding {
 				related[i].Span = m.named(related[i].File).span(related[i].Span)
 			}
 			if f.Related = related; fix != nil {
-				f.Fix = m.named(fix.File).fix(fix, f.Rule == ruleid.Syntax)
+				f.Fix = m.translateFix(fix, f.Rule == ruleid.Syntax)
 			}
 			all = append(all, f)
 		}
@@ -218,6 +218,19 @@ func (m *Manifest) Check() []finding.Finding {
 		}
 	}
 	return finding.Sort(all)
+}
+
+// translateFix returns a fix to embedded documents as one to the manifest, or nil if it cannot be made there.
+func (m *Manifest) translateFix(inner *finding.Fix, reindents bool) *finding.Fix {
+	outer := m.named(inner.File).fix(inner, reindents)
+	for _, change := range inner.Also {
+		more := m.named(change.File).fix(&finding.Fix{Edits: change.Edits}, reindents)
+		if outer == nil || more == nil {
+			return nil
+		}
+		outer.Edits = append(outer.Edits, more.Edits...)
+	}
+	return outer
 }
 
 // Mend is [Mend] for the documents in the manifest. It returns the whole file.

@@ -23,6 +23,9 @@ type Fix struct {
 	File string `json:"-"`
 	// Edits are for [Apply].
 	Edits []Edit `json:"-"`
+	// Also holds the edits to other documents, as when a row is renamed together
+	// with the layouts that name it. A fix that has any is only ever a suggestion.
+	Also []Change `json:"-"`
 }
 
 // Apply returns text with the edits made. All offsets refer to the text as

@@ -140,7 +140,7 @@ func problems(h panel.Host, findings []finding.Finding) app.UI {
 		icon := map[finding.Severity]panel.Icon{finding.Error: panel.Error, finding.Warning: panel.Warning, finding.Hint: panel.Info}[f.Severity]
 		parts := []app.UI{icon.Render(), app.Span().Class("spacer").Text(f.Message)}
 		if fix := f.Fix; fix != nil {
-			parts = append(parts, panel.Button(h, fix.Title, func() { h.Report(h.Workspace().Apply(h.Workspace().KindOf(fix.File), fix.Edits)) }).Class("small"))
+			parts = append(parts, panel.Button(h, fix.Title, func() { h.Report(h.Workspace().ApplyFix(fix)) }).Class("small"))
 		}
 		parts = append(parts, panel.Button(h, fmt.Sprint("Line ", f.Start.Line), func() { h.Jump(f.Span) }).Class("quiet small"))
 		banners = append(banners, app.Div().Class("banner", string(f.Severity)).Body(parts...))

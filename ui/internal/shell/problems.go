@@ -102,7 +102,7 @@ func (p *page) fix(revision, index int) {
 	}
 	fix := p.workspace.Findings()[index].Fix
 	kind := p.workspace.KindOf(fix.File)
-	if err := p.workspace.Apply(kind, fix.Edits); err != nil {
+	if err := p.workspace.ApplyFix(fix); err != nil {
 		p.Report(err)
 		return
 	}

@@ -67,15 +67,6 @@ func (w *Workspace) SetDocument(kind profile.Kind, doc share.Document) {
 	}
 }
 
-// Apply makes edits to a document, or none if they do not fit it.
-func (w *Workspace) Apply(kind profile.Kind, edits []finding.Edit) error {
-	text, err := finding.Apply(w.Text(kind), edits)
-	if err == nil {
-		w.SetText(kind, text)
-	}
-	return err
-}
-
 // Edit changes a document's values and keeps the rest of its text. The
 // document may be blank.
 func (w *Workspace) Edit(kind profile.Kind, change func(*profile.Editor)) error {

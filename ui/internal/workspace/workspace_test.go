@@ -73,7 +73,9 @@ func TestEditsReachBlankDocumentsAndFailWhole(t *testing.T) {
 		t.Errorf("%v:\n%s", err, w.Text(profile.KindOverrides))
 	}
 	before := w.State()
-	if err := w.Apply(profile.KindProfile, []finding.Edit{{Text: "#"}, {Start: 1 << 20, End: 1 << 20}}); err == nil || w.State() != before {
+	outside := finding.Change{File: w.FileName(profile.KindMIG), Edits: []finding.Edit{{Start: 1 << 20, End: 1 << 20}}}
+	fix := &finding.Fix{File: w.FileName(profile.KindProfile), Edits: []finding.Edit{{Text: "#"}}, Also: []finding.Change{outside}}
+	if err := w.ApplyFix(fix); err == nil || w.State() != before {
 		t.Errorf("an edit past the end gives %v", err)
 	}
 }

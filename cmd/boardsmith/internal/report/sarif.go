@@ -102,14 +102,7 @@ func (r *Report) sarif() sarifLog {
 			result.Related = append(result.Related, location(related.Span, related.Message))
 		}
 		if fix := f.Fix; fix != nil {
-			if locators[fix.File] == nil {
-				locators[fix.File] = profile.Locator(fix.File, r.Texts[fix.File])
-			}
-			change := sarifChange{Artifact: artifact(fix.File)}
-			for _, edit := range fix.Edits {
-				change.Replacements = append(change.Replacements, sarifReplacement{region(locators[fix.File](edit.Start, edit.End)), sarifText{edit.Text}})
-			}
-			result.Fixes = []sarifFix{{sarifText{fix.Title}, []sarifChange{change}}}
+			result.Fixes = []sarifFix{{sarifText{fix.Title}, r.sarifChanges(fix, locators)}}
 		}
 		run.Results = append(run.Results, result)
 	}
@@ -131,4 +124,20 @@ func artifact(file string) sarifArtifact {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
 	return sarifArtifact{uri.String()}
+}
+
+// sarifChanges converts a fix's edits. locators caches each file's way from offsets to lines.
+func (r *Report) sarifChanges(fix *finding.Fix, locators map[string]func(start, end int) finding.Span) (changes []sarifChange) {
+	for _, c := range fix.Changes() {
+		if locators[c.File] == nil {
+			locators[c.File] = profile.Locator(c.File, r.Texts[c.File])
+		}
+		change := sarifChange{Artifact: artifact(c.File)}
+		for _, edit := range c.Edits {
+			replaced := region(locators[c.File](edit.Start, edit.End))
+			change.Replacements = append(change.Replacements, sarifReplacement{replaced, sarifText{edit.Text}})
+		}
+		changes = append(changes, change)
+	}
+	return changes
 }
