@@ -50,6 +50,9 @@ func compileRelease(ctx context.Context, module debug.Module, log io.Writer) (Pr
 		return Program{}, err
 	}
 	cache = filepath.Join(cache, "boardsmith", "page-"+module.Version)
+	if optimizerOff() {
+		cache += "-unoptimized"
+	}
 	if p, err := Load(os.DirFS(cache)); err == nil {
 		return p, nil
 	}

@@ -103,17 +103,25 @@ func Compile(ctx context.Context, root string) (p Program, err error) {
 	if _, err := goCommand(ctx, root, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./cmd/wasm"); err != nil {
 		return p, err
 	}
-	goroot, err := goCommand(ctx, root, "env", "GOROOT")
+	settings, err := goCommand(ctx, root, "env", "GOROOT", "GOVERSION")
 	if err != nil {
 		return p, err
 	}
+	goroot, toolchain, _ := strings.Cut(settings, "\n")
 	if p.Runtime, err = os.ReadFile(filepath.Join(goroot, "lib", "wasm", runtimeFile)); err != nil {
 		return p, err
 	}
-	module, err := os.ReadFile(out)
-	p.Wasm = wasmopt.Optimize(module)
+	if p.Wasm, err = os.ReadFile(out); err == nil && optimizes(toolchain) {
+		p.Wasm = wasmopt.Optimize(p.Wasm)
+	}
 	return p, err
 }
+
+// optimizes reports whether a toolchain's output is to be rewritten. Someone who
+// used `go install` builds the page with their own Go, which may be newer than any we have seen.
+func optimizes(toolchain string) bool { return !optimizerOff() && wasmopt.TestedWith(toolchain) }
+
+func optimizerOff() bool { return strings.EqualFold(os.Getenv("BOARDSMITH_WASMOPT"), "off") }
 
 func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
 	var stderr strings.Builder

@@ -8,7 +8,9 @@ package wasmopt
 
 import (
 	"encoding/binary"
+	"go/version"
 	"slices"
+	"strings"
 )
 
 // Parts of the binary format.
@@ -19,6 +21,16 @@ const (
 	// dataCountSection is there if the code refers to data segments by number.
 	dataCountSection = 12
 )
+
+// testedReleases are the Go releases on whose output the rewrite has been tested.
+// Add one only once `make test` passes under it.
+var testedReleases = []string{"go1.26"}
+
+// TestedWith reports whether the rewrite is known to be right for a toolchain, such as "go1.26.8".
+func TestedWith(toolchain string) bool {
+	// An experiment, as in "go1.26.8 X:name", may change the code that Go writes.
+	return !strings.Contains(toolchain, "X:") && slices.Contains(testedReleases, version.Lang(toolchain))
+}
 
 // Optimize returns the rewritten module.
 func Optimize(module []byte) []byte {

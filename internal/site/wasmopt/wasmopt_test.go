@@ -141,3 +141,13 @@ func TestSegmentsAreJoinedAndUnknownFormsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTestedToolchainsAreRewritten(t *testing.T) {
+	for toolchain, want := range map[string]bool{
+		"go1.26.0": true, "go1.26.8": true, "go1.27.0": false, "go1.260": false, "go1.26.8 X:simd": false, "devel go1.27-abc": false, "": false,
+	} {
+		if got := TestedWith(toolchain); got != want {
+			t.Errorf("%q: got %t", toolchain, got)
+		}
+	}
+}
