@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -27,10 +28,43 @@ func load(t *testing.T, mode packages.LoadMode, env []string, patterns ...string
 	return loaded
 }
 
-// engine returns the packages under engine/, less their code generators.
+// engine returns the packages under engine/, less their code generators, and all of ours that those import.
 func engine(t *testing.T, mode packages.LoadMode) []*packages.Package {
 	t.Helper()
-	return slices.DeleteFunc(load(t, mode, nil, "./engine/..."), func(p *packages.Package) bool { return p.Name == "main" })
+	paths := map[string]bool{}
+	for _, p := range load(t, packages.NeedDeps, nil, "./engine/...") {
+		if p.Name != "main" {
+			paths[p.PkgPath] = true
+			for path := range imports(p, ours) {
+				paths[path] = paths[path] || ours(path)
+			}
+		}
+	}
+	maps.DeleteFunc(paths, func(_ string, ours bool) bool { return !ours })
+	return load(t, mode, nil, slices.Collect(maps.Keys(paths))...)
+}
+
+func ours(path string) bool { return strings.HasPrefix(path, module) }
+
+func helper(path string) bool { return under(path, module+"internal") }
+
+// imports returns what a package imports, directly or through packages that
+// follow accepts. Each comes with the chain of imports that leads to it.
+func imports(p *packages.Package, follow func(path string) bool) map[string]string {
+	chains := map[string]string{}
+	var visit func(p *packages.Package, chain string)
+	visit = func(p *packages.Package, chain string) {
+		for path, imported := range p.Imports {
+			if chains[path] != "" {
+				continue
+			}
+			if chains[path] = chain + " imports " + strings.TrimPrefix(path, module); follow(path) {
+				visit(imported, chains[path]+", which")
+			}
+		}
+	}
+	visit(p, strings.TrimPrefix(p.PkgPath, module))
+	return chains
 }
 
 // reached returns everything that a package imports, however indirectly.
@@ -52,19 +86,22 @@ func TestImportsRunOneWay(t *testing.T) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, module+"engine"), "/"), "/")
 		return name
 	}
-	for _, p := range engine(t, 0) {
+	for _, p := range load(t, packages.NeedDeps, nil, "./engine/...") {
+		if p.Name == "main" {
+			continue
+		}
 		own, known := layers[part(p.PkgPath)]
 		if !known {
 			t.Errorf("%s has no layer", p.PkgPath)
 		}
-		for path := range p.Imports {
+		for path, chain := range imports(p, helper) {
 			switch {
 			case under(path, module+"engine"):
 				if part(path) != part(p.PkgPath) && layers[part(path)] >= own {
-					t.Errorf("%s imports %s, which is not below it", p.PkgPath, path)
+					t.Errorf("%s, which is not below it", chain)
 				}
-			case strings.HasPrefix(path, module) && !under(path, module+"internal"):
-				t.Errorf("%s imports %s, which is outside the engine", p.PkgPath, path)
+			case ours(path) && !helper(path):
+				t.Errorf("%s, which is outside the engine", chain)
 			}
 		}
 	}
@@ -82,12 +119,33 @@ func TestTheEngineDoesNotTouchTheMachine(t *testing.T) {
 }
 
 func TestTheRendererKnowsGPUsOnlyThroughNVML(t *testing.T) {
-	for _, p := range load(t, 0, nil, "./engine/smi/...") {
-		for _, banned := range []string{"engine/profile", "engine/mig", "engine/internal"} {
-			for path := range p.Imports {
-				if under(path, module+banned) {
-					t.Errorf("%s imports %s", p.PkgPath, path)
-				}
+	for _, p := range load(t, packages.NeedDeps, nil, "./engine/smi/...") {
+		for path, chain := range imports(p, helper) {
+			if under(path, module+"engine/profile") || under(path, module+"engine/mig") || under(path, module+"engine/internal") {
+				t.Error(chain)
+			}
+		}
+	}
+}
+
+func TestImportsAreFollowedThroughHelpers(t *testing.T) {
+	const want = "engine/mig imports internal/hardware/migsize, which imports internal/lazy"
+	p := load(t, packages.NeedDeps, nil, "./engine/mig")[0]
+	if got := imports(p, helper)[module+"internal/lazy"]; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if !slices.ContainsFunc(engine(t, 0), func(p *packages.Package) bool { return p.PkgPath == module+"internal/lazy" }) {
+		t.Error("the engine's helpers are not held to its rules")
+	}
+}
+
+func TestNoProductImportsKubernetes(t *testing.T) {
+	programs := append(load(t, packages.NeedDeps, nil, "./cmd/boardsmith", "./cmd/serve", "./cmd/libnvml"),
+		load(t, packages.NeedDeps, []string{"GOOS=js", "GOARCH=wasm"}, "./cmd/wasm")...)
+	for _, p := range programs {
+		for _, path := range reached(p) {
+			if under(path, "k8s.io") {
+				t.Errorf("%s imports %s", p.PkgPath, path)
 			}
 		}
 	}
