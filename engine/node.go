@@ -154,7 +154,7 @@ func DefaultBoard(count int, driverVersion string) *profile.Board {
 	fmt.Fprintf(&text, "version: \"1.0\"\nsystem:\n  driver_version: %sdevices:\n", profile.Text(driverVersion))
 	for index := range min(max(count, 1), profile.MaxGPUs) {
 		fmt.Fprintf(&text, "  - {index: %d, uuid: \"GPU-4d4f434b-0000-0000-0000-%012d\", pci: {bus_id: %q, device_id: %#x, subsystem_id: %#x}}\n",
-			index, index, pciaddr.Default(index+1), defaultDeviceID, defaultSubsystemID)
+			index, index, pciaddr.Default(index+1), pciaddr.DefaultDeviceID, pciaddr.DefaultSubsystemID)
 	}
 	return profile.Load(profile.Source{Name: "the default profile", Data: []byte(text.String())}, profile.Source{})
 }

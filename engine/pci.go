@@ -7,12 +7,6 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
-// The PCI ids of a GPU whose profile has no pci block: an A100's.
-const (
-	defaultDeviceID    = 0x20B010DE
-	defaultSubsystemID = 0x134F10DE
-)
-
 var pciKeys = []string{"pci.bus_id", "pci.device_id", "pci.subsystem_id"}
 
 // pciKey reads Part as one of "bus", "device" and "subsystem".
@@ -44,7 +38,7 @@ var (
 
 func (g *gpu) describePCI() nvml.PciInfo {
 	info := pciAt(g.address, g.addressed, g.base.BusID)
-	info.PciDeviceId, info.PciSubSystemId = defaultDeviceID, defaultSubsystemID
+	info.PciDeviceId, info.PciSubSystemId = pciaddr.DefaultDeviceID, pciaddr.DefaultSubsystemID
 	if ids := g.base.PCI; ids != nil {
 		info.PciDeviceId, info.PciSubSystemId = ids.DeviceID, ids.SubsystemID
 	}

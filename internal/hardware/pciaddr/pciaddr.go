@@ -33,6 +33,12 @@ func Parse(text string) (Address, bool) {
 	return Address{numbers[0], numbers[1], numbers[2], numbers[3]}, true
 }
 
+// The PCI ids of a GPU whose profile has no pci block, which are an A100's.
+const (
+	DefaultDeviceID    = 0x20B010DE
+	DefaultSubsystemID = 0x134F10DE
+)
+
 // ReservedBuses is the number of buses, from 0 up, that [Default] can give out.
 // An address that is chosen for the user stays clear of them.
 const ReservedBuses = 8

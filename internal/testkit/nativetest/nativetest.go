@@ -5,21 +5,15 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
-	_ "github.com/boardsmith-dev/boardsmith/native" // A change to the engine then expires cached test results.
 )
 
 // Releases names the branches of nvidia-smi that tools/fetch-nvidia-smi unpacks.
@@ -27,49 +21,6 @@ var Releases = []string{"535", "550"}
 
 // patience ends a program that hangs, and is far more than any needs.
 const patience = 3 * time.Minute
-
-var built struct {
-	once sync.Once
-	err  error
-}
-
-// Library builds the library if it is out of date, and returns its path.
-func Library(tb testing.TB) string {
-	tb.Helper()
-	if runtime.GOOS != "linux" {
-		tb.Skip("the library is built only on Linux")
-	}
-	testenv.Tool(tb, "gcc", "cc")
-	root := testenv.Root(tb)
-	path := filepath.Join(root, ".tools", "lib", "libnvidia-ml.so.1")
-	built.once.Do(func() { built.err = build(filepath.Join(root, "cmd", "libnvml"), path) })
-	if built.err != nil {
-		tb.Fatal(built.err)
-	}
-	return path
-}
-
-func build(source, path string) error {
-	// Listing the sources makes "go test" count them among the test's inputs.
-	if _, err := os.ReadDir(source); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	lock := flock.New(path + ".lock") // Packages are tested side by side.
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	cmd := exec.Command("go", "build", "-C", source, "-buildvcs=false", "-trimpath", "-buildmode=c-shared",
-		"-ldflags=-extldflags=-Wl,-soname,libnvidia-ml.so.1", "-o", path)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=1")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the library: %w\n%s", err, out)
-	}
-	return nil
-}
 
 // Files holds the documents of a machine. All but the profile may be empty.
 type Files struct {

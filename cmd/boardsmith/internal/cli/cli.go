@@ -52,9 +52,12 @@ func Run(args []string, sys System) int {
 		k8sCommand(sys),
 		newCommand(sys),
 		migCommand(sys),
+		runCommand(sys),
+		execCommand(sys),
 		schemaCommand(sys),
 		smiCommand(sys),
 		shareCommand(sys),
+		stageCommand(sys),
 		openCommand(sys),
 		validateCommand(sys),
 	)

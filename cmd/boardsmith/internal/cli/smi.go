@@ -128,7 +128,9 @@ func standIn(sys System, args []string) int {
 		sys.warn(fmt.Errorf("BOARDSMITH_LAYOUT: %w", err))
 		return int(statusUsage)
 	}
-	node, err := native.Open(native.Machine{Getenv: sys.Getenv, OnFault: sys.warn})
+	// In a driver root, this program lies as deep as the library does, so it leads to the same profile.
+	program, _ := os.Executable()
+	node, err := native.Open(native.Machine{Getenv: sys.Getenv, Library: program, OnFault: sys.warn})
 	if err != nil {
 		// As the real program ends over the library.
 		sys.warn(err)
