@@ -8,7 +8,7 @@ GO_RUN := CGO_ENABLED=0 $(GO) run -trimpath
 PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
 
-.PHONY: build library bench bench-library cli page serve run dist dist-all install uninstall generate lint test-tools test clean
+.PHONY: build library bench bench-library cli page serve run dist dist-all install uninstall generate lint test-tools test test-quick test-kubernetes clean
 
 LIBRARY := $(if $(filter Linux,$(shell uname -s)),library)
 
@@ -83,6 +83,7 @@ $(GOLANGCI_LINT):
 WASM := GOOS=js GOARCH=wasm
 lint: $(GOLANGCI_LINT) web/node_modules
 	$(GOLANGCI_LINT) run ./...
+	cd tools/kubelet && $(GOLANGCI_LINT) run ./...
 	$(GO) vet ./...
 	$(WASM) $(GO) vet ./...
 	cd web && npm run --silent lint && npm run --silent typecheck
@@ -93,10 +94,20 @@ test-tools:
 test: export BOARDSMITH_NVIDIA_SMI ?= $(TOOLS)/nvidia-smi
 test: export BOARDSMITH_PYTHON ?= $(TOOLS)/python/bin/python
 test: test-tools
-	$(GO) test -timeout 30m ./...
+	$(GO) test -timeout 30m $$($(GO) list ./... | grep -Ev '/tests/(kubernetes|programs)$$')
 	$(GO) test -race ./engine ./native/...
 	$(GO) build -o $(TOOLS)/run-wasm ./internal/site/wasmopt/run
 	PATH="$$($(GO) env GOROOT)/lib/wasm:$$PATH" $(WASM) $(GO) test -exec '$(TOOLS)/run-wasm' ./engine/...
+
+# For everyday work: all but the tests under tests/, which build and run whole programs.
+test-quick:
+	$(GO) test $$($(GO) list ./... | grep -v '/tests/')
+
+# NVIDIA's Kubernetes programs over the library, and a control plane over our objects.
+test-kubernetes: export BOARDSMITH_KUBERNETES = $(TOOLS)/kubernetes/bin
+test-kubernetes: test-tools
+	tools/setup-kubernetes $(TOOLS)/kubernetes
+	$(GO) test -timeout 30m -p 1 ./tests/kubernetes ./tests/programs
 
 clean:
 	rm -rf bin dist internal/site/built/*
