@@ -1,12 +1,13 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 )
 
 // keysFor returns the keys that decide a reading: of a device, or else of system.
@@ -29,23 +30,68 @@ func keysFor(path string) []string {
 	return nil
 }
 
-// adopter edits a profile step by step.
-type adopter struct {
-	source, table profile.Source
-	board         *profile.Board
-	err           error
-}
-
 // Adopt returns the profile's text with the capture's values for differences
 // that [Compare] found between the two. Only the lines concerned change.
+//
+// A reading is passed over if its value would keep the board from loading, or
+// would change something else, as an address that another GPU keeps would. Compare
+// again to see what is left. Adopt fails if it can adopt none of the differences.
 func (c *Capture) Adopt(source, table profile.Source, differences ...Difference) (string, error) {
-	a := &adopter{source: source, table: table, board: profile.Load(source, table)}
+	before := edit.Documents{Board: profile.Load(source, table)}
 	if c.query == nil {
 		return "", errors.New("the capture has no readings; " + runQuery)
 	}
-	if !a.board.Loads() {
-		return "", errors.New("the profile does not load; mend its errors first")
+	if !before.Board.Loads() {
+		return "", errors.New("the profile does not load; fix its errors first")
 	}
+	im := c.adoptionSource()
+	after, refusal := edit.Apply(before, adoption(before.Board, im, differences))
+	if refusal != nil {
+		// The GPUs of one reading still go together, so that two can swap addresses.
+		for _, reading := range byReading(differences) {
+			after, _ = edit.Apply(after, adoption(after.Board, im, reading))
+		}
+	}
+	served, err := Render(after.Board, profile.Source{})
+	if err != nil {
+		return "", err
+	}
+	if !slices.ContainsFunc(differences, func(d Difference) bool { return served.valueOf(d) == c.valueOf(d) }) {
+		return "", cmp.Or(refusal, errors.New("setting its key would not give the capture's value, which depends on more of the profile; "+
+			"import the capture to see how it is written"))
+	}
+	return after.Board.Doc.Text, nil
+}
+
+// valueOf returns a difference's reading on the first GPU that has the difference.
+func (c *Capture) valueOf(d Difference) string {
+	if slices.ContainsFunc(nodeReadings, func(r reading) bool { return r.path == d.path }) {
+		return c.value(-1, d.path)
+	}
+	return c.value(d.firstGPU(), d.path)
+}
+
+func (d Difference) firstGPU() int {
+	if len(d.GPUs) == 0 {
+		return 0
+	}
+	return d.GPUs[0]
+}
+
+// byReading groups differences by the reading that they are in.
+func byReading(differences []Difference) (groups [][]Difference) {
+	for _, d := range differences {
+		at := slices.IndexFunc(groups, func(group []Difference) bool { return group[0].path == d.path })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], d)
+	}
+	return groups
+}
+
+// adoptionSource returns the capture's values under the profile's keys.
+func (c *Capture) adoptionSource() *importer {
 	im := c.newImporter(Options{})
 	for index, g := range im.gpus {
 		// An anchor's name may be taken in the profile.
@@ -62,143 +108,102 @@ func (c *Capture) Adopt(source, table profile.Source, differences ...Difference)
 			}
 		}
 	}
+	return im
+}
+
+// assignment gives a key of the profile the value that it has in some settings, or removes it if it has none.
+type assignment struct {
+	key  edit.Key
+	from settings
+}
+
+// adoption returns the change that gives a board the capture's side of some differences.
+func adoption(board *profile.Board, im *importer, differences []Difference) edit.Change {
+	var assignments []assignment
 	for _, d := range differences {
-		for _, key := range keysFor(d.path) {
-			a.adopt(im, key, d.GPUs)
+		for _, path := range keysFor(d.path) {
+			assignments = append(assignments, assignmentsFor(board, im, d, path)...)
 		}
 	}
-	if a.err != nil {
-		return "", a.err
-	}
-	// A board that does not load may be halfway there, as when two GPUs swap addresses.
-	if served, err := Render(a.board, profile.Source{}); err == nil && !slices.ContainsFunc(differences, func(d Difference) bool {
-		index := slices.Concat(d.GPUs, []int{0})[0]
-		if slices.ContainsFunc(nodeReadings, func(r reading) bool { return r.path == d.path }) {
-			index = -1
+	// The defaults go first, since a GPU that gets a block of its own starts from a copy of theirs.
+	slices.SortStableFunc(assignments, func(a, b assignment) int { return cmp.Compare(a.key.GPU, b.key.GPU) })
+	change := edit.Change{FollowAliases: true}
+	addresses := map[int]profile.Value{}
+	for _, a := range assignments {
+		a.key.AllowIn(&change.Scope)
+		if free, sized := a.freeBytesKey(); sized {
+			free.AllowIn(&change.Scope)
 		}
-		return served.value(index, d.path) == c.value(index, d.path)
-	}) {
-		return "", errors.New("setting its key would not give the capture's value, which depends on more of the profile; import the capture to see how it is written")
+		if address, ok := a.from[edit.KeyAddress]; ok && a.key.Path == edit.KeyAddress {
+			addresses[a.key.GPU] = address
+			change.Scope.AllowReferences()
+		}
 	}
-	return string(a.source.Data), nil
+	change.Profile = func(e *profile.Editor) {
+		for _, a := range assignments {
+			a.write(e)
+		}
+		edit.FollowAddresses(e, board, addresses)
+	}
+	return change
 }
 
-func (a *adopter) edit(change func(*profile.Editor)) {
-	if a.err != nil {
-		return
+// assignmentsFor returns the places where one key has to be written for a difference to go.
+func assignmentsFor(board *profile.Board, im *importer, d Difference, path string) (assignments []assignment) {
+	if name, ok := strings.CutPrefix(path, "system."); ok {
+		if im.system.text(name) == "" {
+			return nil
+		}
+		return []assignment{{edit.Key{Board: board, GPU: edit.Node, Path: path}, settings{path: im.system[name]}}}
 	}
-	editor := a.board.Doc.Edit()
-	change(editor)
-	text, err := editor.Text()
-	if err != nil {
-		a.err = err
-		return
+	if d.firstGPU() >= len(im.devices) {
+		return nil
 	}
-	a.source.Data = []byte(text)
-	if board := profile.Load(a.source, a.table); board.Profile != nil {
-		a.board = board
+	at := func(gpu int) assignment {
+		return assignment{edit.Key{Board: board, GPU: gpu, Path: path}, im.devices[d.firstGPU()]}
+	}
+	if at(0).key.Shared() {
+		return []assignment{at(edit.AllGPUs)}
+	}
+	identifies := path == "minor_number" || path == edit.KeyAddress
+	if d.GPUs == nil && !identifies {
+		assignments = append(assignments, at(edit.AllGPUs))
+	}
+	for index := range board.Profile.Count() {
+		state := at(index).key.Origin().State
+		switch {
+		case d.GPUs != nil && !slices.Contains(d.GPUs, index), identifies && index >= len(im.devices):
+		case d.GPUs != nil || identifies || state == profile.Set || replacesBlock(board, index, path):
+			assignments = append(assignments, at(index))
+		}
+	}
+	return assignments
+}
+
+// replacesBlock reports whether a GPU's entry has its own block in place of the default one that holds a key.
+func replacesBlock(board *profile.Board, index int, path string) bool {
+	block, _, _ := strings.Cut(path, ".")
+	return deviceKey(block).Merge == profile.MergeBlock && board.Origin(index, block).State == profile.Set
+}
+
+// freeBytesKey returns the key that has to follow if the assignment is to one of a memory block's sizes.
+func (a assignment) freeBytesKey() (edit.Key, bool) {
+	block, name, _ := strings.Cut(a.key.Path, ".")
+	return edit.Key{Board: a.key.Board, GPU: a.key.GPU, Path: block + ".free_bytes"}, strings.HasSuffix(name, "_bytes")
+}
+
+func (a assignment) write(e *profile.Editor) {
+	if value, ok := a.from[a.key.Path]; ok {
+		e.Set(a.key.Prepare(e), value)
 	} else {
-		a.err = errors.New("the edited profile cannot be read")
+		e.Remove(a.key.Prepare(e))
 	}
-}
-
-// put sets the value at path to that of a key, or takes it out if from has none.
-func (a *adopter) put(path string, from settings, key string) {
-	a.edit(func(e *profile.Editor) {
-		// A list's anchor can go only after the aliases in its later items.
-		if old := e.Root().Get(path); old != nil && old.Type == profile.List {
-			for i := len(old.Children) - 1; i > 0; i-- {
-				e.Remove(fmt.Sprintf("%s[%d]", path, i))
-			}
+	if free, sized := a.freeBytesKey(); sized {
+		path := free.Prepare(e)
+		size := func(name string) float64 {
+			n, _ := e.Root().Get(strings.TrimSuffix(path, "free_bytes") + name).Float()
+			return n
 		}
-		if value, ok := from[key]; ok {
-			e.Set(path, value)
-		} else {
-			e.Remove(path)
-		}
-	})
-}
-
-// adopt gives one key to some GPUs, or to all for nil.
-func (a *adopter) adopt(im *importer, key string, gpus []int) {
-	if name, ok := strings.CutPrefix(key, "system."); ok {
-		if im.system.text(name) != "" {
-			a.put(key, im.system, name)
-		}
-		return
+		e.Set(path, profile.ValueOf(uint64(max(size("total_bytes")-size("reserved_bytes")-size("used_bytes"), 0))))
 	}
-	if gpus != nil && gpus[0] >= len(im.devices) {
-		return
-	}
-	block, _, _ := strings.Cut(key, ".")
-	merge, from := deviceKey(block).Merge, im.devices[slices.Concat(gpus, []int{0})[0]]
-	personal := key == "minor_number" || key == "pci.bus_id"
-	shared := gpus == nil && !personal || merge == profile.MergeIgnored
-	if shared {
-		a.put(defaults+key, from, key)
-		a.balance(defaults, key)
-	}
-	for _, gpu := range a.board.Profile.GPUs() {
-		if merge == profile.MergeIgnored || gpus != nil && !slices.Contains(gpus, gpu.Index) || personal && gpu.Index >= len(im.devices) {
-			continue
-		}
-		entry := a.board.Root().Get("devices").At(gpu.Entry)
-		if replaces := merge == profile.MergeBlock && entry.Get(block) != nil; shared && !replaces && entry.Get(key) == nil {
-			continue
-		}
-		at := a.entryOf(gpu, block, merge == profile.MergeBlock)
-		a.put(at+key, from, key)
-		a.balance(at, key)
-		if key == "pci.bus_id" {
-			a.readdress(gpu.BusID, from[key])
-		}
-	}
-}
-
-// entryOf returns the path of a GPU's entry, adding it if need be. With whole
-// set, the entry also gets a copy of the default block, which its own would wipe out.
-func (a *adopter) entryOf(gpu profile.GPU, block string, whole bool) string {
-	if gpu.Entry < 0 {
-		p := a.board.Profile
-		gpu.Entry = len(p.Devices)
-		a.edit(func(e *profile.Editor) {
-			e.Set("system.num_devices", profile.ValueOf(p.Count())).Append("devices", profile.BlockOf(field("index", gpu.Index)))
-		})
-	}
-	at := fmt.Sprintf("devices[%d].", gpu.Entry)
-	if shared := a.board.Root().Get(defaults + block); whole && shared != nil && a.board.Root().Get(at+block) == nil {
-		a.edit(func(e *profile.Editor) { e.Set(at+block, shared.Copy()) })
-	}
-	return at
-}
-
-// balance keeps a memory block adding up after one of its sizes has changed.
-func (a *adopter) balance(at, key string) {
-	block, name, _ := strings.Cut(key, ".")
-	if !strings.HasSuffix(name, "_bytes") {
-		return
-	}
-	size := func(name string) float64 {
-		n, _ := a.board.Root().Get(at + block + "." + name + "_bytes").Float()
-		return n
-	}
-	free := uint64(max(size("total")-size("reserved")-size("used"), 0))
-	a.edit(func(e *profile.Editor) { e.Set(at+block+".free_bytes", profile.ValueOf(free)) })
-}
-
-// readdress follows a GPU's move in the links and root complexes that name it.
-func (a *adopter) readdress(old string, address profile.Value) {
-	var paths []string
-	for _, section := range []string{"nvlink", "pcie_topology"} {
-		for n := range a.board.Root().Get(section).All() {
-			if n.Type == profile.String && n.Name != "bdf" && strings.EqualFold(n.Value, old) {
-				paths = append(paths, n.Path())
-			}
-		}
-	}
-	a.edit(func(e *profile.Editor) {
-		for _, path := range paths {
-			e.Set(path, address)
-		}
-	})
 }

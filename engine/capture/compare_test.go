@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -110,4 +112,30 @@ func TestAdoptSaysWhenAKeyIsNotEnough(t *testing.T) {
 		}
 	}
 	t.Error("the MIG modes do not differ")
+}
+
+func TestAdoptingAllAddressesKeepsEachGPUsRootAndLinks(t *testing.T) {
+	board := builtIn(t, "h100")
+	text, err := edit.Text(board, edit.Wire(board, edit.Pairs))
+	if err != nil {
+		t.Fatal(err)
+	}
+	board = profile.Load(source("a.yaml", text), source("a.mig.yaml", board.Table.Text))
+	// The B200's GPU 3 is at the address of the H100's GPU 4.
+	model := wiring.Resolve(adopt(t, board, read(t, output(t, builtIn(t, "b200"), commandQueryXML))).Profile)
+	equal(t, model.GPUs[3].Address, "0000:97:00.0")
+	for index := range model.GPUs {
+		equal(t, []int{model.RootOf(index).NUMA, model.LinksBetween(index, index^1)}, []int{index / 4, 18})
+	}
+}
+
+func TestAdoptPassesOverAnAddressThatAnotherGPUKeeps(t *testing.T) {
+	board := builtIn(t, "h100")
+	machine := read(t, output(t, builtIn(t, "h200", "0000:83:00.0", "0000:97:00.0"), commandQueryXML))
+	left := Compare(served(t, adopt(t, board, machine)), machine)
+	equal(t, lines(left), []string{"Attached GPUs on all: 8, 1", "PCI / Bus Id on all: 0000:53:00.0, 0000:97:00.0"})
+	_, err := machine.Adopt(source("a.yaml", board.Doc.Text), profile.Source{}, left.Differences[1])
+	if err == nil || !strings.Contains(err.Error(), "would no longer load") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -39,6 +39,8 @@ type Document struct {
 	Findings []finding.Finding
 
 	lines lineIndex
+	// aliases are in written order.
+	aliases []aliasUse
 }
 
 // Parse reads a document's syntax and matches its keys to those of a kind of

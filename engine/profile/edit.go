@@ -17,7 +17,8 @@ import (
 // Text and Edits return its error.
 //
 // A value that an alias brought is written out in place before it is changed,
-// so that its anchor keeps its own.
+// so that its anchor keeps its own. A change to the anchor's own value shows
+// at its aliases too, unless [Editor.KeepAliases] has been called.
 type Editor struct {
 	original *Document
 	text     string
@@ -26,6 +27,8 @@ type Editor struct {
 	steps int
 	last  []finding.Edit
 	err   error
+
+	keepAliases bool
 }
 
 // Edit starts a series of changes. The document itself is never changed.
@@ -110,33 +113,48 @@ func (e *Editor) apply(edits []finding.Edit, err error) *Editor {
 
 // reach returns the deepest written value along path, and the rest of the
 // path. Borrowed values that hold what path names are first written out.
-func (e *Editor) reach(path string) (*Node, string) {
+// replaces says whether the step replaces that value, or only adds to it.
+func (e *Editor) reach(path string, replaces bool) (*Node, string) {
 	for e.Root() != nil {
 		n, rest := e.doc.Root.find(path), ""
 		if n == nil {
 			n, rest = e.doc.Root.descend(path)
 		}
-		var borrowed *Node
-		for above := n; above != nil; above = above.Parent {
-			switch {
-			case above.merged && e.doc.Kind == KindOverrides:
-				// Overrides may not repeat a key that << brings, so its whole block is written out.
-				borrowed = above.Parent
-			case above.Borrowed() && (above != n || rest != ""):
-				borrowed = above
-			}
+		borrowed := n.toWriteOut(rest != "")
+		var anchor *Node
+		if e.keepAliases && borrowed == nil {
+			anchor = e.doc.anchorAffected(n, replaces && rest == "")
 		}
-		if borrowed == nil {
+		switch {
+		case borrowed != nil:
+			e.apply(replace(borrowed, borrowed.Copy()))
+		case anchor != nil:
+			e.apply(e.doc.moveAnchor(anchor), nil)
+		default:
 			return n, rest
 		}
-		e.apply(replace(borrowed, borrowed.Copy()))
 	}
 	return nil, ""
 }
 
+// toWriteOut returns the outermost borrowed value that has to be written out
+// before n can be changed, or nil. With inside set, the change is below n.
+func (n *Node) toWriteOut(inside bool) (borrowed *Node) {
+	for above := n; above != nil; above = above.Parent {
+		switch {
+		case above.merged && n.doc.Kind == KindOverrides:
+			// Overrides may not repeat a key that << brings, so its whole block is written out.
+			borrowed = above.Parent
+		case above.Borrowed() && (above != n || inside):
+			borrowed = above
+		}
+	}
+	return borrowed
+}
+
 // existing is reach for a value that has to be there.
 func (e *Editor) existing(path string) *Node {
-	n, rest := e.reach(path)
+	n, rest := e.reach(path, true)
 	if rest != "" {
 		e.err = fmt.Errorf("%s has no %s", e.original.Name, path)
 		return nil
@@ -146,7 +164,7 @@ func (e *Editor) existing(path string) *Node {
 
 // Set gives the key at path a value, adding it and the blocks above it if need be.
 func (e *Editor) Set(path string, value Value) *Editor {
-	n, rest := e.reach(path)
+	n, rest := e.reach(path, true)
 	if n == nil {
 		return e
 	}
@@ -180,7 +198,7 @@ func wrap(path string, value Value) (Value, error) {
 
 // Add gives the block at path several keys that it lacks, in one step.
 func (e *Editor) Add(path string, fields ...Field) *Editor {
-	switch n, rest := e.reach(path); {
+	switch n, rest := e.reach(path, false); {
 	case n == nil || len(fields) == 0:
 		return e
 	case rest != "" || n.Type == Null:
@@ -196,7 +214,7 @@ func (e *Editor) Add(path string, fields ...Field) *Editor {
 
 // Append adds an item to the list at path, adding the list if need be.
 func (e *Editor) Append(path string, item Value) *Editor {
-	switch n, rest := e.reach(path); {
+	switch n, rest := e.reach(path, false); {
 	case n == nil:
 		return e
 	case rest != "" || n.Type == Null:
@@ -226,13 +244,16 @@ func (e *Editor) Remove(path string) *Editor {
 	return e.apply(remove(n))
 }
 
-// Discard is Remove, and also takes out the comment lines just above the value.
+// Discard is Remove, and also takes out the value's comments: the lines just
+// above it, and those after it that are on its last line or indented under it.
 func (e *Editor) Discard(path string) *Editor {
 	if e.Root().find(path) == nil {
 		return e
 	}
-	if n := e.existing(path); n != nil && n.Parent != nil && !n.merged && n.headComment() < n.lead {
-		e.apply([]finding.Edit{cut(n.headComment(), n.lead, "")}, nil)
+	if n := e.existing(path); n != nil && n.Parent != nil && !n.merged {
+		if edits := n.dropComments(); edits != nil {
+			e.apply(edits, nil)
+		}
 	}
 	return e.Remove(path)
 }
@@ -260,6 +281,9 @@ func (e *Editor) Prune(path string) *Editor {
 
 // Rename changes the key at path where it is written, even inside an anchor.
 func (e *Editor) Rename(path, name string) *Editor {
+	if e.keepAliases {
+		e.reach(path, false)
+	}
 	n := e.Root().find(path)
 	if n == nil || n.keyEnd == n.lead {
 		return e.apply(nil, fmt.Errorf("%s has no key %s", e.original.Name, path))

@@ -74,6 +74,35 @@ func (n *Node) headComment() int {
 	return start
 }
 
+// dropComments returns the edits that remove the comments around a node that opens its line.
+func (n *Node) dropComments() (edits []finding.Edit) {
+	if !n.opensLine() {
+		return nil
+	}
+	if head := n.headComment(); head < n.lead {
+		edits = append(edits, cut(head, n.lead, ""))
+	}
+	text, start := n.doc.Text, max(n.written().end, n.keyEnd)
+	if strings.HasPrefix(text[start:], ",") {
+		start++
+	}
+	end := textline.End(text, start)
+	if rest := strings.TrimSpace(text[start:end]); rest != "" && rest[0] != '#' {
+		return edits
+	}
+	for margin := strings.Repeat(" ", n.column()+1); end < len(text); {
+		next := text[textline.Next(text, end):]
+		if !strings.HasPrefix(next, margin) || !strings.HasPrefix(strings.TrimLeft(next, " "), "#") {
+			break
+		}
+		end = textline.End(text, textline.Next(text, end))
+	}
+	if start < end {
+		edits = append(edits, cut(start, end, ""))
+	}
+	return edits
+}
+
 func (n *Node) siblings() []*Node {
 	if n.Parent == nil {
 		return nil

@@ -101,6 +101,7 @@ func (b *treeBuilder) expand(y *yaml.Node, depth int) *Node {
 		return &Node{Type: Null, doc: b.doc, alias: at}
 	}
 	anchor.aliased = true
+	b.doc.aliases = append(b.doc.aliases, aliasUse{*at, anchor})
 	n := b.clone(anchor, at, depth)
 	n.Name, n.lead, n.keyEnd, n.merged, n.badKey = "", start, start, false, false
 	return n

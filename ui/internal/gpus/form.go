@@ -9,16 +9,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-)
-
-// scope is what the form shows: the GPU with this index, or one of the below.
-type scope int
-
-const (
-	// allGPUs is device_defaults.
-	allGPUs scope = -1
-	// wholeNode is the rest of the profile.
-	wholeNode scope = -2
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
 // longestList is the most items of a list that get fields of their own.
@@ -27,8 +19,9 @@ const longestList = 8
 // field is one key of the form.
 type field struct {
 	key *profile.Key
-	// path starts at the device, or for wholeNode at the profile's root.
-	path string
+	// path starts at the device, or for the node at the profile's root.
+	path   string
+	target edit.Key
 	profile.Origin
 	// override is the value of the overrides document that lies over it, if any.
 	override *profile.Node
@@ -47,46 +40,39 @@ type section struct {
 type form struct {
 	board   *profile.Board
 	patches *profile.Patches
-	scope   scope
+	// scope is what the form shows: the GPU with this index, edit.AllGPUs or edit.Node.
+	scope int
 }
 
 // format returns the keys at the top of the scope.
 func (f form) format() *profile.Key {
 	switch f.scope {
-	case wholeNode:
+	case edit.Node:
 		return profile.Format(profile.KindProfile)
-	case allGPUs:
+	case edit.AllGPUs:
 		return profile.DeviceFormat()
 	}
 	return profile.Format(profile.KindProfile).Get("devices").Item
 }
 
 func (f form) field(key *profile.Key, path string) field {
-	result := field{key: key, path: path, Origin: profile.Origin{State: profile.Unset}}
+	result := field{key: key, path: path, target: edit.Key{Board: f.board, GPU: f.scope, Path: path}}
+	result.Origin = result.target.Origin()
 	if f.scope >= 0 {
-		result.Origin, result.override = f.board.Origin(int(f.scope), path), f.patches.Get(int(f.scope), path)
-	} else if n := f.board.Root().Get(f.prefix() + path); n != nil {
-		result.Origin = profile.Origin{State: profile.Set, Node: n}
+		result.override = f.patches.Get(f.scope, path)
 	}
 	return result
 }
 
-// prefix returns what turns a field's path into the profile's, outside a GPU's scope.
-func (f form) prefix() string {
-	if f.scope == wholeNode {
-		return ""
-	}
-	return "device_defaults."
-}
+// sections returns the blocks that are written, outer ones first. With all set,
+// it also returns those that are not.
+func (f form) sections(all bool) []section { return f.collect(nil, field{key: f.format()}, all) }
 
-// sections returns the blocks that are written, outer ones first.
-func (f form) sections() []section { return f.collect(nil, field{key: f.format()}) }
-
-func (f form) collect(sections []section, block field) []section {
+func (f form) collect(sections []section, block field, all bool) []section {
 	own := section{field: block}
 	var inner []field
 	for _, key := range block.key.Keys {
-		path := strings.TrimPrefix(block.path+"."+key.Name, ".")
+		path := keypath.Join(block.path, key.Name)
 		if key.Status != profile.Read || f.hides(path) {
 			continue
 		}
@@ -100,9 +86,12 @@ func (f form) collect(sections []section, block field) []section {
 			own.absent = append(own.absent, member)
 		}
 	}
+	if all {
+		inner = append(inner, own.absent...)
+	}
 	sections = append(sections, own)
 	for _, member := range inner {
-		sections = f.collect(sections, member)
+		sections = f.collect(sections, member, all)
 	}
 	return sections
 }
@@ -110,9 +99,9 @@ func (f form) collect(sections []section, block field) []section {
 // hides reports whether a key belongs to another scope, or is the scope itself.
 func (f form) hides(path string) bool {
 	switch f.scope {
-	case wholeNode:
+	case edit.Node:
 		return path == "devices" || path == "device_defaults"
-	case allGPUs:
+	case edit.AllGPUs:
 		return path == "pci.bus_id"
 	}
 	return path == "index"
@@ -146,7 +135,7 @@ func text(n *profile.Node) string {
 		return ""
 	case n.Type == profile.Null:
 		return "null"
-	case n.Type == profile.Block || slices.ContainsFunc(n.Children, func(item *profile.Node) bool { return item.Type == profile.Block }):
+	case n.Type == profile.Block || slices.ContainsFunc(n.Children, isBlock):
 		if len(n.Children) == 1 {
 			return "1 entry"
 		}
@@ -162,6 +151,8 @@ func text(n *profile.Node) string {
 	}
 	return n.Value
 }
+
+func isBlock(n *profile.Node) bool { return n.Type == profile.Block }
 
 // fallback returns what a GPU's field is while nothing is written, where that
 // is worked out rather than fixed.

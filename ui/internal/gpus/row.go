@@ -9,6 +9,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/assist"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -42,7 +43,7 @@ func (v view) note(l field) string {
 		return cmp.Or(text(l.Cause), `""`) + " has no effect"
 	case numeric && assist.Convert(number, l.key.Unit) != "":
 		return assist.Convert(number, l.key.Unit)
-	case l.key.Unit == "" && v.form.shared(l) && l.path == l.key.Name:
+	case l.key.Unit == "" && l.target.Shared() && l.path == l.key.Name:
 		return "the same for every GPU"
 	}
 	return l.key.Unit
@@ -61,14 +62,16 @@ func (v view) state(l field) app.UI {
 	}
 	mark := site.Mark()
 	return panel.Clickable(v.host, func() { v.host.Jump(mark) }).Class("badge", tone).DataSet("state", l.path).Text(label).
-		Aria("label", fmt.Sprintf("%s is %s: go to line %d", l.path, label, mark.Start.Line)).Title(fmt.Sprint("Go to line ", mark.Start.Line))
+		Aria("label", fmt.Sprintf("%s is %s: go to line %d", l.path, label, mark.Start.Line)).
+		Title(fmt.Sprint("Go to line ", mark.Start.Line))
 }
 
 func (v view) control(l field) app.UI {
 	shown := text(l.Node)
 	switch {
 	case l.holdsBlocks():
-		return app.Span().Class("row").Body(app.Span().Text(shown), panel.Button(v.host, "+ entry", func() { v.add(l) }).Class("small").Aria("label", "Add an entry to "+l.path))
+		add := panel.Button(v.host, "+ entry", func() { v.add(l) }).Class("small").Aria("label", "Add an entry to "+l.path)
+		return app.Span().Class("row").Body(app.Span().Text(shown), add)
 	case !l.editable():
 		return app.Span().Text(shown)
 	}
@@ -103,13 +106,15 @@ func choices(key *profile.Key) []string {
 // enter writes what was typed or picked. Nothing takes the key out.
 func (v view) enter(l field, typed string) {
 	if strings.TrimSpace(typed) == "" {
-		v.edit(func(e *profile.Editor) { v.form.remove(e, l) })
+		v.change(l.target.Remove())
 		return
 	}
-	value, err := parse(l.key, typed)
+	value, err := edit.ParseValue(l.key, typed)
+	if err == nil {
+		err = v.host.Workspace().Change(l.target.Set(value))
+	}
+	v.rejected = rejection{}
 	if err != nil {
 		v.rejected = rejection{l.path, typed, err.Error()}
-		return
 	}
-	v.edit(func(e *profile.Editor) { e.Set(v.form.open(e, l), value) })
 }

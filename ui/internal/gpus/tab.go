@@ -2,11 +2,14 @@ package gpus
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -14,14 +17,14 @@ import (
 // Tab shows and edits the values of one GPU, of all, or of the node.
 type Tab struct {
 	generation int
-	scope      scope
+	scope      int
 	// unfolded holds the paths of the sections that show their unset fields too.
 	unfolded map[string]bool
 	filter   string
 	rejected rejection
 }
 
-// rejection is input that could not be written, kept for the user to mend.
+// rejection is input that could not be written, kept for the user to fix.
 type rejection struct{ path, typed, reason string }
 
 // view is one rendering of the tab.
@@ -40,67 +43,79 @@ func (t *Tab) Render(h panel.Host) app.UI {
 	if t.generation != w.Generation() || t.unfolded == nil {
 		*t = Tab{generation: w.Generation(), unfolded: map[string]bool{}}
 	}
-	// The form also works on a board that does not load, so that it can mend one.
+	// The form also works on a board that does not load, so that it can fix one.
 	checked := w.Checked()
 	if checked.Board.Profile == nil || checked.Board.Doc == nil {
 		return panel.NoBoard(h)
 	}
-	t.scope = min(t.scope, scope(checked.Board.Profile.Count()-1))
+	t.scope = min(t.scope, checked.Board.Profile.Count()-1)
 	v := view{t, form{checked.Board, checked.Overrides, t.scope}, h}
 	var cards []app.UI
-	for _, s := range v.form.sections() {
+	for _, s := range v.form.sections(t.filter != "") {
 		if card := v.section(s); card != nil {
 			cards = append(cards, card)
 		}
 	}
 	if len(cards) == 0 {
-		cards = append(cards, panel.Empty("No such key", "No key here has "+wording.Quote(t.filter)+" in its path."))
+		cards = append(cards, v.noMatch())
 	}
-	return app.Div().Class("gpus").Body(v.toolbar(), app.Div().Class("gpus-form stack padded").Body(cards...))
+	return app.Div().Class("gpus").Attr(panel.KeepsClicks(h)).Body(v.toolbar(), app.Div().Class("gpus-form stack padded").Body(cards...))
 }
 
-// edit changes the profile.
-func (v view) edit(change func(*profile.Editor)) {
+// change makes a change, or says why it cannot be made.
+func (v view) change(change edit.Change) {
 	v.rejected = rejection{}
-	v.host.Report(v.host.Workspace().Edit(profile.KindProfile, change))
+	v.host.Report(v.host.Workspace().Change(change))
 }
 
 func (v view) toolbar() app.UI {
 	h, board := v.host, v.form.board
 	count := board.Profile.Count()
-	choice := func(s scope, label, name string) app.UI {
+	choice := func(s int, label, name string) app.UI {
 		return panel.Button(h, label, func() { v.scope, v.rejected = s, rejection{} }).Aria("label", name).Aria("pressed", s == v.scope)
 	}
 	var gpus []app.UI
 	for index := range count {
-		gpus = append(gpus, choice(scope(index), fmt.Sprint(index), fmt.Sprint("GPU ", index)))
+		gpus = append(gpus, choice(index, fmt.Sprint(index), fmt.Sprint("GPU ", index)))
 	}
 	return app.Div().Class("toolbar").Body(
-		app.Div().Class("segmented").Body(choice(wholeNode, "Node", "Node"), choice(allGPUs, "All GPUs", "All GPUs")),
+		app.Div().Class("segmented").Body(choice(edit.Node, "Node", "Node"), choice(edit.AllGPUs, "All GPUs", "All GPUs")),
 		app.Div().Class("segmented").Body(gpus...),
 		panel.IconButton(h, panel.Plus, "Add a GPU", func() {
-			v.edit(func(e *profile.Editor) { addGPU(e, board) })
-			v.scope = scope(count)
+			v.change(edit.AddGPU(board))
+			v.scope = count
 		}).Disabled(count >= profile.MaxGPUs),
-		panel.IconButton(h, panel.Trash, "Remove this GPU", v.removeGPU).Disabled(v.scope < 0 || count == 1),
+		panel.IconButton(h, panel.Trash, "Remove this GPU", func() {
+			v.change(edit.RemoveGPU(h.Workspace().Documents(), v.scope))
+		}).Disabled(v.scope < 0 || count == 1),
 		app.Span().Class("spacer"),
 		app.Input().Type("search").Class("gpus-filter").Placeholder("Find a key").Aria("label", "Find a key").Attr(panel.Shows(v.filter)).
 			Attr(h.On("input", func(e panel.Event) { v.filter = e.Value })),
 	)
 }
 
-func (v view) removeGPU() {
-	w, index := v.host.Workspace(), int(v.scope)
-	err := w.Edit(profile.KindProfile, func(e *profile.Editor) { removeGPU(e, v.form.board, index) })
-	if err == nil && v.form.patches != nil {
-		err = w.Edit(profile.KindOverrides, func(e *profile.Editor) { removeOverrides(e, index) })
-	}
-	v.host.Report(err)
+// matches reports whether a field's path has every word of the filter, in any order.
+func (v view) matches(l field) bool {
+	words := strings.FieldsFunc(strings.ToLower(v.filter), func(r rune) bool { return unicode.IsSpace(r) || r == '-' })
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(l.path, word) })
 }
 
-// matches reports whether a field passes the filter.
-func (v view) matches(l field) bool {
-	return strings.Contains(l.path, strings.ReplaceAll(strings.ToLower(strings.TrimSpace(v.filter)), " ", "_"))
+// noMatch says that the filter leaves nothing here, and offers the other scope if that has such a key.
+func (v view) noMatch() app.UI {
+	advice := "No key here has " + wording.Quote(v.filter) + " in its path."
+	for _, other := range []struct {
+		scope int
+		label string
+	}{{edit.Node, "Node"}, {0, "GPU 0"}} {
+		if v.findsIn(form{v.form.board, v.form.patches, other.scope}) {
+			return panel.Empty("Not a key of this part", advice, panel.Button(v.host, "Show it under "+other.label, func() { v.scope = other.scope }))
+		}
+	}
+	return panel.Empty("No such key", advice)
+}
+
+func (v view) findsIn(f form) bool {
+	return slices.ContainsFunc(f.sections(true), func(s section) bool { return slices.ContainsFunc(s.fields, v.matches) })
 }
 
 // section returns a block's card, or nil if the filter leaves nothing of it.
@@ -118,7 +133,8 @@ func (v view) section(s section) app.UI {
 	}
 	for _, block := range s.absent {
 		if v.matches(block) {
-			adders = append(adders, panel.Button(v.host, "+ "+block.key.Name, func() { v.add(block) }).Class("small").Title(describe(block.key)))
+			add := panel.Button(v.host, "+ "+block.key.Name, func() { v.add(block) })
+			adders = append(adders, add.Class("small").Title(describe(block.key)))
 		}
 	}
 	if len(rows) == 0 && len(adders) == 0 && v.filter != "" {
@@ -135,7 +151,7 @@ func (v view) section(s section) app.UI {
 func (s section) empty() bool { return s.Node != nil && len(s.Node.Children) == 0 }
 
 func (v view) add(l field) {
-	v.edit(func(e *profile.Editor) { v.form.add(e, l) })
+	v.change(l.target.Add())
 	if l.key.Type == profile.Block {
 		v.unfolded[l.path] = true
 		v.host.Focus(fmt.Sprintf("[data-key^=%q]", l.path+"."))
@@ -145,20 +161,20 @@ func (v view) add(l field) {
 func (v view) heading(s section) app.UI {
 	title, note := s.path, ""
 	switch {
-	case s.path != "" && v.form.shared(s.field):
+	case s.path != "" && s.target.Shared():
 		note = "the same for every GPU"
 	case s.path != "":
-	case v.scope == wholeNode:
+	case v.scope == edit.Node:
 		title = "Profile"
-	case v.scope == allGPUs:
+	case v.scope == edit.AllGPUs:
 		title, note = "device_defaults", "what every GPU starts from"
 	default:
-		title, note = fmt.Sprint("GPU ", int(v.scope)), "a change here goes in this GPU's entry"
+		title, note = fmt.Sprint("GPU ", v.scope), "a change here goes in this GPU's entry"
 	}
 	parts := []app.UI{app.H3().Class("mono").Title(describe(s.key)).Text(title), app.Span().Class("muted small spacer").Text(note)}
-	if v.form.removable(s.field) && !s.key.Required {
+	if s.target.Removable() && !s.key.Required {
 		parts = append(parts, panel.IconButton(v.host, panel.Trash, "Remove "+s.path, func() {
-			v.edit(func(e *profile.Editor) { v.form.remove(e, s.field) })
+			v.change(s.target.Remove())
 		}).Class("small"))
 	}
 	return app.Div().Class("row gpus-heading").Body(parts...)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -55,7 +55,8 @@ func (p *planner) renderBar() app.UI {
 	if len(blocks) == 0 {
 		blocks = append(blocks, app.P().Class("muted").Text("No instances yet. Add one below, or pick a full layout."))
 	}
-	bar := app.Div().Class("mig-bar").Role("group").Aria("label", "Instances").DataSet("testid", "mig-bar").Attr("style", fmt.Sprint("--units:", p.g.Table.Units))
+	bar := app.Div().Class("mig-bar").Role("group").Aria("label", "Instances").DataSet("testid", "mig-bar").
+		Attr("style", fmt.Sprint("--units:", p.g.Table.Units))
 	if p.drag != nil {
 		bar.Class("dragging")
 	}

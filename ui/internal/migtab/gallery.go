@@ -7,8 +7,8 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -37,16 +37,19 @@ func (p *planner) renderGallery() app.UI {
 			}
 		}).Class("mig-choice").Aria("pressed", current).Body(app.Span().Text(wording.All(mig.Tally(rows))), miniature(t, layout, true)))
 	}
-	head := []app.UI{app.H3().Text("Full layouts"), app.Span().Class("muted small spacer").Text(fmt.Sprintf("%d of the %d that leave no room", len(shown), len(all)))}
+	count := fmt.Sprintf("%d of the %d that leave no room", len(shown), len(all))
 	if len(shown) == len(all) {
-		head[1] = app.Span().Class("muted small spacer").Text(wording.Count(len(all), "way") + " to leave no room")
+		count = wording.Count(len(all), "way") + " to leave no room"
 	}
+	head := []app.UI{app.H3().Text("Full layouts"), app.Span().Class("muted small spacer").Text(count)}
 	if grows {
-		head = append(head, panel.Button(p.h, "Only with my instances", func() { p.galleryAll, p.galleryPages = !p.galleryAll, 0 }).Class("small").Aria("pressed", filtered))
+		toggle := func() { p.galleryAll, p.galleryPages = !p.galleryAll, 0 }
+		head = append(head, panel.Button(p.h, "Only with my instances", toggle).Class("small").Aria("pressed", filtered))
 	}
 	parts := []app.UI{app.Div().Class("row").Body(head...), app.Div().Class("mig-gallery").DataSet("testid", "mig-gallery").Body(cards...)}
 	if len(cards) < len(shown) {
-		parts = append(parts, app.Div().Body(panel.Button(p.h, fmt.Sprintf("Show %d more", min(len(shown)-len(cards), galleryPage)), func() { p.galleryPages++ })))
+		label := fmt.Sprintf("Show %d more", min(len(shown)-len(cards), galleryPage))
+		parts = append(parts, app.Div().Body(panel.Button(p.h, label, func() { p.galleryPages++ })))
 	}
 	return app.Section().Class("stack mig-section").Aria("label", "Full layouts").Body(parts...)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -52,19 +52,18 @@ func (p *planner) renderInspector() app.UI {
 
 func (p *planner) renderSplits(which int) app.UI {
 	instance := p.g.Layout[which]
-	current := migplan.SplitLabel(instance.Computes)
+	isCurrent := func(split mig.Layout) bool { return migplan.SameWidths(split, instance.Computes) }
 	choices := []app.UI{app.Span().Class("muted small").Text("Compute instances")}
 	splits := append(migplan.Splits(instance.Row), nil)
-	if !slices.ContainsFunc(splits, func(split mig.Layout) bool { return migplan.SplitLabel(split) == current }) {
+	if !slices.ContainsFunc(splits, isCurrent) {
 		splits = append(splits, instance.Computes)
 	}
 	for _, split := range splits {
-		label := migplan.SplitLabel(split)
-		choices = append(choices, panel.Button(p.h, label, func() {
-			if label != current {
+		choices = append(choices, panel.Button(p.h, migplan.SplitLabel(split), func() {
+			if !isCurrent(split) {
 				p.set(migplan.Resplit(p.g.Layout, which, split))
 			}
-		}).Class("small").Aria("pressed", label == current))
+		}).Class("small").Aria("pressed", isCurrent(split)))
 	}
 	return app.Div().Body(choices...)
 }
@@ -95,5 +94,6 @@ func (p *planner) renderSteppers(which int) app.UI {
 	if len(parts) == 0 {
 		return app.Div().Hidden(true)
 	}
-	return app.Div().Body(panel.MenuButton("mig-steppers", "Custom").Class("small"), panel.Popover("mig-steppers", parts...).Class("popover"))
+	return app.Div().Body(panel.MenuButton("mig-steppers", "Custom").Class("small"),
+		panel.Popover("mig-steppers", parts...).Class("popover"))
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -54,13 +54,15 @@ func (p *planner) renderOffer(o migplan.Offer) app.UI {
 	if o.Room == 0 {
 		reason := []app.UI{app.Span().Text(o.Why)}
 		if o.Added != nil {
-			reason = append(reason, panel.Button(p.h, "Rearrange to fit", func() { p.addAndFocus(o.Added) }).Class("small").Aria("label", "Rearrange to fit "+row.Name))
+			rearrange := panel.Button(p.h, "Rearrange to fit", func() { p.addAndFocus(o.Added) })
+			reason = append(reason, rearrange.Class("small").Aria("label", "Rearrange to fit "+row.Name))
 		}
 		track.Class("mig-why").Body(reason...)
 		return offer.Class("dimmed")
 	}
 	var slots []app.UI
-	for _, at := range slices.SortedStableFunc(slices.Values(row.Placements), func(a, b profile.Placement) int { return cmp.Compare(a.Start, b.Start) }) {
+	byStart := func(a, b profile.Placement) int { return cmp.Compare(a.Start, b.Start) }
+	for _, at := range slices.SortedStableFunc(slices.Values(row.Placements), byStart) {
 		label := fmt.Sprintf("Add %s at %d", row.Name, at.Start)
 		// The arrow keys move an instance, so these need not be tab stops.
 		slots = append(slots, panel.Button(p.h, "", func() { p.addAndFocus(migplan.With(p.g.Layout, row, at)) }).Class("mig-slot").TabIndex(-1).

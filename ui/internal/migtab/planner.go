@@ -7,9 +7,9 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -27,7 +27,8 @@ func (p *planner) render() app.UI {
 	}
 	parts := []app.UI{p.renderGPUs(), p.renderOverrides()}
 	if p.g.Table == nil {
-		parts = append(parts, panel.Empty(fmt.Sprintf("GPU %d has no MIG table", p.g.Index), "It does not support MIG. Choose another GPU above."))
+		title := fmt.Sprintf("GPU %d has no MIG table", p.g.Index)
+		parts = append(parts, panel.Empty(title, "It does not support MIG. Choose another GPU above."))
 	} else {
 		parts = append(parts, p.renderCard(), p.renderPalette(), p.renderGallery())
 	}
@@ -35,13 +36,13 @@ func (p *planner) render() app.UI {
 	return app.FieldSet().Class("mig-body stack padded").Disabled(p.h.Workspace().Stale()).Aria("label", "GPU layouts").Body(parts...)
 }
 
-// edit changes the profile, unless it has changed since this render.
-func (p *planner) edit(change func(*profile.Editor)) bool {
+// change makes a change, unless the profile has changed since this render, and reports whether it did.
+func (p *planner) change(change edit.Change) bool {
 	w := p.h.Workspace()
 	if w.Checked().Board != p.node.Board {
 		return false
 	}
-	err := w.Edit(profile.KindProfile, change)
+	err := w.Change(change)
 	p.h.Report(err)
 	return err == nil
 }
@@ -49,7 +50,7 @@ func (p *planner) edit(change func(*profile.Editor)) bool {
 // set gives the GPU a layout. The first instance turns MIG on.
 func (p *planner) set(layout mig.Layout) {
 	on := p.g.On || len(p.g.Layout) == 0 && len(layout) > 0
-	if skipped := p.g.Skipped(); p.edit(func(e *profile.Editor) { p.node.Set(e, p.g, on, layout) }) && len(skipped) > 0 {
+	if p.change(p.node.Set(p.g, on, layout)) && len(p.g.Skipped()) > 0 {
 		p.h.Notify("What Mokka would have skipped is no longer in this GPU's layout. Undo brings it back.")
 	}
 }
@@ -80,25 +81,22 @@ func (p *planner) renderGPUs() app.UI {
 // renderOverrides tells of a run-time change that hides the profile's layout.
 func (p *planner) renderOverrides() app.UI {
 	w := p.h.Workspace()
-	block, on, layout := p.g.Overridden(w.Checked().Overrides)
-	if block == nil || p.g.Table == nil {
+	o := p.g.Override(w.Checked().Overrides)
+	if o == nil || p.g.Table == nil {
 		return app.Div().Hidden(true)
 	}
 	state := "MIG off"
-	if on {
-		state = cmp.Or(layout.ByStart().String(), "MIG on with no instances")
+	if o.On {
+		state = cmp.Or(o.Layout.ByStart().String(), "MIG on with no instances")
 	}
-	parts := []app.UI{panel.Info.Render(), app.Span().Class("spacer").Text(fmt.Sprintf("The overrides give this GPU %s, in place of the profile's layout below.", state))}
-	if path := block.Path(); path == fmt.Sprintf("devices.%d.mig", p.g.Index) {
-		discard := func() { p.h.Report(w.Edit(profile.KindOverrides, func(e *profile.Editor) { e.Prune(path) })) }
-		keep := func() {
-			if p.edit(func(e *profile.Editor) { p.node.Set(e, p.g, on, layout) }) {
-				discard()
-			}
-		}
-		parts = append(parts, panel.Button(p.h, "Move to the profile", keep).Class("small"), panel.Button(p.h, "Discard", discard).Class("small"))
+	text := fmt.Sprintf("The overrides give this GPU %s, in place of the profile's layout below.", state)
+	parts := []app.UI{panel.Info.Render(), app.Span().Class("spacer").Text(text)}
+	if o.Own {
+		parts = append(parts,
+			panel.Button(p.h, "Move to the profile", func() { p.change(p.node.KeepOverride(p.g, o)) }).Class("small"),
+			panel.Button(p.h, "Discard", func() { p.change(p.g.DiscardOverride()) }).Class("small"))
 	}
-	parts = append(parts, panel.Button(p.h, "Show", func() { p.h.Jump(block.Mark()) }).Class("quiet small"))
+	parts = append(parts, panel.Button(p.h, "Show", func() { p.h.Jump(o.Block.Mark()) }).Class("quiet small"))
 	return app.Div().Class("banner hint").Body(parts...)
 }
 
@@ -111,7 +109,8 @@ func (p *planner) renderCard() app.UI {
 	if p.h.Workspace().Stale() {
 		found = nil
 	}
-	return card.Body(p.renderHead(), problems(p.h, found), app.Div().Body(ruler(p.g.Table.Units), line(p.renderMeters(), p.renderBar())), p.renderInspector())
+	diagram := app.Div().Body(ruler(p.g.Table.Units), line(p.renderMeters(), p.renderBar()))
+	return card.Body(p.renderHead(), problems(p.h, found), diagram, p.renderInspector())
 }
 
 func (p *planner) renderHead() app.UI {
@@ -119,7 +118,7 @@ func (p *planner) renderHead() app.UI {
 	mode := func(label string, on bool) app.UI {
 		return panel.Button(p.h, label, func() {
 			if on != g.On {
-				p.edit(func(e *profile.Editor) { p.node.SetMode(e, g, on) })
+				p.change(p.node.SetMode(g, on))
 			}
 		}).Class("small").Aria("pressed", g.On == on)
 	}
@@ -137,27 +136,55 @@ func (p *planner) renderHead() app.UI {
 		}).Class("quiet small").Disabled(len(g.Entries) == 0),
 	}
 	if len(p.node.GPUs) > 1 {
-		all := panel.Button(p.h, "Apply to all GPUs", func() {
-			if p.edit(func(e *profile.Editor) { p.node.SetAll(e, g) }) {
-				p.h.Notify(fmt.Sprintf("All %d GPUs now take this layout from device_defaults", len(p.node.GPUs)))
-				p.h.Focus(`.mig-gpu[aria-pressed="true"]`)
-			}
-		}).Class("small").DataSet("testid", "mig-apply-all")
-		if !p.node.Alike() {
-			all.Disabled(true).Title("The GPUs have different MIG tables")
-		} else if p.node.Uniform() {
-			all.Disabled(true).Title("Every GPU already has this layout")
-		}
-		head = append(head, all)
+		head = append(head, p.renderApplyToAll()...)
 	}
 	return app.Div().Class("row").Body(head...)
+}
+
+// renderApplyToAll returns a button, or a menu that asks first if other GPUs would lose their layouts.
+func (p *planner) renderApplyToAll() []app.UI {
+	const label, id = "Apply to all GPUs", "mig-apply-all"
+	without, different := p.node.Others(p.g)
+	apply := func(change edit.Change, outcome string) {
+		if p.change(change) {
+			p.h.Notify(outcome)
+			p.h.Focus(`.mig-gpu[aria-pressed="true"]`)
+		}
+	}
+	toAll := func() {
+		outcome := fmt.Sprintf("All %d GPUs now take this layout from device_defaults.", len(p.node.GPUs))
+		if len(different) > 0 {
+			outcome += " It replaced what " + migplan.Names(different) + " had; Undo brings that back."
+		}
+		apply(p.node.SetAll(p.g), outcome)
+	}
+	button := panel.Button(p.h, label, toAll).Class("small").DataSet("testid", id)
+	switch {
+	case !p.node.Alike():
+		return []app.UI{button.Disabled(true).Title("The GPUs have different MIG tables")}
+	case p.node.Uniform():
+		return []app.UI{button.Disabled(true).Title("Every GPU already has this layout")}
+	case len(different) == 0:
+		return []app.UI{button}
+	}
+	items := []app.UI{
+		app.P().Class("caption").Text("Another layout is on " + migplan.Names(different)),
+		panel.MenuItem(p.h, "To all, replacing it", "", toAll).DataSet("testid", "mig-apply-replace"),
+	}
+	if len(without) > 0 {
+		items = append(items, panel.MenuItem(p.h, "To those without one", migplan.Names(without), func() {
+			apply(p.node.CopyTo(without, p.g), "This layout is now on "+migplan.Names(without)+" too.")
+		}).DataSet("testid", "mig-apply-without"))
+	}
+	return []app.UI{panel.MenuButton(id, label).Class("small").DataSet("testid", id), panel.Menu(id, items...)}
 }
 
 func (p *planner) renderMeters() app.UI {
 	var meters []app.UI
 	for _, m := range migplan.Meters(p.g.Table, p.g.Layout) {
 		fill := app.Span().Attr("style", fmt.Sprintf("width:%.1f%%", 100*min(m.Used/m.Total, 1)))
-		meter := app.Div().Class("mig-meter").Role("meter").Aria("label", m.Label).Aria("valuenow", min(m.Used, m.Total)).Aria("valuemax", m.Total).Aria("valuetext", m.Text)
+		meter := app.Div().Class("mig-meter").Role("meter").Aria("label", m.Label).
+			Aria("valuenow", min(m.Used, m.Total)).Aria("valuemax", m.Total).Aria("valuetext", m.Text)
 		if m.Used > m.Total {
 			meter.Class("error")
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -74,19 +74,12 @@ func (t *Tab) renderToolbar(h panel.Host, node *migplan.Node) app.UI {
 		return panel.Button(h, label, func() { t.showTable = table }).Aria("pressed", t.showTable == table).DataSet("testid", testID)
 	}
 	tools := []app.UI{
-		app.Div().Class("segmented").Role("group").Aria("label", "What to edit").Body(view("GPU layouts", "mig-layouts", false), view("Board table", "mig-table", true)),
+		app.Div().Class("segmented").Role("group").Aria("label", "What to edit").
+			Body(view("GPU layouts", "mig-layouts", false), view("Board table", "mig-table", true)),
 		app.Span().Class("spacer"),
 	}
 	if !t.showTable && node != nil && node.GPUs[t.gpu].Table != nil {
-		commands := func(gpus []*migplan.GPU) func() {
-			return func() { h.Copy("the nvidia-smi commands", migplan.Commands(gpus)) }
-		}
-		items := []app.UI{panel.MenuItem(h, "nvidia-smi commands", fmt.Sprint("GPU ", t.gpu), commands(node.GPUs[t.gpu:t.gpu+1]))}
-		if len(node.GPUs) > 1 {
-			items = append(items, panel.MenuItem(h, "nvidia-smi commands", "all GPUs", commands(node.GPUs)))
-		}
-		items = append(items, panel.MenuItem(h, "mig-parted config", "all GPUs", func() { h.Copy("the mig-parted config", node.Parted()) }))
-		tools = append(tools, panel.MenuButton("mig-copy", "Copy as").DataSet("testid", "mig-copy"), panel.Menu("mig-copy", items...))
+		tools = append(tools, panel.MenuButton("mig-copy", "Copy as").DataSet("testid", "mig-copy"), t.renderCopyMenu(h, node))
 	}
 	return app.Div().Class("toolbar").Body(tools...)
 }
@@ -111,7 +104,8 @@ func ruler(units int) app.UI {
 	for unit := range marks {
 		marks[unit] = app.Span().Text(unit)
 	}
-	return line(app.Span().Text("Memory units"), app.Div().Class("mig-ruler").Body(marks...)).Class("muted small mig-scale").Aria("hidden", true)
+	return line(app.Span().Text("Memory units"), app.Div().Class("mig-ruler").Body(marks...)).
+		Class("muted small mig-scale").Aria("hidden", true)
 }
 
 // miniature draws a layout as a small bar.
@@ -135,10 +129,10 @@ func source(h panel.Host, n *profile.Node) app.UI {
 // problems lists findings, each with its fix.
 func problems(h panel.Host, findings []finding.Finding) app.UI {
 	const most = 5
+	icons := map[finding.Severity]panel.Icon{finding.Error: panel.Error, finding.Warning: panel.Warning, finding.Hint: panel.Info}
 	var banners []app.UI
 	for _, f := range findings[:min(len(findings), most)] {
-		icon := map[finding.Severity]panel.Icon{finding.Error: panel.Error, finding.Warning: panel.Warning, finding.Hint: panel.Info}[f.Severity]
-		parts := []app.UI{icon.Render(), app.Span().Class("spacer").Text(f.Message)}
+		parts := []app.UI{icons[f.Severity].Render(), app.Span().Class("spacer").Text(f.Message)}
 		if fix := f.Fix; fix != nil {
 			parts = append(parts, panel.Button(h, fix.Title, func() { h.Report(h.Workspace().ApplyFix(fix)) }).Class("small"))
 		}

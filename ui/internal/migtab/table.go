@@ -9,9 +9,9 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/migplan"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
 
@@ -27,13 +27,15 @@ type grid struct {
 
 func (t *Tab) readSheet(h panel.Host) *migplan.Sheet {
 	w := h.Workspace()
-	return t.sheet.Get([2]int{w.Revision(), t.gpu}, func() *migplan.Sheet { return migplan.ReadSheet(w.Checked().Board, t.gpu, w.Findings()) })
+	return t.sheet.Get([2]int{w.Revision(), t.gpu}, func() *migplan.Sheet {
+		return migplan.ReadSheet(w.Checked().Board, t.gpu, w.Findings())
+	})
 }
 
 func (t *Tab) renderTable(h panel.Host) app.UI {
 	g := &grid{t, h, t.readSheet(h)}
 	if g.sheet == nil {
-		return panel.Empty("The table cannot be read", "Mend the syntax error under Problems, and the grid appears here.")
+		return panel.Empty("The table cannot be read", "Fix the syntax error under Problems, and the grid appears here.")
 	}
 	if g.sheet.List == nil {
 		return t.renderNoTable(h)
@@ -42,53 +44,37 @@ func (t *Tab) renderTable(h panel.Host) app.UI {
 	for i := range min(len(g.sheet.Rows), maxRows) {
 		lines = append(lines, g.renderRow(i))
 	}
-	return app.Section().Class("mig-body stack padded").Aria("label", "Board table").Body(
+	return app.Section().Class("mig-body stack padded").Aria("label", "Board table").Attr(panel.KeepsClicks(h)).Body(
 		g.renderHead(), problems(h, g.sheet.Findings), app.Div().Class("mig-sheet").DataSet("testid", "mig-sheet").Body(lines...),
 		app.P().Class("muted small").Text("Click a placement to take it out, or a gap to add one. Open a row to edit its values."))
 }
 
 func (t *Tab) renderNoTable(h panel.Host) app.UI {
-	w := h.Workspace()
 	start := func(width int, like string) app.UI {
 		return panel.Button(h, fmt.Sprintf("%d slices, like %s", width, like), func() {
-			sheet := t.readSheet(h)
-			if sheet == nil || sheet.List != nil {
-				return
+			if sheet := t.readSheet(h); sheet != nil && sheet.List == nil {
+				t.showTable = true
+				h.Report(h.Workspace().Change(sheet.Start(width)))
 			}
-			err := w.Edit(profile.KindMIG, func(e *profile.Editor) { sheet.Start(e, width) })
-			if err == nil && w.Checked().Board.Doc != nil {
-				err = w.Edit(profile.KindProfile, func(e *profile.Editor) { e.Set("device_defaults.mig.max_gpu_instances", profile.ValueOf(width)) })
-			}
-			t.showTable = true
-			h.Report(err)
 		}).DataSet("testid", fmt.Sprint("mig-start-", width))
 	}
-	return panel.Empty("This board has no MIG table", "Without one it does not support MIG. Drop its NAME.mig.yaml here, or start a table sized for its memory and then check the figures against nvidia-smi mig -lgip.",
-		start(7, "an A100"), start(4, "an A30"))
+	const advice = "Without one it does not support MIG. Drop its NAME.mig.yaml here, " +
+		"or start a table sized for its memory and then check the figures against nvidia-smi mig -lgip."
+	return panel.Empty("This board has no MIG table", advice, start(7, "an A100"), start(4, "an A30"))
 }
 
-// edit changes the table, unless it has changed since this render.
-func (g *grid) edit(change func(*profile.Editor) error) {
-	if g.readSheet(g.h) != g.sheet {
-		return
+// change makes a change, unless the table has changed since this render.
+func (g *grid) change(change edit.Change) {
+	if g.readSheet(g.h) == g.sheet {
+		g.h.Report(g.h.Workspace().Change(change))
 	}
-	var refusal error
-	err := g.h.Workspace().Edit(g.sheet.List.Document().Kind, func(e *profile.Editor) { refusal = change(e) })
-	g.h.Report(cmp.Or(refusal, err))
-}
-
-func (g *grid) change(change func(*profile.Editor)) {
-	g.edit(func(e *profile.Editor) error {
-		change(e)
-		return nil
-	})
 }
 
 func (g *grid) renderHead() app.UI {
 	var items []app.UI
 	for _, row := range g.sheet.Missing() {
 		items = append(items, panel.MenuItem(g.h, row.Name, string(row.NVMLProfile), func() {
-			g.change(func(e *profile.Editor) { g.sheet.Add(e, row) })
+			g.change(g.sheet.Add(row))
 			g.row = len(g.sheet.Rows) + 1
 			g.h.Focus(".mig-form input")
 		}))
@@ -96,7 +82,8 @@ func (g *grid) renderHead() app.UI {
 	return app.Div().Class("row").Body(
 		app.H2().Text("What the board offers"),
 		app.Span().Class("muted small spacer mig-where").Body(
-			app.Text(fmt.Sprintf("%s · %s · ", wording.Count(g.sheet.Slices, "compute slice"), g.sheet.List.Document().Name)), source(g.h, g.sheet.List)),
+			app.Text(fmt.Sprintf("%s · %s · ", wording.Count(g.sheet.Slices, "compute slice"), g.sheet.List.Document().Name)),
+			source(g.h, g.sheet.List)),
 		panel.MenuButton("mig-add-row", "Add a row").Class("small").Disabled(len(items) == 0).DataSet("testid", "mig-add-row"),
 		panel.Menu("mig-add-row", items...))
 }
@@ -108,14 +95,16 @@ func (g *grid) renderRow(index int) app.UI {
 			g.row = 0
 		}
 	}).Class("mig-name").Aria("expanded", open).DataSet("row", row.Name).
-		Body(panel.Chevron.Render(), app.Span().Class("mono").Text(cmp.Or(row.Name, "(no name)")), app.Span().Class("muted small").Text(fmt.Sprint("up to ", row.Instances)))
+		Body(panel.Chevron.Render(), app.Span().Class("mono").Text(cmp.Or(row.Name, "(no name)")),
+			app.Span().Class("muted small").Text(fmt.Sprint("up to ", row.Instances)))
 	var slots []app.UI
 	for _, slot := range row.Slots {
 		label, text := fmt.Sprintf("%s at %d, size %d", row.Name, slot.Start, slot.Size), strconv.Itoa(int(slot.Start))
-		button := panel.Button(g.h, text, func() { g.change(func(e *profile.Editor) { g.sheet.Toggle(e, row, slot) }) }).
+		button := panel.Button(g.h, text, func() { g.change(g.sheet.Toggle(row, slot)) }).
 			Class("mig-slot").Attr(place(slot.Placement, g.sheet.Units)).Aria("pressed", slot.Index >= 0).Aria("label", label).Title(label)
 		if slot.Fault != nil {
-			button.Class("faulty", string(slot.Fault.Severity)).Title(slot.Fault.Message).Body(panel.Warning.Render(), app.Text(fmt.Sprintf("%d:%d", slot.Start, slot.Size)))
+			button.Class("faulty", string(slot.Fault.Severity)).Title(slot.Fault.Message).
+				Body(panel.Warning.Render(), app.Text(fmt.Sprintf("%d:%d", slot.Start, slot.Size)))
 		}
 		slots = append(slots, button)
 	}
@@ -144,9 +133,7 @@ func choice(values []string, current string) app.HTMLSelect {
 
 func (g *grid) renderForm(row *migplan.SheetRow) app.UI {
 	onChange := func(key string) (string, any) {
-		return g.h.On("change", func(e panel.Event) {
-			g.edit(func(editor *profile.Editor) error { return row.SetField(editor, key, e.Value) })
-		})
+		return g.h.On("change", func(e panel.Event) { g.change(g.sheet.SetField(row, key, e.Value)) })
 	}
 	input := func(key, value string) app.HTMLInput {
 		return app.Input().Type("text").Name(key).Title(key).Attr(panel.Shows(value)).AutoComplete(false).Attr(onChange(key))
@@ -163,7 +150,7 @@ func (g *grid) renderForm(row *migplan.SheetRow) app.UI {
 	}
 	resize := func(e panel.Event) {
 		if size, err := strconv.Atoi(e.Value); err == nil {
-			g.change(func(editor *profile.Editor) { g.sheet.Resize(editor, row, size) })
+			g.change(g.sheet.Resize(row, size))
 		}
 	}
 	return app.Div().Class("card stack mig-form").Body(
@@ -182,10 +169,11 @@ func (g *grid) renderForm(row *migplan.SheetRow) app.UI {
 func (g *grid) renderComputes(row *migplan.SheetRow) app.UI {
 	parts := []app.UI{app.Span().Class("muted small").Text("Compute instances")}
 	for _, compute := range row.ComputeInstances[:min(len(row.ComputeInstances), maxRows)] {
-		parts = append(parts, panel.Badge("", fmt.Sprintf("%d × %dc, %d SMs", compute.Instances, compute.NVMLProfile.Slices(), compute.Multiprocessors)).Title(string(compute.NVMLProfile)))
+		text := fmt.Sprintf("%d × %dc, %d SMs", compute.Instances, compute.NVMLProfile.Slices(), compute.Multiprocessors)
+		parts = append(parts, panel.Badge("", text).Title(string(compute.NVMLProfile)))
 	}
 	return app.Div().Class("row").Body(append(parts,
-		panel.Button(g.h, "Fill in from the row", func() { g.edit(func(e *profile.Editor) error { return g.sheet.FillComputes(e, row) }) }).Class("small").
+		panel.Button(g.h, "Fill in from the row", func() { g.change(g.sheet.FillComputes(row)) }).Class("small").
 			Title("Replace them with the widths that real boards offer, using this row's SMs and engines"),
 		app.Span().Class("spacer"),
 		panel.Button(g.h, "Show YAML", func() { g.h.Jump(row.Node.Mark()) }).Class("quiet small"),
@@ -193,12 +181,7 @@ func (g *grid) renderComputes(row *migplan.SheetRow) app.UI {
 }
 
 func (g *grid) remove(row *migplan.SheetRow) {
-	if len(g.sheet.Rows) == 1 && row.Node.Document().Kind == profile.KindMIG && g.readSheet(g.h) == g.sheet {
-		// A table file without rows would refuse the load.
-		g.h.Workspace().SetText(profile.KindMIG, "")
-	} else {
-		g.change(func(e *profile.Editor) { e.Remove(row.Node.Path()) })
-	}
+	g.change(g.sheet.Remove(row))
 	g.row = 0
 	g.h.Focus(`[data-testid="mig-add-row"]`)
 }

@@ -1,6 +1,5 @@
-// Package topology is the Topology tab. It lays a node's wiring out as a drawing,
-// rewires a profile, injects faults and plots readings, all in plain Go; only
-// the tab*.go files know of the page.
+// Package topology is the Topology tab. It lays a node's wiring out as a drawing
+// and plots readings, in plain Go; only the tab*.go files know of the page.
 package topology
 
 import (
@@ -11,6 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
@@ -108,7 +108,8 @@ type drawing struct {
 // Draw lays out a board that has a profile. The overrides may be nil. Errors
 // and warnings among the findings are marked on the parts that they are about.
 func Draw(board *profile.Board, overrides *profile.Patches, findings []finding.Finding) *Diagram {
-	d := &drawing{board: board, overrides: overrides, findings: findings, model: wiring.Resolve(board.Profile), gpus: inForce(board, overrides)}
+	d := &drawing{board: board, overrides: overrides, findings: findings}
+	d.model, d.gpus = wiring.Resolve(board.Profile), inForce(board, overrides)
 	d.gpuX = make([]float64, len(d.gpus))
 	d.placeHost()
 	d.wirePeers()
@@ -119,13 +120,7 @@ func Draw(board *profile.Board, overrides *profile.Patches, findings []finding.F
 }
 
 func inForce(board *profile.Board, overrides *profile.Patches) []profile.GPU {
-	gpus := board.Profile.GPUs()
-	for i := range gpus {
-		// Overrides that do not decode leave the GPU as it is, and have a finding.
-		device, _ := overrides.Apply(&gpus[i].Device, i)
-		gpus[i].Device = *device
-	}
-	return gpus
+	return edit.Documents{Board: board, Overrides: overrides}.GPUs()
 }
 
 func (d *drawing) source(path string) finding.Span { return d.board.Root().Nearest(path).Mark() }
@@ -221,8 +216,9 @@ func (d *drawing) placeColumn(c column, left float64) {
 		x := left + float64(i)*(gpuWidth+gap)
 		d.gpuX[index] = x + gpuWidth/2
 		d.Boxes = append(d.Boxes, d.gpuBox(index, x))
+		source := d.source(cmp.Or(d.model.GPUs[index].RootPath, "pcie_topology"))
 		d.Wires = append(d.Wires, Wire{
-			Part: Part{Kind: PCIe, Summary: fmt.Sprint("PCIe link of GPU ", index), Source: d.source(cmp.Or(d.model.GPUs[index].RootPath, "pcie_topology")), GPUs: []int{index}},
+			Part: Part{Kind: PCIe, Summary: fmt.Sprint("PCIe link of GPU ", index), Source: source, GPUs: []int{index}},
 			Path: fmt.Sprintf("M%.1f %d V%d", d.gpuX[index], rootTop+rootHeight, gpuTop), Implied: true,
 		})
 	}
@@ -230,7 +226,7 @@ func (d *drawing) placeColumn(c column, left float64) {
 
 func (d *drawing) gpuBox(index int, x float64) Box {
 	gpu, name, path := &d.gpus[index], fmt.Sprint("GPU ", index), "device_defaults"
-	faults := d.ailments(gpu)
+	faults := d.failures(gpu)
 	if gpu.Entry >= 0 {
 		path = fmt.Sprintf("devices[%d]", gpu.Entry)
 		faults = append(faults, d.found(name, path)...)
@@ -250,8 +246,9 @@ func (d *drawing) placeSwitches() {
 	width := min(0.9*pitch, fullWidth)
 	for i, s := range d.model.Switches[:count] {
 		centre, name := d.Width/2+(float64(i)-float64(count-1)/2)*pitch, fmt.Sprint("NVSwitch ", i)
+		summary := name + " at " + cmp.Or(s.Address, "no address")
 		box := Box{
-			Part:   Part{Kind: Switch, Label: name, Summary: name + " at " + cmp.Or(s.Address, "no address"), Source: d.source(s.Path), Faults: d.found(name, s.Path)},
+			Part:   Part{Kind: Switch, Label: name, Summary: summary, Source: d.source(s.Path), Faults: d.found(name, s.Path)},
 			Detail: shorten(shortAddress(s.Address), width), X: centre - width/2, Y: d.switchTop, Width: width, Height: height,
 		}
 		if width < fullWidth {

@@ -40,8 +40,8 @@ func (d *drawing) found(subject, path string) (faults []Fault) {
 	return faults
 }
 
-// ailments returns the failures that the profile and the overrides give a GPU.
-func (d *drawing) ailments(gpu *profile.GPU) (faults []Fault) {
+// failures returns the failures that the profile and the overrides give a GPU.
+func (d *drawing) failures(gpu *profile.GPU) (faults []Fault) {
 	add := func(holds bool, key, text string, severe bool) {
 		if !holds {
 			return

@@ -1,8 +1,6 @@
 package topology
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -136,22 +134,4 @@ func (p *Plot) At(second int) string {
 // Varies reports whether any GPU has dynamic metrics.
 func Varies(board *profile.Board, overrides *profile.Patches) bool {
 	return slices.ContainsFunc(inForce(board, overrides), func(gpu profile.GPU) bool { return gpu.DynamicMetrics != nil })
-}
-
-// Animate returns the text of a profile with dynamic metrics added: a load that
-// comes in bursts, within the board's own limits.
-func Animate(board *profile.Board) (string, error) {
-	if !board.Loads() {
-		return "", errors.New("the profile has an error; mend it first")
-	}
-	gpu := board.Profile.GPUs()[0]
-	thermal, power := cmp.Or(gpu.Thermal, &profile.Thermal{}), cmp.Or(gpu.Power, &profile.Power{})
-	hottest := cmp.Or(thermal.MaxOperatingC, thermal.SlowdownThresholdC, thermal.ShutdownThresholdC, 85)
-	limit := cmp.Or(power.EnforcedLimitMW, power.DefaultLimitMW, power.MaxLimitMW, 300_000)
-	floor := min(max(power.MinLimitMW, limit/2), limit)
-	return board.Doc.Edit().Set("device_defaults.dynamic_metrics", profile.ValueOf(profile.DynamicMetrics{
-		Temperature: &profile.DynamicTemperature{BaseC: hottest / 2, VarianceC: 1, RampC: hottest / 4, RampPeriodSec: 60},
-		Power:       &profile.DynamicPower{BaseMW: floor + (limit-floor)/2, VarianceMW: (limit - floor) / 5},
-		Utilization: &profile.DynamicUtilization{Pattern: profile.PatternBurst, GPUMax: 100, MemoryMax: 60, BurstPeriodSec: 30},
-	})).Text()
 }

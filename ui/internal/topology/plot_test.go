@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -16,7 +17,7 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 func TestAnimatedBoardsVaryAsTheEngineSaysAndDrawNoNewFinding(t *testing.T) {
 	for _, board := range profiles.Boards() {
 		before := checked(board.Profile, "")
-		text, err := Animate(before.Board)
+		text, err := edit.Text(before.Board, edit.AddDynamicMetrics(before.Board))
 		after := checked(text, "")
 		if err != nil || !Varies(after.Board, nil) || finding.Count(after.Findings, finding.Warning) > finding.Count(before.Findings, finding.Warning) {
 			t.Fatalf("%s: %v, %v", board.Name, err, after.Findings)

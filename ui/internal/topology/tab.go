@@ -7,8 +7,8 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
-	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
 
 // Tab is the Topology tab. The zero value is ready for use.
@@ -23,8 +23,8 @@ type Tab struct {
 
 // scene is what the tab works out from one revision of the documents.
 type scene struct {
-	diagram         *Diagram
-	varies, injured bool
+	diagram          *Diagram
+	varies, injected bool
 }
 
 // Title implements [panel.Tab].
@@ -43,12 +43,11 @@ func (t *Tab) Render(h panel.Host) app.UI {
 	}
 	t.gpu = min(t.gpu, board.Profile.Count()-1)
 	s := t.scene.Get(w.Revision(), func() scene {
-		overrides, findings := overridesOf(w), w.Findings()
+		overrides, findings := w.Checked().Overrides, w.Findings()
 		if w.Stale() {
 			findings = nil
 		}
-		healed, _ := Heal(overrides)
-		return scene{Draw(board, overrides, findings), Varies(board, overrides), healed != overrides.Doc.Text}
+		return scene{Draw(board, overrides, findings), Varies(board, overrides), edit.HasFaults(overrides)}
 	})
 	return app.Div().Class("topology").Body(
 		t.renderToolbar(h, s),
@@ -56,54 +55,49 @@ func (t *Tab) Render(h panel.Host) app.UI {
 	)
 }
 
-// overridesOf returns the overrides as they stand, even if they are blank.
-func overridesOf(w *workspace.Workspace) *profile.Patches {
-	if overrides := w.Checked().Overrides; overrides != nil {
-		return overrides
-	}
-	return profile.LoadOverrides(profile.Source{Name: w.FileName(profile.KindOverrides), Data: []byte(w.Text(profile.KindOverrides))})
-}
-
-// change puts an edit's result in the editor and shows the key at path, or says why there is none.
-func change(h panel.Host, kind profile.Kind, path string, edit func(*workspace.Workspace) (string, error)) {
+// change makes a change and shows the key at path in the editor, or says why it cannot be made.
+func change(h panel.Host, c edit.Change, kind profile.Kind, path string) {
 	w := h.Workspace()
-	text, err := edit(w)
-	if err != nil {
+	if err := w.Change(c); err != nil {
 		h.Report(err)
-		return
-	}
-	w.SetText(kind, text)
-	if at := w.Document(kind).Root.Get(path); at != nil {
+	} else if at := w.Document(kind).Root.Get(path); at != nil {
 		h.Jump(at.Mark())
 	}
 }
 
+var styleLabels = map[edit.Style]string{edit.Pairs: "Bridged pairs", edit.Mesh: "Mesh", edit.Switches: "Switches"}
+
+var faultLabels = map[edit.Fault]string{
+	edit.LostGPU: "Lost GPU", edit.ECCErrors: "ECC errors", edit.UnhealthyFabric: "Unhealthy fabric",
+	edit.DegradedBandwidth: "Degraded fabric bandwidth", edit.LinkErrors: "NVLink errors",
+}
+
 func (t *Tab) renderToolbar(h panel.Host, s scene) app.UI {
 	var styles, gpus, faults []app.UI
-	for _, style := range Styles() {
-		styles = append(styles, panel.Button(h, string(style), func() {
-			change(h, profile.KindProfile, "nvlink", func(w *workspace.Workspace) (string, error) { return Rewire(w.Checked().Board, style) })
+	w := h.Workspace()
+	for _, style := range edit.Styles() {
+		styles = append(styles, panel.Button(h, styleLabels[style], func() {
+			change(h, edit.Wire(w.Checked().Board, style), profile.KindProfile, "nvlink")
 		}))
 	}
-	for index := range h.Workspace().Served().Profile.Count() {
+	for index := range w.Served().Profile.Count() {
 		gpus = append(gpus, app.Option().Value(index).Text(fmt.Sprint("GPU ", index)))
 	}
 	faults = append(faults, app.Div().Class("caption").Text(fmt.Sprint("Write an override for GPU ", t.gpu)))
-	for _, fault := range Injections() {
-		faults = append(faults, panel.MenuItem(h, string(fault), "", func() {
-			change(h, profile.KindOverrides, fmt.Sprint("devices.", t.gpu), func(w *workspace.Workspace) (string, error) {
-				return Inject(w.Served(), overridesOf(w), t.gpu, fault)
-			})
+	for _, fault := range edit.Faults() {
+		faults = append(faults, panel.MenuItem(h, faultLabels[fault], "", func() {
+			change(h, edit.Inject(w.Documents(), t.gpu, fault), profile.KindOverrides, fmt.Sprint("devices.", t.gpu))
 		}))
 	}
 	faults = append(faults, app.Hr(), panel.MenuItem(h, "Clear injected faults", "on every GPU", func() {
-		change(h, profile.KindOverrides, "devices", func(w *workspace.Workspace) (string, error) { return Heal(overridesOf(w)) })
-	}).Disabled(!s.injured))
+		change(h, edit.ClearFaults(), profile.KindOverrides, "devices")
+	}).Disabled(!s.injected))
 	return app.Div().Class("toolbar").Body(
 		app.Span().Class("muted").Text("Wire as"),
 		app.Div().Class("segmented").Role("group").Aria("label", "Wire the GPUs as").DataSet("testid", "wire").Body(styles...),
 		app.Span().Class("spacer"),
-		app.Select().Aria("label", "GPU to plot and to inject faults into").DataSet("testid", "topology-gpu").Attr(panel.Shows(strconv.Itoa(t.gpu))).
+		app.Select().Aria("label", "GPU to plot and to inject faults into").
+			DataSet("testid", "topology-gpu").Attr(panel.Shows(strconv.Itoa(t.gpu))).
 			Attr(h.On("change", func(e panel.Event) {
 				index, _ := strconv.Atoi(e.Value)
 				t.gpu = max(index, 0)
@@ -135,7 +129,8 @@ func renderFaults(h panel.Host, d *Diagram) app.UI {
 		items = append(items, app.Li().Class("muted").Text(fmt.Sprintf("And %d more.", more)))
 	}
 	if d.Omitted > 0 {
-		items = append(items, app.Li().Class("muted").Text(fmt.Sprintf("There is no room to draw %d more of the switches and root complexes.", d.Omitted)))
+		omitted := fmt.Sprintf("There is no room to draw %d more of the switches and root complexes.", d.Omitted)
+		items = append(items, app.Li().Class("muted").Text(omitted))
 	}
 	return app.Ul().Class("faults").Aria("label", "Faults").DataSet("testid", "topology-faults").Hidden(len(items) == 0).Body(items...)
 }

@@ -24,19 +24,22 @@ func (t *Tab) renderDiagram(h panel.Host, d *Diagram) app.UI {
 	var frames, wires, labels, boxes []app.UI
 	for i := range d.Frames {
 		f := &d.Frames[i]
-		frames = append(frames, t.renderPart(h, &f.Part, true, rectangle(f.X, f.Y, f.Width, f.Height), lettering("name", f.Label, f.X+gap+2, f.Y+17)))
+		name := lettering("name", f.Label, f.X+gap+2, f.Y+17)
+		frames = append(frames, t.renderPart(h, &f.Part, true, rectangle(f.X, f.Y, f.Width, f.Height), name))
 	}
 	for i := range d.Wires {
 		w := &d.Wires[i]
 		// A wide, unseen copy of the line makes it easy to point at.
-		wire := t.renderPart(h, &w.Part, !w.Implied, panel.SVG("path").Class("reach").Attr("d", w.Path), panel.SVG("path").Class("line").Attr("d", w.Path))
+		reach := panel.SVG("path").Class("reach").Attr("d", w.Path)
+		wire := t.renderPart(h, &w.Part, !w.Implied, reach, panel.SVG("path").Class("line").Attr("d", w.Path))
 		if w.Down {
 			wire.Class("down")
 		}
 		wires = append(wires, wire)
 		if w.Label != "" {
 			width := 10 + 6.2*float64(utf8.RuneCountInString(w.Label))
-			labels = append(labels, t.renderPart(h, &w.Part, false, rectangle(w.LabelX-width/2, w.LabelY-8, width, 16), lettering("detail", w.Label, w.LabelX, w.LabelY)))
+			plate := rectangle(w.LabelX-width/2, w.LabelY-8, width, 16)
+			labels = append(labels, t.renderPart(h, &w.Part, false, plate, lettering("detail", w.Label, w.LabelX, w.LabelY)))
 		}
 	}
 	for i := range d.Boxes {

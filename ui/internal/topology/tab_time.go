@@ -8,6 +8,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
@@ -76,7 +77,7 @@ func (t *Tab) renderTime(h panel.Host, s scene) app.UI {
 		icon, label, toggle = panel.Pause, "Pause", t.clock.pause
 	}
 	plots := t.plots.Get(plotKey{w.Revision(), t.gpu, t.clock.start}, func() []Plot {
-		return Plots(w.Served(), overridesOf(w), w.State().Seed, t.gpu, t.clock.start)
+		return Plots(w.Served(), w.Checked().Overrides, w.State().Seed, t.gpu, t.clock.start)
 	})
 	figures := make([]app.UI, len(plots))
 	for i := range plots {
@@ -100,7 +101,7 @@ func (t *Tab) renderTime(h panel.Host, s scene) app.UI {
 		app.Div().Class("row muted").Hidden(s.varies).Body(
 			app.Span().Text("These readings are fixed."),
 			panel.Button(h, "Add dynamic metrics", func() {
-				change(h, profile.KindProfile, "device_defaults.dynamic_metrics", func(w *workspace.Workspace) (string, error) { return Animate(w.Checked().Board) })
+				change(h, edit.AddDynamicMetrics(w.Checked().Board), profile.KindProfile, "device_defaults.dynamic_metrics")
 			}).Class("small").DataSet("testid", "animate"),
 		),
 	)

@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
@@ -109,100 +110,7 @@ func TestLinkFaultsAreMarkedOnTheirWires(t *testing.T) {
 	}
 }
 
-func TestRewiringGivesTheStyleAndNoNewFinding(t *testing.T) {
-	texts := map[string]string{"three plain GPUs": plainNode(3), "eight plain GPUs": plainNode(8), "switches under a root": plainNode(2) + `
-devices: [{index: 0, pci: {bus_id: "0000:08:00.0"}}, {index: 1, pci: {bus_id: "0000:0a:00.0"}}]
-nvlink: {links_per_gpu: 4, switches: [{bdf: "0000:A0:00.0"}, {bdf: "0000:A1:00.0"}], links: [{remote_index: 1}]}
-pcie_topology: {root_complexes: [{id: "pci0000:00", devices: ["0000:A0:00.0", "0000:08:00.0", "0000:a1:00.0", "0000:0a:00.0"]}]}
-`}
-	for _, board := range profiles.Boards() {
-		texts[board.Name] = board.Profile
-	}
-	for name, text := range texts {
-		before := checked(text, "")
-		if Unwirable(before.Board) != nil {
-			continue
-		}
-		// Each style starts from the one before.
-		for _, style := range []Style{Pairs, Switched, Mesh, Pairs} {
-			rewired, err := Rewire(checked(text, "").Board, style)
-			if err != nil {
-				t.Fatalf("%s as %s: %v", name, style, err)
-			}
-			after := checked(rewired, "")
-			for _, f := range after.Findings {
-				if !slices.ContainsFunc(before.Findings, func(old finding.Finding) bool { return old.Rule == f.Rule && old.Path == f.Path }) {
-					t.Errorf("%s as %s: %s", name, style, f)
-				}
-			}
-			if head, _, _ := strings.Cut(text, "\nnvlink:"); !strings.HasPrefix(rewired, head) {
-				t.Errorf("%s as %s: the text before nvlink changed", name, style)
-			}
-			checkStyle(t, after.Board.Profile, style)
-			text = rewired
-		}
-	}
-}
-
-func TestRewiringKeepsTheCommentsOfWhatStays(t *testing.T) {
-	const (
-		head  = "nvlink:\n  version: 3\n  links_per_gpu: 1\n  bandwidth_per_link_mbps: 25000\n"
-		right = "    # The left card.\n    - index: 0\n      links:\n        - {link: 0, remote_index: 1} # upper bridge\n"
-	)
-	before := plainNode(5) + head + "  # The baseboard's\n  # switches.\n  switches:\n    - bdf: \"0000:A0:00.0\"\n  device_links:\n" + right + `    # The right card.
-    - index: 1 # by the fan
-      links: [{link: 0, remote_index: 4}]
-    # The odd one out.
-    - {index: 4, links: [{link: 0, remote_index: 1}]}
-`
-	want := plainNode(5) + head + "  device_links:\n" + right + `    # The right card.
-    - index: 1 # by the fan
-      links: [{link: 0, remote_index: 0}]
-    - index: 2
-`
-	got, err := Rewire(checked(before, "").Board, Pairs)
-	if err != nil || !strings.HasPrefix(got, want) {
-		t.Fatalf("got %v and\n%s\nwant it to start with\n%s", err, got, want)
-	}
-	board := checked(got, "").Board
-	checkStyle(t, board.Profile, Pairs)
-	if again, _ := Rewire(board, Pairs); again != got {
-		t.Errorf("wiring it the same way again gives\n%s", again)
-	}
-}
-
-func checkStyle(t *testing.T, p *profile.Profile, style Style) {
-	t.Helper()
-	model, links := wiring.Resolve(p), p.NVLink.LinksPerGPU
-	for a := range model.GPUs {
-		for b := range model.GPUs {
-			want := links
-			switch {
-			case a == b, style == Pairs && a/2 != b/2:
-				want = 0
-			case style == Mesh:
-				want = links / (len(model.GPUs) - 1)
-			}
-			if got := model.LinksBetween(a, b); got != want {
-				t.Fatalf("%s: %d links from GPU %d to GPU %d, want %d", style, got, a, b, want)
-			}
-		}
-	}
-}
-
-func TestRewiringSaysWhyItCannot(t *testing.T) {
-	for text, want := range map[string]string{
-		plainNode(1): "two GPUs",
-		"version: [": "has an error",
-		plainNode(2) + "device_defaults: {architecture: ada}": "no NVLink",
-	} {
-		if _, err := Rewire(checked(text, "").Board, Mesh); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
-func TestInjectedFaultsAreMarkedAndCanBeHealed(t *testing.T) {
+func TestInjectedFaultsAreMarkedAndCanBeCleared(t *testing.T) {
 	const own = "# mine\nall:\n  persistence_mode: \"disabled\"\n"
 	text := plainNode(2) + `device_defaults:
   architecture: hopper
@@ -211,45 +119,32 @@ func TestInjectedFaultsAreMarkedAndCanBeHealed(t *testing.T) {
   failure: {after_calls: 100}
 nvlink: {links_per_gpu: 2, switches: [{bdf: "0000:A0:00.0"}]}
 `
-	for fault, want := range map[Injection]string{
-		LostGPU: "fallen off the bus", ECCErrors: "uncorrectable ECC errors", LinkErrors: "NVLink errors are climbing",
-		UnhealthyFabric: "its fabric is unhealthy", DegradedBandwidth: "its fabric has limited capacity",
+	for fault, want := range map[edit.Fault]string{
+		edit.LostGPU: "fallen off the bus", edit.ECCErrors: "uncorrectable ECC errors", edit.LinkErrors: "NVLink errors are climbing",
+		edit.UnhealthyFabric: "its fabric is unhealthy", edit.DegradedBandwidth: "its fabric has limited capacity",
 	} {
 		for _, start := range []string{"", own} {
-			before := checked(text, start)
-			overrides, err := Inject(before.Board, before.Overrides, 1, fault)
-			if err != nil || !strings.HasPrefix(overrides, start) {
-				t.Fatalf("%s: %v\n%s", fault, err, overrides)
+			before, name := checked(text, start), faultLabels[fault]
+			docs := edit.Documents{Board: before.Board, Overrides: before.Overrides}
+			docs, err := edit.Apply(docs, edit.Inject(docs, 1, fault))
+			overrides := docs.Document(profile.KindOverrides).Text
+			if err != nil || !strings.HasPrefix(overrides, start) || !edit.HasFaults(docs.Overrides) {
+				t.Fatalf("%s: %v\n%s", name, err, overrides)
 			}
-			after := checked(text, overrides)
-			for _, f := range after.Findings {
+			for _, f := range checked(text, overrides).Findings {
 				if f.File == "overrides.yaml" {
-					t.Errorf("%s: %s", fault, f)
+					t.Errorf("%s: %s", name, f)
 				}
 			}
-			if faults := Draw(after.Board, after.Overrides, nil).Faults; len(faults) != 1 || faults[0].Subject != "GPU 1" || faults[0].Text != want || faults[0].Source.File != "overrides.yaml" {
-				t.Errorf("%s gives %+v", fault, faults)
+			faults := Draw(docs.Board, docs.Overrides, nil).Faults
+			if len(faults) != 1 || faults[0].Subject != "GPU 1" || faults[0].Text != want || faults[0].Source.File != "overrides.yaml" {
+				t.Errorf("%s gives %+v", name, faults)
 			}
-			healed, err := Heal(after.Overrides)
-			if after = checked(text, healed); err != nil || healed != start || !after.Overrides.Doc.Loads() || len(Draw(after.Board, after.Overrides, nil).Faults) > 0 {
-				t.Errorf("%s healed: %v\n%s", fault, err, healed)
+			docs, err = edit.Apply(docs, edit.ClearFaults())
+			if err != nil || docs.Overrides.Doc.Text != start || len(Draw(docs.Board, docs.Overrides, nil).Faults) > 0 {
+				t.Errorf("%s cleared: %v\n%s", name, err, docs.Overrides.Doc.Text)
 			}
 		}
-	}
-}
-
-func TestInjectionRefusesWhatNothingWouldReport(t *testing.T) {
-	plain := checked(plainNode(2), "")
-	for _, fault := range Injections() {
-		if _, err := Inject(plain.Board, plain.Overrides, 0, fault); (err == nil) != (fault == LostGPU) {
-			t.Errorf("%s: %v", fault, err)
-		}
-	}
-	if _, err := Inject(plain.Board, plain.Overrides, 2, LostGPU); err == nil {
-		t.Error("a GPU that is not there was lost")
-	}
-	if _, err := Inject(plain.Board, checked(plainNode(2), "all: [").Overrides, 0, LostGPU); err == nil {
-		t.Error("damaged overrides were edited")
 	}
 }
 

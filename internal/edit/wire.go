@@ -1,4 +1,4 @@
-package topology
+package edit
 
 import (
 	"cmp"
@@ -15,18 +15,18 @@ import (
 // Style is a way to join GPUs by NVLink.
 type Style string
 
-// The styles, under the names that their buttons show.
+// The styles, under the names that "boardsmith wire" takes.
 const (
 	// Pairs bridges GPUs 0 and 1, 2 and 3, and so on. An odd GPU out has no links.
-	Pairs Style = "Bridged pairs"
+	Pairs Style = "pairs"
 	// Mesh shares each GPU's links equally among all other GPUs.
-	Mesh Style = "Mesh"
-	// Switched runs every link to an NVSwitch.
-	Switched Style = "Switches"
+	Mesh Style = "mesh"
+	// Switches runs every link to an NVSwitch.
+	Switches Style = "switches"
 )
 
 // Styles returns the styles in the order to offer them.
-func Styles() []Style { return []Style{Pairs, Mesh, Switched} }
+func Styles() []Style { return []Style{Pairs, Mesh, Switches} }
 
 // usualLinks returns the NVLink of an architecture. One that is left out or unknown has Ampere's.
 func usualLinks(architecture profile.Architecture) generations.NVLink {
@@ -48,55 +48,54 @@ func commonLinks(p *profile.Profile) (generations.NVLink, profile.Architecture) 
 	return usualLinks(oldest), profile.ArchitectureFor(oldest.NVML())
 }
 
-// Unwirable says why a board cannot be rewired, or returns nil if it can.
-func Unwirable(board *profile.Board) error {
+// Wire joins a board's GPUs in a style. The links' version, speed and number
+// stay as written, if they are.
+func Wire(board *profile.Board, style Style) Change {
 	switch {
+	case !slices.Contains(Styles(), style):
+		return Refuse(fmt.Errorf("%q is not a way to wire GPUs", style))
 	case !board.Loads():
-		return errors.New("the profile has an error; mend it first")
+		return Refuse(errProfile)
 	case board.Profile.Count() < 2:
-		return errors.New("wiring takes at least two GPUs")
+		return Refuse(errors.New("wiring takes at least two GPUs"))
 	}
-	if links, architecture := commonLinks(board.Profile); links.Version == 0 {
-		return fmt.Errorf("%s GPUs have no NVLink", architecture)
+	usual, architecture := commonLinks(board.Profile)
+	if usual.Version == 0 {
+		return Refuse(fmt.Errorf("%s GPUs have no NVLink", architecture))
 	}
-	return nil
-}
-
-// Rewire returns the text of a profile with its GPUs joined in a style. The
-// links' version, speed and number stay as written, if they are.
-func Rewire(board *profile.Board, style Style) (string, error) {
-	if err := Unwirable(board); err != nil {
-		return "", err
+	return Change{
+		Scope: Scope{Rewires: true, NodeKeys: []string{
+			"nvlink.version", "nvlink.links_per_gpu", "nvlink.bandwidth_per_link_mbps", "nvlink.switches", keyLinks, keyDeviceLinks, keyRoots,
+		}},
+		Profile: func(e *profile.Editor) { rewiring{e, board.Profile, wiring.Resolve(board.Profile)}.join(style, usual) },
 	}
-	r := rewiring{editor: board.Doc.Edit(), profile: board.Profile, model: wiring.Resolve(board.Profile)}
-	count := len(r.model.GPUs)
-	usual, _ := commonLinks(board.Profile)
-	written := cmp.Or(board.Profile.NVLink, &profile.NVLink{})
-	links := min(cmp.Or(max(written.LinksPerGPU, 0), usual.LinksPerGPU), wiring.MaxLinks)
-	if style == Mesh {
-		links = max(links, count-1)
-	}
-	r.ensure("version", written.Version, cmp.Or(written.Version, usual.Version))
-	r.ensure("links_per_gpu", written.LinksPerGPU, links)
-	r.ensure("bandwidth_per_link_mbps", written.BandwidthPerLinkMbps, cmp.Or(written.BandwidthPerLinkMbps, usual.SpeedMBps))
-	r.editor.Discard("nvlink.links")
-	switch style {
-	case Pairs:
-		r.joinDirectly(links, func(a, b int) bool { return a^1 == b })
-	case Mesh:
-		r.joinDirectly(links/(count-1), func(a, b int) bool { return a != b })
-	case Switched:
-		r.joinBySwitches(min(usual.Switches, links))
-	default:
-		return "", fmt.Errorf("%q is not a way to wire GPUs", style)
-	}
-	return r.editor.Text()
 }
 
 type rewiring struct {
 	editor  *profile.Editor
 	profile *profile.Profile
 	model   *wiring.Model
+}
+
+func (r rewiring) join(style Style, usual generations.NVLink) {
+	peers := len(r.model.GPUs) - 1
+	written := cmp.Or(r.profile.NVLink, &profile.NVLink{})
+	links := min(cmp.Or(max(written.LinksPerGPU, 0), usual.LinksPerGPU), wiring.MaxLinks)
+	if style == Mesh {
+		links = max(links, peers)
+	}
+	r.ensure("version", written.Version, cmp.Or(written.Version, usual.Version))
+	r.ensure("links_per_gpu", written.LinksPerGPU, links)
+	r.ensure("bandwidth_per_link_mbps", written.BandwidthPerLinkMbps, cmp.Or(written.BandwidthPerLinkMbps, usual.SpeedMBps))
+	r.editor.Discard(keyLinks)
+	switch style {
+	case Pairs:
+		r.joinDirectly(links, func(a, b int) bool { return a^1 == b })
+	case Mesh:
+		r.joinDirectly(links/peers, func(a, b int) bool { return a != b })
+	case Switches:
+		r.joinBySwitches(min(usual.Switches, links))
+	}
 }
 
 func (r rewiring) ensure(key string, written, wanted int) {
@@ -138,28 +137,28 @@ func (r rewiring) joinDirectly(linksPerPeer int, joined func(a, b int) bool) {
 // setEntries makes device_links the wanted entries.
 // Those already there keep their comments, and their links if these are right.
 func (r rewiring) setEntries(wanted []profile.DeviceLinks) {
-	const list = "nvlink.device_links"
 	written := cmp.Or(r.profile.NVLink, &profile.NVLink{}).DeviceLinks
 	// Each edit parses the text anew, so a long list is replaced in one.
 	if len(written) == 0 || len(written) > 2*profile.MaxGPUs {
-		r.editor.Set(list, profile.ValueOf(wanted))
+		r.editor.Set(keyDeviceLinks, profile.ValueOf(wanted))
 		return
 	}
 	// Backward, since a GPU's last entry counts, and so that positions hold.
 	for i, entry := range slices.Backward(written) {
-		path := fmt.Sprintf("%s[%d]", list, i)
+		path := fmt.Sprintf("%s[%d]", keyDeviceLinks, i)
 		at := slices.IndexFunc(wanted, func(w profile.DeviceLinks) bool { return w.Index == entry.Index })
 		if at < 0 {
 			r.editor.Discard(path)
 			continue
 		}
-		if gpu := &r.model.GPUs[entry.Index]; gpu.LinksPath != path || !slices.EqualFunc(gpu.Links, wanted[at].Links, r.leadsAsWanted) {
+		gpu := &r.model.GPUs[entry.Index]
+		if gpu.LinksPath != path || !slices.EqualFunc(gpu.Links, wanted[at].Links, r.leadsAsWanted) {
 			r.editor.Set(path+".links", profile.ValueOf(wanted[at].Links))
 		}
 		wanted = slices.Delete(wanted, at, at+1)
 	}
 	for _, entry := range wanted {
-		r.editor.Append(list, profile.ValueOf(entry))
+		r.editor.Append(keyDeviceLinks, profile.ValueOf(entry))
 	}
 }
 
@@ -172,7 +171,7 @@ func (r rewiring) leadsAsWanted(link wiring.Link, wanted profile.Link) bool {
 }
 
 func (r rewiring) joinBySwitches(count int) {
-	r.editor.Discard("nvlink.device_links")
+	r.editor.Discard(keyDeviceLinks)
 	if slices.ContainsFunc(r.model.Switches, func(s wiring.Switch) bool { return s.Address != "" }) {
 		return
 	}

@@ -12,13 +12,13 @@ import (
 
 const keyComputes = "compute_instances"
 
-// writeLayout makes the mig block at home declare a layout. written is what the
+// writeLayout makes the mig block at a path declare a layout. written is what the
 // block's own list declares now, and inherited what would show through without one.
 //
 // Counts are the shorter form, so they are used unless first-fit would put
 // something elsewhere, or the block or the one that it inherits is explicit.
-func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout, written, inherited mig.Declared) {
-	countedPath, explicitPath := home+"."+mig.KeyCounted, home+"."+mig.KeyExplicit
+func writeLayout(e *profile.Editor, block string, t *mig.Table, layout mig.Layout, written, inherited mig.Declared) {
+	countedPath, explicitPath := block+"."+mig.KeyCounted, block+"."+mig.KeyExplicit
 	if len(layout) == 0 && len(inherited.Entries) == 0 {
 		e.Remove(explicitPath).Prune(countedPath)
 		return
@@ -31,12 +31,13 @@ func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout
 	if len(written.Entries) == 0 {
 		written = mig.Declared{}
 	}
-	w := writer{e: e, table: t, explicit: !counted || len(layout) == 0 || inherited.Key == mig.KeyExplicit || written.Key == mig.KeyExplicit}
+	w := writer{e: e, table: t}
+	w.explicit = !counted || len(layout) == 0 || inherited.Key == mig.KeyExplicit || written.Key == mig.KeyExplicit
 	path, other := countedPath, explicitPath
 	if w.explicit {
 		path, other = other, path
 	}
-	if w.reformed = w.explicit && written.Key == mig.KeyCounted; w.reformed {
+	if w.fromCounts = w.explicit && written.Key == mig.KeyCounted; w.fromCounts {
 		if e.Remove(path); !w.rename(other, mig.KeyExplicit) {
 			e.Move(other, path)
 		}
@@ -46,35 +47,27 @@ func writeLayout(e *profile.Editor, home string, t *mig.Table, layout mig.Layout
 }
 
 // writer turns a written list into one that declares another layout. An entry
-// that lives on keeps its lines, comments and spelling, at both levels.
+// that stays keeps its lines, comments and spelling, at both levels.
 type writer struct {
 	e     *profile.Editor
 	table *mig.Table
-	// explicit is the form to write, and reformed is set if that takes the place of counts.
-	explicit, reformed bool
+	// explicit is set to write instances with ids, and fromCounts if those replace a list of counts.
+	explicit, fromCounts bool
 }
 
 // run is the instances that one entry is to make.
 type run struct {
 	mig.Layout
-	// origin is the position of the written entry that it carries on, or -1.
+	// origin is the position of the written entry to reuse, or -1 for a new one.
 	origin int
 }
 
 func (w writer) gpuInstances(path string, written mig.Declared, layout mig.Layout) {
-	if list := w.e.Root().Get(path); list != nil {
-		var anchors []*profile.Node
-		for _, entry := range list.Children {
-			if detach(w.e, entry, anchors...); hasAnchor(entry) {
-				anchors = append(anchors, entry)
-			}
-		}
-	}
 	if w.explicit {
 		layout = slices.Clone(layout)
 		slices.SortFunc(layout, func(a, b mig.Instance) int { return cmp.Compare(a.ID, b.ID) })
 	}
-	runs := w.runs(carry(written.Layout, layout, true), written.Entries)
+	runs := w.runs(matchEntries(written.Layout, layout, true), written.Entries)
 	if w.explicit {
 		runs = inWrittenOrder(runs, len(written.Entries))
 	}
@@ -82,19 +75,19 @@ func (w writer) gpuInstances(path string, written mig.Declared, layout mig.Layou
 	for _, r := range runs {
 		if r.origin >= 0 {
 			entry, had, instance := item(path, r.origin), written.Entries[r.origin], r.Layout[0]
-			w.number(entry, had, r)
+			w.setCountOrID(entry, had, r)
 			at, found := placed.FirstFree(instance.Row)
 			if had.Start != nil {
 				at, found = instance.Row.At(*had.Start)
 			}
-			if w.reformed || w.explicit && (!found || at != instance.Placement) {
+			if w.fromCounts || w.explicit && (!found || at != instance.Placement) {
 				w.e.Set(entry+".placement_start", profile.ValueOf(instance.Start))
 			}
 			w.computeInstances(entry, had, instance)
 		}
 		placed = append(placed, r.Layout...)
 	}
-	w.arrange(path, len(written.Entries), runs, w.spell)
+	w.arrange(path, len(written.Entries), runs, w.newEntry)
 }
 
 // inWrittenOrder puts runs as their entries stand, and new ones last. Explicit
@@ -118,7 +111,7 @@ func (w writer) computeInstances(entry string, had mig.Entry, instance mig.Insta
 	switch {
 	case sameSplit(had.Split, split) && len(had.Computes) == 0:
 		// Beside a count an empty list means the usual split, but beside an id it means none.
-		if w.reformed {
+		if w.fromCounts {
 			w.e.Remove(path)
 		}
 		return
@@ -126,40 +119,42 @@ func (w writer) computeInstances(entry string, had mig.Entry, instance mig.Insta
 		split = had.Split
 	case had.Name != "" && had.Name != instance.Row.Name:
 		// A name such as 1c.3g.20gb implies a split of its own.
-		spelt := w.spell(mig.Layout{instance})
-		if name := spelt.Get("profile"); name != nil {
+		fresh := w.newEntry(mig.Layout{instance})
+		if name := fresh.Get("profile"); name != nil {
 			w.e.Set(entry+".profile", name.Copy())
 		} else {
-			w.e.Set(entry+".profile_id", spelt.Get("profile_id").Copy()).Remove(entry + ".profile")
+			w.e.Set(entry+".profile_id", fresh.Get("profile_id").Copy()).Remove(entry + ".profile")
 		}
 	}
-	runs := w.runs(carry(had.Split, split, false), had.Computes)
+	runs := w.runs(matchEntries(had.Split, split, false), had.Computes)
 	if instance.Unsplit() && runs[0].origin < 0 {
 		w.e.Remove(path)
 		return
 	}
 	for _, r := range runs {
 		if r.origin >= 0 {
-			w.number(item(path, r.origin), had.Computes[r.origin], r)
+			w.setCountOrID(item(path, r.origin), had.Computes[r.origin], r)
 		}
 	}
 	w.arrange(path, len(had.Computes), runs, func(computes mig.Layout) *profile.Node {
 		instance.Computes = computes
-		return w.spell(mig.Layout{instance}).Get(keyComputes).At(0)
+		return w.newEntry(mig.Layout{instance}).Get(keyComputes).At(0)
 	})
 }
 
-// carry returns a layout with each instance's Entry set to that of the written
-// instance that it carries on, or to -1. That is one of its row: with byID set
-// the one that has its id, and failing that the first that is left.
-func carry(written, layout mig.Layout, byID bool) mig.Layout {
+// matchEntries pairs each instance of a layout with a written instance of the same
+// row, and sets its Entry to that one's, or to -1 if none is left. With byID set,
+// instances that have the same id are paired first.
+func matchEntries(written, layout mig.Layout, byID bool) mig.Layout {
 	written, layout = slices.Clone(written), slices.Clone(layout)
 	for i := range layout {
 		layout[i].Entry = -1
 	}
 	for _, byID := range []bool{byID, false} {
 		for i, instance := range layout {
-			at := slices.IndexFunc(written, func(had mig.Instance) bool { return had.Row == instance.Row && (!byID || had.ID == instance.ID) })
+			at := slices.IndexFunc(written, func(had mig.Instance) bool {
+				return had.Row == instance.Row && (!byID || had.ID == instance.ID)
+			})
 			if at >= 0 && instance.Entry < 0 {
 				layout[i].Entry = written[at].Entry
 				written = slices.Delete(written, at, at+1)
@@ -169,7 +164,7 @@ func carry(written, layout mig.Layout, byID bool) mig.Layout {
 	return layout
 }
 
-// runs divides carried instances among entries. Neighbours that are alike share
+// runs divides matched instances among entries. Neighbours that are alike share
 // a count, unless they were written apart.
 func (w writer) runs(layout mig.Layout, written []mig.Entry) (runs []run) {
 	for _, instance := range layout {
@@ -183,14 +178,14 @@ func (w writer) runs(layout mig.Layout, written []mig.Entry) (runs []run) {
 		}
 		runs = append(runs, run{mig.Layout{instance}, instance.Entry})
 	}
-	// An entry that has become several lives on in the first that has its split, or else in the first.
+	// Where one entry has become several runs, the first with its compute instances reuses it, or else the first of all.
 	for origin, had := range written {
-		heir := slices.IndexFunc(runs, func(r run) bool { return r.origin == origin && sameSplit(r.Layout[0].Computes, had.Split) })
+		reuser := slices.IndexFunc(runs, func(r run) bool { return r.origin == origin && sameSplit(r.Layout[0].Computes, had.Split) })
 		for i := range runs {
 			switch {
-			case runs[i].origin != origin || i == heir:
-			case heir < 0:
-				heir = i
+			case runs[i].origin != origin || i == reuser:
+			case reuser < 0:
+				reuser = i
 			default:
 				runs[i].origin = -1
 			}
@@ -199,8 +194,8 @@ func (w writer) runs(layout mig.Layout, written []mig.Entry) (runs []run) {
 	return runs
 }
 
-// number brings a written entry's count or id up to date.
-func (w writer) number(entry string, had mig.Entry, r run) {
+// setCountOrID brings a written entry's count or id up to date.
+func (w writer) setCountOrID(entry string, had mig.Entry, r run) {
 	if !w.explicit {
 		if had.Count != len(r.Layout) {
 			w.e.Set(entry+".count", profile.ValueOf(len(r.Layout)))
@@ -208,10 +203,10 @@ func (w writer) number(entry string, had mig.Entry, r run) {
 		return
 	}
 	// The id takes over the count's line, and so its comment.
-	if w.reformed && !w.rename(entry+".count", "id") {
+	if w.fromCounts && !w.rename(entry+".count", "id") {
 		w.e.Remove(entry + ".count")
 	}
-	if id, _ := w.e.Root().Get(entry + ".id").Float(); w.reformed || id != float64(r.Layout[0].ID) {
+	if id, _ := w.e.Root().Get(entry + ".id").Float(); w.fromCounts || id != float64(r.Layout[0].ID) {
 		w.e.Set(entry+".id", profile.ValueOf(r.Layout[0].ID))
 	}
 }
@@ -233,14 +228,14 @@ func (w writer) rename(path, name string) bool {
 
 // arrange adds, removes and reorders the entries of a list that has length of
 // them, so that it has one for each run.
-func (w writer) arrange(path string, length int, runs []run, spell func(mig.Layout) *profile.Node) {
+func (w writer) arrange(path string, length int, runs []run, newEntry func(mig.Layout) *profile.Node) {
 	var kept []int
 	var added []profile.Value
 	for _, r := range runs {
 		if r.origin >= 0 {
 			kept = append(kept, r.origin)
 		} else {
-			added = append(added, spell(r.Layout).Copy())
+			added = append(added, newEntry(r.Layout).Copy())
 		}
 	}
 	if kept == nil {
@@ -267,8 +262,8 @@ func (w writer) arrange(path string, length int, runs []run, spell func(mig.Layo
 	}
 }
 
-// spell returns a new entry for a run of GPU instances.
-func (w writer) spell(layout mig.Layout) *profile.Node {
+// newEntry returns a new entry for a run of GPU instances.
+func (w writer) newEntry(layout mig.Layout) *profile.Node {
 	if w.explicit {
 		return items(migwrite.Records(w.table, layout, false))[0]
 	}

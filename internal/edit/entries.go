@@ -1,7 +1,4 @@
-// Package entries adds and drops the entries of a profile's devices list
-// without changing its number of GPUs, which is the number of entries unless
-// system.num_devices gives it.
-package entries
+package edit
 
 import (
 	"fmt"
@@ -11,18 +8,27 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
-// Ensure returns the path of a GPU's entry, which it adds if there is none.
-func Ensure(e *profile.Editor, p *profile.Profile, index int) string {
-	position := p.GPUs()[index].Entry
-	if position < 0 {
-		if p.System.NumDevices <= 0 {
-			e.Set("system.num_devices", profile.ValueOf(p.Count()))
-		}
-		position = len(p.Devices)
-		e.Append("devices", profile.ValueOf(profile.DeviceEntry{Index: index}))
+// EntryPath returns the path of a GPU's entry in the devices list. If the GPU has
+// none, it adds one, and sets system.num_devices so that the number of GPUs stays.
+func EntryPath(e *profile.Editor, p *profile.Profile, index int) string {
+	if position := p.GPUs()[index].Entry; position >= 0 {
+		return entryAt(position)
 	}
-	return fmt.Sprintf("devices[%d]", position)
+	// An earlier step of the same edit may have added it.
+	position := len(p.Devices)
+	for ; e.Root().Get(entryAt(position)) != nil; position++ {
+		if written, _ := e.Root().Get(entryAt(position) + ".index").Float(); int(written) == index {
+			return entryAt(position)
+		}
+	}
+	if p.System.NumDevices <= 0 {
+		e.Set(keyCount, profile.ValueOf(p.Count()))
+	}
+	e.Append("devices", profile.ValueOf(profile.DeviceEntry{Index: index}))
+	return entryAt(position)
 }
+
+func entryAt(position int) string { return fmt.Sprintf("devices[%d]", position) }
 
 // DropEmptied removes the entries that the edits so far have left with nothing
 // but an index. One stays if it counts its GPU, or has a comment or an anchor.
@@ -33,7 +39,7 @@ func DropEmptied(e *profile.Editor, board *profile.Board) {
 	}
 	var emptied []*profile.Node
 	for position, entry := range after.Children {
-		if bare(entry) && !bare(before.At(position)) && !entry.Aliased() && !Commented(entry) {
+		if onlyIndex(entry) && !onlyIndex(before.At(position)) && !entry.Aliased() && !Commented(entry) {
 			emptied = append(emptied, entry)
 		}
 	}
@@ -49,7 +55,7 @@ func DropEmptied(e *profile.Editor, board *profile.Board) {
 	}
 }
 
-func bare(entry *profile.Node) bool {
+func onlyIndex(entry *profile.Node) bool {
 	return entry == nil || !slices.ContainsFunc(entry.Children, func(key *profile.Node) bool { return key.Name != "index" })
 }
 

@@ -19,7 +19,8 @@ import (
 var usualIDs = map[int]map[profile.GPUInstanceProfile]int{
 	7: {"1_SLICE": 19, "1_SLICE_REV1": 20, "1_SLICE_REV2": 15, "2_SLICE": 14, "3_SLICE": 9, "4_SLICE": 5, "7_SLICE": 0},
 	4: {
-		"1_SLICE": 14, "1_SLICE_REV1": 21, "2_SLICE": 5, "2_SLICE_REV1": 6, "4_SLICE": 0, "1_SLICE_GFX": 47, "2_SLICE_GFX": 35, "4_SLICE_GFX": 32,
+		"1_SLICE": 14, "1_SLICE_REV1": 21, "2_SLICE": 5, "2_SLICE_REV1": 6, "4_SLICE": 0,
+		"1_SLICE_GFX": 47, "2_SLICE_GFX": 35, "4_SLICE_GFX": 32,
 		"1_SLICE_ALL_ME": 65, "2_SLICE_ALL_ME": 64, "1_SLICE_NO_ME": 67, "2_SLICE_NO_ME": 66,
 	},
 }
@@ -130,7 +131,15 @@ func (s *Sheet) draft(kind profile.GPUInstanceProfile) profile.MIGRow {
 	share := func(supply int) int { return supply * width / s.Slices }
 	media := func(count func(*mig.Row) int, fallback int) int {
 		supply := s.supply(count, fallback)
-		return map[string]int{"": share(supply), "+gfx": share(supply), "+me": max(share(supply), min(supply, 1)), "+me.all": supply}[suffix]
+		switch suffix {
+		case "-me":
+			return 0
+		case "+me":
+			return max(share(supply), min(supply, 1))
+		case "+me.all":
+			return supply
+		}
+		return share(supply)
 	}
 	row.Multiprocessors = share(s.supply(func(r *mig.Row) int { return r.Multiprocessors }, s.multiprocessors()))
 	row.CopyEngines = share(s.supply(func(r *mig.Row) int { return r.CopyEngines }, s.Slices))
@@ -138,7 +147,8 @@ func (s *Sheet) draft(kind profile.GPUInstanceProfile) profile.MIGRow {
 	row.Encoders = media(func(r *mig.Row) int { return r.Encoders }, 0)
 	row.JPEG = media(func(r *mig.Row) int { return r.JPEG }, 1)
 	row.OFA = media(func(r *mig.Row) int { return r.OFA }, 1)
-	row.ComputeInstances = migwrite.UsualComputeRows(s.table, mig.NewTable(&profile.MIG{SupportedProfiles: []profile.MIGRow{row}}).Rows[0])
+	alone := mig.NewTable(&profile.MIG{SupportedProfiles: []profile.MIGRow{row}})
+	row.ComputeInstances = migwrite.UsualComputeRows(s.table, alone.Rows[0])
 	return row
 }
 
@@ -154,18 +164,4 @@ func rowValue(row profile.MIGRow) profile.Value {
 	return profile.BlockOf(append(fields,
 		profile.Field{Name: "placements", Value: profile.ValueOf(placements).Inline()},
 		profile.Field{Name: keyComputes, Value: inlineItems(computes)})...)
-}
-
-// Add appends a row to the table.
-func (s *Sheet) Add(e *profile.Editor, row profile.MIGRow) { e.Append(s.List.Path(), rowValue(row)) }
-
-// Start fills a MIG table document that has no rows with the usual ones of a
-// board with 7 or 4 slices, sized for this board's memory.
-func (s *Sheet) Start(e *profile.Editor, width int) {
-	blank := &Sheet{Slices: width, Units: migsize.Units(width), table: &mig.Table{}, device: s.device}
-	var rows []profile.Value
-	for _, kind := range usualKinds[width] {
-		rows = append(rows, rowValue(blank.draft(kind)))
-	}
-	e.Set("version", profile.ValueOf(1)).Set("supported_profiles", profile.ListOf(rows...))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -40,15 +41,23 @@ func faults(r check.Result) []finding.Finding {
 	})
 }
 
-func edited(t *testing.T, doc *profile.Document, change func(*profile.Editor)) string {
+func applied(t *testing.T, board *profile.Board, change edit.Change) *profile.Board {
 	t.Helper()
-	e := doc.Edit()
-	change(e)
-	text, err := e.Text()
+	after, err := edit.Apply(edit.Documents{Board: board}, change)
 	if err != nil {
-		t.Fatalf("%v in\n%s", err, doc.Text)
+		t.Fatalf("%v in\n%s", err, board.Doc.Text)
 	}
-	return text
+	return after.Board
+}
+
+func edited(t *testing.T, board *profile.Board, change edit.Change) string {
+	t.Helper()
+	return applied(t, board, change).Doc.Text
+}
+
+func newTable(t *testing.T, s *Sheet, width int) string {
+	t.Helper()
+	return applied(t, s.board, s.Start(width)).Table.Text
 }
 
 func shape(on bool, layout mig.Layout) string {
@@ -100,11 +109,11 @@ func TestEveryChangeReadsBackAndSparesTheOtherGPUs(t *testing.T) {
 			}
 			g := node.GPUs[r.IntN(min(len(node.GPUs), 2))]
 			if r.IntN(8) == 0 {
-				text = edited(t, node.Board.Doc, func(e *profile.Editor) { node.SetAll(e, g) })
+				text = edited(t, node.Board, node.SetAll(g))
 				want = slices.Repeat(want[g.Index:g.Index+1], len(want))
 			} else {
 				layout := randomChange(r, g)
-				text = edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, g, true, layout) })
+				text = edited(t, node.Board, node.Set(g, true, layout))
 				want[g.Index] = shape(true, layout)
 			}
 			before, result := node.Board.Doc.Text, checked(text, a100Table())
@@ -136,7 +145,7 @@ func TestAChangeToAnAnchorSparesItsAliases(t *testing.T) {
 		node := Read(checked(head+"devices:\n"+devices+unrelated, a100Table()).Board)
 		g := node.GPUs[0]
 		layout := With(g.Layout, g.Table.ByName("1g.5gb"), profile.Placement{Start: 6, Size: 1})
-		text := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, g, true, layout) })
+		text := edited(t, node.Board, node.Set(g, true, layout))
 		after := Read(checked(text, a100Table()).Board).GPUs
 		want := []string{shape(true, layout), shape(false, node.GPUs[1].Layout)}
 		if diff := cmp.Diff(want, []string{shape(after[0].On, after[0].Layout), shape(after[1].On, after[1].Layout)}); diff != "" || !strings.HasSuffix(text, unrelated) {
@@ -159,7 +168,7 @@ func TestCommentsSurviveAMoveAndApplyToAll(t *testing.T) {
   - index: 1
 `, a100Table()).Board)
 	g := node.GPUs[0]
-	moved := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, g, true, Drag(g.Table, g.Layout, 0, 4)) })
+	moved := edited(t, node.Board, node.Set(g, true, Drag(g.Table, g.Layout, 0, 4)))
 	node = Read(checked(moved, a100Table()).Board)
 	want := head + `    mode_current: "enabled"
     mode_pending: "enabled"
@@ -175,7 +184,7 @@ devices:
   - index: 0
   - index: 1
 `
-	if diff := cmp.Diff(want, edited(t, node.Board.Doc, func(e *profile.Editor) { node.SetAll(e, node.GPUs[0]) })); diff != "" {
+	if diff := cmp.Diff(want, edited(t, node.Board, node.SetAll(node.GPUs[0]))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -193,7 +202,7 @@ func TestAChangeTouchesOnlyItsLines(t *testing.T) {
 	} {
 		text := strings.ReplaceAll(head+"    mode_current: enabled\n"+c.list+"devices: [{index: 0}]\n", "\n", "\r\n")
 		node := Read(checked(text, a100Table()).Board)
-		got := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, node.GPUs[0], true, c.change(node.GPUs[0])) })
+		got := edited(t, node.Board, node.Set(node.GPUs[0], true, c.change(node.GPUs[0])))
 		if diff := cmp.Diff(strings.Replace(text, strings.ReplaceAll(c.old, "\n", "\r\n"), c.replacement, 1), got); diff != "" {
 			t.Error(diff)
 		}
@@ -225,7 +234,7 @@ func sheetOf(text, table string) *Sheet {
 }
 
 func TestANewTableHasTheShapeOfARealOne(t *testing.T) {
-	table := edited(t, profile.Parse(profile.KindMIG, profile.Source{}), func(e *profile.Editor) { sheetOf(head, "").Start(e, 7) })
+	table := newTable(t, sheetOf(head, ""), 7)
 	outline := func(s *Sheet) (rows []string) {
 		for _, row := range s.Rows {
 			rows = append(rows, fmt.Sprint(row.ProfileID, row.NVMLProfile, row.Instances, row.Placements, row.Multiprocessors, len(row.ComputeInstances)))
@@ -241,10 +250,10 @@ func TestEveryRowThatCanBeAddedIsSound(t *testing.T) {
 	narrow := strings.Replace(head, "instances: 7", "instances: 4", 1)
 	for text, table := range map[string]string{
 		head:   a100Table(),
-		narrow: edited(t, profile.Parse(profile.KindMIG, profile.Source{}), func(e *profile.Editor) { sheetOf(narrow, "").Start(e, 4) }),
+		narrow: newTable(t, sheetOf(narrow, ""), 4),
 	} {
 		for s := sheetOf(text, table); len(s.Missing()) > 0; s = sheetOf(text, table) {
-			table = edited(t, s.List.Document(), func(e *profile.Editor) { s.Add(e, s.Missing()[0]) })
+			table = applied(t, s.board, s.Add(s.Missing()[0])).Table.Text
 		}
 		if found := faults(checked(text, table)); len(found) > 0 || len(sheetOf(text, table).Rows) < 15 {
 			t.Errorf("%v in\n%s", found, table)
@@ -255,7 +264,7 @@ func TestEveryRowThatCanBeAddedIsSound(t *testing.T) {
 func TestTogglingAPlacementTwiceRestoresTheText(t *testing.T) {
 	toggle := func(table string) string {
 		s := sheetOf(head, table)
-		return edited(t, s.List.Document(), func(e *profile.Editor) { s.Toggle(e, &s.Rows[3], s.Rows[3].Slots[1]) })
+		return applied(t, s.board, s.Toggle(&s.Rows[3], s.Rows[3].Slots[1])).Table.Text
 	}
 	once := toggle(a100Table())
 	if row := sheetOf(head, once).Rows[3]; fmt.Sprint(row.Instances, row.Placements) != "2 [{0 2} {4 2}]" {

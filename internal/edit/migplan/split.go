@@ -58,6 +58,18 @@ func OneFewer(instance mig.Instance, kind *mig.Row) (mig.Layout, bool) {
 	return splitInto(instance.Row, slices.Delete(kinds, at, at+1))
 }
 
+// widths returns the slices of each compute instance, in rising order.
+func widths(split mig.Layout) (all []int) {
+	for _, compute := range split {
+		all = append(all, compute.Row.Slices)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// SameWidths reports whether two sets of compute instances divide a GPU instance in the same way.
+func SameWidths(a, b mig.Layout) bool { return slices.Equal(widths(a), widths(b)) }
+
 // SplitLabel names a set of compute instances: "3c + 2 × 1c".
 func SplitLabel(split mig.Layout) string {
 	rows := split.Rows()

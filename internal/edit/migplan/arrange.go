@@ -1,5 +1,5 @@
-// Package migplan is the MIG tab's logic: changes to a GPU's layout and to the
-// board's table, and the smallest edits of the YAML that make them.
+// Package migplan plans changes to a GPU's MIG layout and to a board's MIG table,
+// and turns them into the smallest edits of the YAML.
 package migplan
 
 import (
@@ -34,7 +34,7 @@ func Offers(t *mig.Table, layout mig.Layout) []Offer {
 			o.Added = With(layout, row, plan.Instances[0].Placement)
 		} else {
 			o.Why = why(t, layout, row, conflict)
-			o.Added = rehouse(t, With(layout, row, profile.Placement{}), func(int) bool { return true })
+			o.Added = reposition(t, With(layout, row, profile.Placement{}), func(int) bool { return true })
 		}
 		offers[i] = o
 	}
@@ -69,9 +69,9 @@ func With(layout mig.Layout, row *mig.Row, at profile.Placement) mig.Layout {
 	return slices.Concat(layout, mig.Layout{added})
 }
 
-// rehouse finds new places for the instances that moves picks by position, and
+// reposition finds new places for the instances that moves picks by position, and
 // returns nil if there are none.
-func rehouse(t *mig.Table, layout mig.Layout, moves func(int) bool) mig.Layout {
+func reposition(t *mig.Table, layout mig.Layout, moves func(int) bool) mig.Layout {
 	var staying, moving mig.Layout
 	for i, instance := range layout {
 		if moves(i) {
@@ -100,10 +100,11 @@ func rehouse(t *mig.Table, layout mig.Layout, moves func(int) bool) mig.Layout {
 func Move(t *mig.Table, layout mig.Layout, which int, to profile.Placement) mig.Layout {
 	moved := slices.Clone(layout)
 	moved[which].Placement = to
-	if near := rehouse(t, moved, func(i int) bool { return i != which && !moved[which:which+1].Free(layout[i].Placement) }); near != nil {
+	inTheWay := func(i int) bool { return i != which && !moved[which:which+1].Free(layout[i].Placement) }
+	if near := reposition(t, moved, inTheWay); near != nil {
 		return near
 	}
-	return rehouse(t, moved, func(i int) bool { return i != which })
+	return reposition(t, moved, func(i int) bool { return i != which })
 }
 
 // Step moves an instance to the next start that it can have, to the left for a

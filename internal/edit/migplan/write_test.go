@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
 // oneGPU puts lines in the mig block of a board whose only GPU has MIG on.
@@ -114,11 +113,11 @@ gpu_instances:
   - {profile: 3g.20gb, compute_instances: &split [{profile: 1c}]}
   - {profile: 3g.20gb, compute_instances: *split}`, addCompute(0, "1c"), `
 gpu_instances:
-  - {profile: 3g.20gb, compute_instances: &split [{profile: 1c, count: 2}]}
+  - {profile: 3g.20gb, compute_instances: [{profile: 1c, count: 2}]}
   - {profile: 3g.20gb, compute_instances: [{profile: "1c"}]}`},
 	} {
 		node := Read(checked(oneGPU(c.before), a100Table()).Board)
-		got := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, node.GPUs[0], true, c.change(node.GPUs[0])) })
+		got := edited(t, node.Board, node.Set(node.GPUs[0], true, c.change(node.GPUs[0])))
 		if diff := cmp.Diff(oneGPU(c.after), got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
@@ -147,7 +146,7 @@ gpu_instances:  # 1
 			if offer := Offers(g.Table, g.Layout)[r.IntN(4)]; offer.Added != nil && r.IntN(2) == 0 {
 				layout = offer.Added
 			}
-			text = edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, g, true, layout) })
+			text = edited(t, node.Board, node.Set(g, true, layout))
 			if after := Read(checked(text, a100Table()).Board).GPUs[0]; strings.Count(text, "#") != 10 || shape(true, after.Layout) != shape(true, layout) {
 				t.Fatalf("for %s\n%s\nbecame\n%s", layout, node.Board.Doc.Text, text)
 			}
@@ -167,9 +166,9 @@ func TestApplyToAllLeavesNoEmptiedEntry(t *testing.T) {
 		{head, "devices:\n  - index: 0\n  - index: 1\n", "devices:\n  - index: 0\n  - index: 1\n"},
 	} {
 		node := Read(checked(c.head+c.before, a100Table()).Board)
-		text := edited(t, node.Board.Doc, func(e *profile.Editor) { node.Set(e, node.GPUs[0], true, add("3g.20gb")(node.GPUs[0])) })
+		text := edited(t, node.Board, node.Set(node.GPUs[0], true, add("3g.20gb")(node.GPUs[0])))
 		node = Read(checked(text, a100Table()).Board)
-		if diff := cmp.Diff(c.head+applied+c.after, edited(t, node.Board.Doc, func(e *profile.Editor) { node.SetAll(e, node.GPUs[0]) })); diff != "" {
+		if diff := cmp.Diff(c.head+applied+c.after, edited(t, node.Board, node.SetAll(node.GPUs[0]))); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -184,7 +183,7 @@ func TestApplyToAllKeepsTheCommentedList(t *testing.T) {
 		text := head + on + list("    ", counts[0]) + "devices:\n  - index: 0\n    mig:\n" + list("      ", counts[1]) + "  - index: 1\n"
 		node := Read(checked(text, a100Table()).Board)
 		want := head + on + list("    ", "2  # why") + "devices:\n  - index: 0\n  - index: 1\n"
-		if diff := cmp.Diff(want, edited(t, node.Board.Doc, func(e *profile.Editor) { node.SetAll(e, node.GPUs[0]) })); diff != "" {
+		if diff := cmp.Diff(want, edited(t, node.Board, node.SetAll(node.GPUs[0]))); diff != "" {
 			t.Error(diff)
 		}
 	}

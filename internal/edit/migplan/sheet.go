@@ -1,20 +1,17 @@
 package migplan
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
-	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
+
+const keyRows = "mig.supported_profiles"
 
 // Sheet is a MIG table as it is written, faults and all.
 type Sheet struct {
@@ -26,6 +23,7 @@ type Sheet struct {
 	// Findings are those about the table that belong to no row.
 	Findings []finding.Finding
 
+	board *profile.Board
 	table *mig.Table
 	// device is the GPU that new rows are sized for.
 	device profile.Device
@@ -35,6 +33,8 @@ type Sheet struct {
 type SheetRow struct {
 	profile.MIGRow
 	Node *profile.Node
+	// position is its place in the table.
+	position int
 	// Size is the size that most of its placements have, or else should have.
 	Size     uint32
 	Slots    []Slot
@@ -58,7 +58,7 @@ func ReadSheet(board *profile.Board, gpu int, findings []finding.Finding) *Sheet
 	}
 	gpus := board.Profile.GPUs()
 	gpu = min(gpu, len(gpus)-1)
-	s := &Sheet{device: gpus[gpu].Device, List: board.Origin(gpu, "mig.supported_profiles").Node}
+	s := &Sheet{board: board, device: gpus[gpu].Device, List: board.Origin(gpu, keyRows).Node}
 	var block profile.MIG
 	if s.device.MIG != nil {
 		block = *s.device.MIG
@@ -76,7 +76,7 @@ func ReadSheet(board *profile.Board, gpu int, findings []finding.Finding) *Sheet
 	}
 	s.Units = s.table.Units
 	for i, row := range block.SupportedProfiles {
-		r := SheetRow{MIGRow: row, Node: s.List.At(i), Findings: about(findings, s.List.At(i))}
+		r := SheetRow{MIGRow: row, Node: s.List.At(i), position: i, Findings: about(findings, s.List.At(i))}
 		r.layOut(s.Units)
 		s.Rows = append(s.Rows, r)
 	}
@@ -95,7 +95,7 @@ func about(findings []finding.Finding, n *profile.Node) (found []finding.Finding
 	}
 	path := n.Path()
 	for _, f := range findings {
-		if rest, ok := strings.CutPrefix(f.Path, path); ok && f.File == n.Document().Name && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		if f.File == n.Document().Name && keypath.Within(f.Path, path) {
 			found = append(found, f)
 		}
 	}
@@ -137,82 +137,10 @@ func (r *SheetRow) path(key string) string { return r.Node.Path() + "." + key }
 
 // capacity returns how many instances of a profile some placements can hold.
 func (s *Sheet) capacity(enum profile.GPUInstanceProfile, placements []profile.Placement) int {
-	t := mig.NewTable(&profile.MIG{MaxGPUInstances: s.Slices, SupportedProfiles: []profile.MIGRow{{NVMLProfile: enum, Instances: s.Slices, Placements: placements}}})
+	row := profile.MIGRow{NVMLProfile: enum, Instances: s.Slices, Placements: placements}
+	t := mig.NewTable(&profile.MIG{MaxGPUInstances: s.Slices, SupportedProfiles: []profile.MIGRow{row}})
 	if len(t.Rows) == 0 {
 		return 0
 	}
 	return t.Room(nil, t.Rows[0])
-}
-
-// follow keeps a row's instances in step with its placements, if it was.
-func (s *Sheet) follow(e *profile.Editor, r *SheetRow, placements []profile.Placement) {
-	before, after := s.capacity(r.NVMLProfile, r.Placements), s.capacity(r.NVMLProfile, placements)
-	if r.Instances == before && after != before && after > 0 && !strings.Contains(r.Name, "+me") {
-		e.Set(r.path("instances"), profile.ValueOf(after))
-	}
-}
-
-// Toggle adds a slot to a row's placements, or takes it out.
-func (s *Sheet) Toggle(e *profile.Editor, r *SheetRow, slot Slot) {
-	path := r.path("placements")
-	if slot.Index >= 0 {
-		e.Remove(item(path, slot.Index))
-		s.follow(e, r, slices.Delete(slices.Clone(r.Placements), slot.Index, slot.Index+1))
-		return
-	}
-	e.Append(path, profile.ValueOf(slot.Placement).Inline())
-	// First-fit tries them as written, so the new one goes before the first that starts later.
-	if at := slices.IndexFunc(r.Placements, func(p profile.Placement) bool { return p.Start > slot.Start }); at >= 0 {
-		order := make([]int, len(r.Placements))
-		for i := range order {
-			order[i] = i
-		}
-		e.Reorder(path, slices.Insert(order, at, len(order)))
-	}
-	s.follow(e, r, append(slices.Clone(r.Placements), slot.Placement))
-}
-
-// Resize gives a row the usual placements of another size.
-func (s *Sheet) Resize(e *profile.Editor, r *SheetRow, size int) {
-	placements := s.usualPlacements(r.NVMLProfile, size)
-	e.Set(r.path("placements"), profile.ValueOf(placements).Inline())
-	s.follow(e, r, placements)
-}
-
-// SetField sets one of a row's keys from what was typed.
-func (r *SheetRow) SetField(e *profile.Editor, key, text string) error {
-	text = strings.TrimSpace(text)
-	switch key {
-	case "name":
-		e.Set(r.path(key), profile.Text(text))
-	case "nvml_profile":
-		if e.Set(r.path(key), profile.Text(text)); r.Slices != 0 {
-			e.Set(r.path("slices"), profile.ValueOf(profile.GPUInstanceProfile(text).Slices()))
-		}
-	default:
-		number, err := strconv.ParseUint(text, 10, 31)
-		if err != nil {
-			return fmt.Errorf("%s will not do for %s, which takes a whole number from 0", wording.Quote(text), key)
-		}
-		e.Set(r.path(key), profile.ValueOf(number))
-	}
-	return nil
-}
-
-// FillComputes replaces a row's compute instances with those that follow from the row.
-func (s *Sheet) FillComputes(e *profile.Editor, r *SheetRow) error {
-	alone := mig.NewTable(&profile.MIG{SupportedProfiles: []profile.MIGRow{r.MIGRow}})
-	if len(alone.Rows) == 0 {
-		return errors.New("choose the row's NVML profile first, since its compute instances follow from its width")
-	}
-	e.Set(r.path(keyComputes), inlineItems(migwrite.UsualComputeRows(s.table, alone.Rows[0])))
-	return nil
-}
-
-func inlineItems[T any](entries []T) profile.Value {
-	values := make([]profile.Value, len(entries))
-	for i, entry := range entries {
-		values[i] = profile.ValueOf(entry).Inline()
-	}
-	return profile.ListOf(values...)
 }

@@ -1,4 +1,4 @@
-package gpus
+package edit
 
 import (
 	"fmt"
@@ -18,8 +18,8 @@ var scales = map[string]map[string]int64{
 	"mW":    {"w": 1000},
 }
 
-// parse turns what was typed for a key into YAML.
-func parse(key *profile.Key, typed string) (profile.Value, error) {
+// ParseValue turns what was typed for a key into YAML.
+func ParseValue(key *profile.Key, typed string) (profile.Value, error) {
 	switch key.Type {
 	case profile.String:
 		return profile.Text(typed), nil
@@ -29,7 +29,7 @@ func parse(key *profile.Key, typed string) (profile.Value, error) {
 			if part = strings.Trim(part, `" `); part == "" {
 				continue
 			}
-			item, err := parse(key.Item, part)
+			item, err := ParseValue(key.Item, part)
 			if err != nil {
 				return item, err
 			}
@@ -64,7 +64,9 @@ func parseInteger(key *profile.Key, typed string) (profile.Value, error) {
 			digits, scale = bare, factor
 		}
 	}
-	number, ok := new(big.Rat), hex && !strings.ContainsAny(digits, "p./") || strings.Trim(digits, "-.0123456789") == ""
+	// big.Rat would also take fractions and exponents, and a large exponent is slow.
+	ok := hex && !strings.ContainsAny(digits, "p./") || strings.Trim(digits, "-.0123456789") == ""
+	number := new(big.Rat)
 	if ok {
 		_, ok = number.SetString(digits)
 	}

@@ -1,0 +1,41 @@
+// Package builtin gives the built-in boards another number of GPUs.
+package builtin
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/profiles"
+)
+
+// Load loads a built-in board with its MIG table.
+func Load(board profiles.Board) *profile.Board {
+	source, table := profile.Source{Name: board.Name + ".yaml", Data: []byte(board.Profile)}, profile.Source{}
+	if board.Table != "" {
+		table = profile.Source{Name: profile.SiblingTable(source.Name), Data: []byte(board.Table)}
+	}
+	return profile.Load(source, table)
+}
+
+// Model returns a board's title without its number of GPUs: "H100" for "H100, 8 GPUs".
+func Model(board profiles.Board) string {
+	model, _, _ := strings.Cut(board.Title, ", ")
+	return model
+}
+
+// WithGPUs returns a board with this many GPUs, and a title and a first comment that say so.
+func WithGPUs(board profiles.Board, count int) (profiles.Board, error) {
+	loaded := Load(board)
+	resized, err := edit.Resize(loaded, count)
+	if err != nil || resized == loaded {
+		return board, err
+	}
+	gpus := wording.Count(count, "GPU")
+	board.Title = Model(board) + ", " + gpus
+	board.Profile = fmt.Sprintf("# The built-in %s, changed to have %s. The other comments describe the original, which has %d.\n%s",
+		board.Name, gpus, loaded.Profile.Count(), resized.Doc.Text)
+	return board, nil
+}
