@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // Detect recognises a document's kind by its content, even if its syntax is
@@ -59,7 +60,7 @@ func setsDeviceKey(text string) bool {
 // them hold a list. It reads lines, since the document may not parse.
 func topKeys(text string) map[string]profile.Type {
 	keys, margin, last := map[string]profile.Type{}, -1, ""
-	for _, line := range lines(text) {
+	for _, line := range textline.All(text) {
 		content := strings.TrimLeft(line, " \t\u00A0")
 		indent := len(line) - len(content)
 		switch {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/lexer"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // keepComments returns edits that also write the comments which these would
@@ -16,11 +18,11 @@ func keepComments(doc *profile.Document, edits []finding.Edit) []finding.Edit {
 		return edits
 	}
 	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b finding.Edit) int { return a.Start - b.Start })
-	at := startOfLine(doc.Text, edits[0].Start)
+	at := textline.Start(doc.Text, edits[0].Start)
 	for n := range doc.Root.All() {
 		// Inside text that spans lines, a comment would be more text.
 		if span := n.Span(); n.Type == profile.String && span.Start.Offset < at && at < span.End.Offset {
-			at = startOfLine(doc.Text, n.KeySpan().Start.Offset)
+			at = textline.Start(doc.Text, n.KeySpan().Start.Offset)
 		}
 	}
 	margin := doc.Text[at : len(doc.Text)-len(strings.TrimLeft(doc.Text[at:], " "))]
@@ -34,7 +36,7 @@ func keepComments(doc *profile.Document, edits []finding.Edit) []finding.Edit {
 
 // lostComments returns the comments that text has and would not have after the edits.
 func lostComments(text string, edits []finding.Edit) (lost []string) {
-	if !slices.ContainsFunc(edits, func(e finding.Edit) bool { return strings.Contains(text[startOfLine(text, e.Start):e.End], "#") }) {
+	if !slices.ContainsFunc(edits, func(e finding.Edit) bool { return strings.Contains(text[textline.Start(text, e.Start):e.End], "#") }) {
 		return nil
 	}
 	after, err := finding.Apply(text, edits)
@@ -54,8 +56,8 @@ func lostComments(text string, edits []finding.Edit) (lost []string) {
 }
 
 func comments(text string) (all []string) {
-	for _, line := range lines(text) {
-		if at := commentAt(line); at >= 0 {
+	for _, line := range textline.All(text) {
+		if at := lexer.CommentAt(line); at >= 0 {
 			all = append(all, line[at:])
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // maxEmbedded is the most documents that are checked in one manifest.
@@ -57,7 +58,7 @@ func OpenManifest(source profile.Source) *Manifest {
 func yamlDocuments(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		start := 0
-		for offset, line := range lines(text) {
+		for offset, line := range textline.All(text) {
 			if isMarker(line) && line[0] == '-' && offset > start {
 				if !yield(start, text[start:offset]) {
 					return
@@ -83,7 +84,7 @@ func (m *Manifest) read(base int, chunk string) (isManifest bool) {
 	}
 	if doc.Root == nil {
 		m.skipped = true
-		for _, line := range lines(chunk) {
+		for _, line := range textline.All(chunk) {
 			if at := manifestKey().FindStringIndex(line); at != nil && !strings.Contains(line[:at[0]], "#") {
 				isManifest = true
 			}

@@ -38,7 +38,7 @@ func newPart(n *profile.Node) *part {
 	case n.Flow:
 		return &part{text: text[start:end], base: start}
 	case n.Type == profile.Block || n.Type == profile.List:
-		start = startOfLine(text, start)
+		start = textline.Start(text, start)
 	case text[start] == '|':
 		start = textline.Next(text, start)
 	default:
@@ -46,7 +46,7 @@ func newPart(n *profile.Node) *part {
 	}
 	body := []byte(text[start:max(start, textline.Next(text, end))])
 	p := &part{base: start, margin: -1}
-	for offset, line := range lines(string(body)) {
+	for offset, line := range textline.All(string(body)) {
 		content := strings.TrimLeft(line, " ")
 		if p.margin < 0 && content != "" {
 			p.margin = len(line) - len(content)
@@ -139,13 +139,13 @@ func (p *part) fix(inner *finding.Fix, reindents bool) *finding.Fix {
 	}
 	if reindents && p.margin > 0 {
 		text, _ := finding.Apply(p.text, inner.Edits)
-		for _, line := range lines(text) {
+		for _, line := range textline.All(text) {
 			if content := strings.TrimLeft(line, " "); content != "" && !isMarker(line) && len(line)-len(content) < p.margin {
 				return nil
 			}
 		}
 	}
-	outer := &finding.Fix{Title: inner.Title}
+	outer := &finding.Fix{Title: inner.Title, Safe: inner.Safe}
 	for _, edit := range inner.Edits {
 		if p.offsets != nil {
 			escaped := strconv.Quote(edit.Text)

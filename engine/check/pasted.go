@@ -11,6 +11,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/lexer"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 var pastedCharacter = Rule{
@@ -84,16 +86,53 @@ func describeRune(r rune) string {
 	return fmt.Sprintf("a curly quote (%c)", r)
 }
 
+// bareRune is a character that is outside straight quotes and comments.
+type bareRune struct {
+	offset int
+	r      rune
+	// before is the last character that is no kind of space, or 0 if there is none.
+	before rune
+}
+
+// opensValue reports whether the character is where a key or a value may start.
+func (b bareRune) opensValue() bool { return b.before == 0 || strings.ContainsRune(":-[{,", b.before) }
+
+// bareRunes returns those of a line, which is read as if its special spaces were ordinary ones.
+func bareRunes(line string) (all []bareRune) {
+	typed := []byte(line)
+	for offset, r := range line {
+		if oddSpace(r) {
+			copy(typed[offset:], strings.Repeat(" ", utf8.RuneLen(r)))
+		}
+	}
+	hidden := make([]bool, len(line))
+	for token := range new(lexer.Lexer).Tokens(string(typed)) {
+		for i := token.Start; i < token.End; i++ {
+			hidden[i] = token.Kind == lexer.Quoted || token.Kind == lexer.Comment
+		}
+	}
+	var before rune
+	for offset, r := range line {
+		if !hidden[offset] {
+			all = append(all, bareRune{offset, r, before})
+		}
+		if typed[offset] != ' ' && r != '\t' {
+			before = r
+		}
+	}
+	return all
+}
+
 // pastedEdits returns the edits that undo a paste outside quotes and comments,
 // and the first of them that changes the document's structure, or -1.
 func pastedEdits(text string) (edits []finding.Edit, structural int) {
 	structural = -1
-	for start, line := range lines(text) {
+	for start, line := range textline.All(text) {
 		if ascii(line) {
 			continue
 		}
 		var closer rune
-		for b := range bareRunes(line) {
+		for _, b := range bareRunes(line) {
 			layout := false
 			switch {
 			case oddSpace(b.r):

@@ -12,6 +12,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/lexer"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // silencer opens a comment that silences rules on its line.
@@ -33,11 +35,11 @@ func (p *pass) readSilences(doc *profile.Document) {
 	if doc.Root == nil || !strings.Contains(doc.Text, marker) {
 		return
 	}
-	for start, line := range lines(doc.Text) {
+	for start, line := range textline.All(doc.Text) {
 		if !strings.Contains(line, marker) {
 			continue
 		}
-		comment := commentAt(line)
+		comment := lexer.CommentAt(line)
 		if comment < 0 {
 			continue
 		}
@@ -107,7 +109,7 @@ func (p *pass) silenceProblem(s *silence, severityOf func(rule string) finding.S
 			}
 			return fmt.Sprintf("no rule is called %s; give ids as findings do, and put any reason after --", wording.Quote(id))
 		case severityOf(id) == finding.Error:
-			return id + " is an error here, which a comment cannot silence; mend it"
+			return id + " is an error here, which a comment cannot silence; fix it"
 		case severityOf(id) == "":
 			return id + " finds nothing on this line; remove the comment, or move it to the finding's line"
 		}

@@ -1,4 +1,4 @@
-// Package finding describes what is wrong with a document, and how to mend
+// Package finding describes what is wrong with a document, and how to fix
 // it, as plain data.
 package finding
 
@@ -46,7 +46,7 @@ type Position struct {
 	Offset int
 }
 
-// Span is a stretch of a document. End is just past its last character.
+// Span is a range of a document. End is just past its last character.
 type Span struct {
 	// File is the document's name.
 	File string
@@ -77,7 +77,7 @@ type Finding struct {
 	Message string
 	// Related are the other places that bear on it.
 	Related []Related
-	// Fix is nil unless the mend is clear.
+	// Fix is nil if there is none to offer.
 	Fix *Fix
 }
 

@@ -12,13 +12,13 @@ func at(file string, line, column, offset int) Span {
 func TestJSONHasThePublishedShape(t *testing.T) {
 	f := Finding{
 		Span: at("a.yaml", 21, 15, 400), Rule: "bdf-collision", Severity: Error, Mokka: Refuses,
-		Path: "devices[1].pci.bus_id", Message: "taken", Fix: &Fix{Title: "Move", Edits: []Edit{{1, 2, "x"}}},
+		Path: "devices[1].pci.bus_id", Message: "taken", Fix: &Fix{Title: "Move", Safe: true, Edits: []Edit{{1, 2, "x"}}},
 	}
 	f.Note(at("a.yaml", 17, 15, 300), "by GPU %d", 0)
 	got, err := json.Marshal(f)
 	want := `{"file":"a.yaml","line":21,"column":15,"end_line":21,"end_column":29,"rule":"bdf-collision",` +
 		`"severity":"error","mokka":"refuses","path":"devices[1].pci.bus_id","message":"taken",` +
-		`"related":[{"file":"a.yaml","line":17,"column":15,"message":"by GPU 0"}],"fix":{"title":"Move"}}`
+		`"related":[{"file":"a.yaml","line":17,"column":15,"message":"by GPU 0"}],"fix":{"title":"Move","safe":true}}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s (%v)\nwant %s", got, err, want)
 	}

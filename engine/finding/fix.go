@@ -14,12 +14,15 @@ type Edit struct {
 	Text string
 }
 
-// Fix is a set of edits that mends a finding.
+// Fix is a set of edits that removes the cause of a finding.
 type Fix struct {
 	// Title names the change, as a button would.
 	Title string `json:"title"`
+	// Safe is set if the text has only one plausible meaning, so that the fix can
+	// be applied unasked. Any other fix is a suggestion for the author to judge.
+	Safe bool `json:"safe"`
 	// File names the document to edit. It can differ from the finding's: a
-	// fault in a MIG table may be mended in the profile.
+	// fault in a MIG table may be fixed in the profile.
 	File string `json:"-"`
 	// Edits are for [Apply].
 	Edits []Edit `json:"-"`

@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/repair"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
@@ -64,14 +65,15 @@ func Parse(kind Kind, source Source) *Document {
 }
 
 func (d *Document) parse() {
-	decoder := yaml.NewDecoder(strings.NewReader(d.Text))
+	reader := repair.NewReader(d.Text)
+	decoder := yaml.NewDecoder(reader)
 	var first, second yaml.Node
 	switch err := decoder.Decode(&first); {
 	case errors.Is(err, io.EOF):
 		d.Root = &Node{Type: Null, doc: d}
 		return
 	case err != nil:
-		d.reportSyntax(err)
+		d.reportSyntax(reader, err)
 		return
 	}
 	if d.Root = buildTree(d, first.Content[0]); d.Root == nil {
@@ -129,7 +131,7 @@ func decode[T any](d *Document, unmarshal func([]byte, *T) error) *T {
 	value := new(T)
 	if err := unmarshal([]byte(text), value); err != nil {
 		if d.Loads() {
-			d.reportSyntax(fmt.Errorf("decoding: %w", err))
+			d.reportUndecodable(fmt.Errorf("decoding: %w", err))
 			return nil
 		}
 		if strings.HasPrefix(err.Error(), "error converting YAML to JSON") {

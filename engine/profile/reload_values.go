@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // decodeAfter returns a decoder of doc that gives the library only the entries
@@ -49,7 +50,7 @@ func (e passage) members() (members []passage) {
 	}
 	text := e.node.doc.Text
 	for i, n := range e.node.Children {
-		from := lineStart(text, n.lead)
+		from := textline.Start(text, n.lead)
 		if n.merged || n.ShadowedBy != nil || n.Key != nil && n.Key.Name != n.Name || strings.Trim(text[from:n.lead], " ") != "" {
 			return nil
 		}

@@ -38,7 +38,7 @@ func (d *Document) indentStep() int {
 
 // column returns how many characters precede offset on its line.
 func (d *Document) column(offset int) int {
-	return utf8.RuneCountInString(d.Text[lineStart(d.Text, offset):offset])
+	return utf8.RuneCountInString(d.Text[textline.Start(d.Text, offset):offset])
 }
 
 // column returns the indentation of the node's key or dash.
@@ -46,7 +46,7 @@ func (n *Node) column() int { return n.doc.column(n.lead) }
 
 // opensLine reports whether only indentation precedes the node's key or dash.
 func (n *Node) opensLine() bool {
-	return strings.TrimSpace(n.doc.Text[lineStart(n.doc.Text, n.lead):n.lead]) == ""
+	return strings.TrimSpace(n.doc.Text[textline.Start(n.doc.Text, n.lead):n.lead]) == ""
 }
 
 // colon returns the offset after the colon or dash that introduces the value.
@@ -63,8 +63,8 @@ func (n *Node) colon() (int, error) {
 // node and line up with its key or dash, or else where that is.
 func (n *Node) headComment() int {
 	text, start, margin := n.doc.Text, n.lead, strings.Repeat(" ", n.column())
-	for line := lineStart(text, start); n.opensLine() && line > bom.Len(text); {
-		above := lineStart(text, len(strings.TrimSuffix(strings.TrimSuffix(text[:line], "\n"), "\r")))
+	for line := textline.Start(text, start); n.opensLine() && line > bom.Len(text); {
+		above := textline.Start(text, len(strings.TrimSuffix(strings.TrimSuffix(text[:line], "\n"), "\r")))
 		// Comments that open the file are about the file.
 		if !strings.HasPrefix(text[above:], margin+"#") || n.lead == n.doc.Root.start {
 			break
@@ -182,7 +182,7 @@ func replaceRoot(root *Node, value Value) []finding.Edit {
 	if root.end > root.start {
 		return []finding.Edit{cut(root.start, root.end, strings.TrimSuffix(text, d.Newline()))}
 	}
-	if lineStart(d.Text, len(d.Text)) < len(d.Text) {
+	if textline.Start(d.Text, len(d.Text)) < len(d.Text) {
 		text = d.Newline() + text
 	}
 	return []finding.Edit{cut(len(d.Text), len(d.Text), text)}
@@ -240,7 +240,7 @@ func remove(n *Node) ([]finding.Edit, error) {
 		}
 		return []finding.Edit{cut(n.lead-1, textline.End(text, end), "")}, nil
 	}
-	start := lineStart(text, n.lead)
+	start := textline.Start(text, n.lead)
 	if textline.End(text, end) == len(text) {
 		start = len(strings.TrimSuffix(text[:start], n.doc.Newline()))
 	}
@@ -259,7 +259,7 @@ func removeFromFlow(n *Node, end int) []finding.Edit {
 	}
 	// The last member takes the comma before it, if no comment is in between.
 	before := strings.TrimRight(text[:n.lead], " \t\r\n")
-	if strings.HasSuffix(before, ",") && !strings.Contains(before[lineStart(before, len(before)):], " #") {
+	if strings.HasSuffix(before, ",") && !strings.Contains(before[textline.Start(before, len(before)):], " #") {
 		return []finding.Edit{cut(len(before)-1, end, "")}
 	}
 	return []finding.Edit{cut(n.lead, end, "")}

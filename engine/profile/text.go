@@ -119,11 +119,6 @@ func (x lineIndex) runesBefore(offset int) int {
 	return count
 }
 
-// lineStart returns the offset of the line that holds offset.
-func lineStart(text string, offset int) int {
-	return max(strings.LastIndexAny(text[:offset], "\r\n")+1, min(offset, bom.Len(text)))
-}
-
 // skipTrivia returns the offset of the next byte that is neither white space
 // nor part of a comment.
 func skipTrivia(text string, offset int) int {

@@ -3,6 +3,9 @@ package assist
 import (
 	"slices"
 	"strings"
+
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/lexer"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // Half-typed YAML seldom parses, so the cursor's place is worked out from
@@ -19,7 +22,10 @@ type frame struct {
 }
 
 // scanner follows the nesting of a document.
-type scanner struct{ stack []*frame }
+type scanner struct {
+	lexer lexer.Lexer
+	stack []*frame
+}
 
 func (s *scanner) top() *frame {
 	if len(s.stack) == 0 {
@@ -45,48 +51,46 @@ func (s *scanner) enter(column int, list bool) {
 // scan reads a line, or the part of it before the cursor. It returns where the
 // unfinished word at its end starts, or -1 if it ends in a comment.
 func (s *scanner) scan(line string) (word int) {
-	word = len(line) - len(strings.TrimLeft(line, " \t"))
-	if !s.inBrackets() && !strings.HasPrefix(line[word:], "#") {
-		for strings.HasPrefix(line[word:], "- ") {
-			s.enter(word, true)
-			word = len(line) - len(strings.TrimLeft(line[word+1:], " "))
+	// A quote that is left open is taken to end with its line.
+	s.lexer.Quote = 0
+	word = len(line)
+	// entered is set once the line's block is known.
+	entered := s.inBrackets()
+	for token := range s.lexer.Tokens(line) {
+		switch {
+		case token.Kind == lexer.Comment:
+			return -1
+		case token.Kind == lexer.Dash && token.End < len(line):
+			s.enter(token.Start, true)
+			continue
+		case !entered && token.Kind != lexer.Open:
+			s.enter(token.Start, false)
 		}
-		if !strings.HasPrefix(line[word:], "{") && !strings.HasPrefix(line[word:], "[") {
-			s.enter(word, false)
+		entered = true
+		switch {
+		case s.punctuate(token, line, line[min(word, token.Start):token.Start]):
+			word = len(line)
+		case token.Kind != lexer.Property || token.End == len(line):
+			word = min(word, token.Start)
 		}
 	}
-	for i := word; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '#' && (i == 0 || line[i-1] == ' '):
-			return -1
-		case i == word && (c == '"' || c == '\''):
-			closing := strings.IndexByte(line[i+1:], c)
-			if closing < 0 {
-				return word
-			}
-			i += closing + 1
-		case s.punctuate(line, word, i):
-			word = i + 1
-		}
+	if !entered {
+		s.enter(len(line), false)
 	}
 	return word
 }
 
-// punctuate acts on line[i] and reports whether it parts two words.
-func (s *scanner) punctuate(line string, word, i int) bool {
-	switch c, top := line[i], s.top(); {
-	case c == ' ':
-		return i == word || line[word] == '&'
-	case c == '{' || c == '[':
-		s.stack = append(s.stack, &frame{indent: -1, list: c == '['})
-	case c == ':' && top != nil && top.key == "" && (i+1 == len(line) || line[i+1] == ' '):
-		top.key = strings.Trim(line[word:i], `"' `)
+// punctuate acts on a token that follows a word, and reports whether it ends that word.
+func (s *scanner) punctuate(token lexer.Token, line, word string) bool {
+	switch top := s.top(); {
+	case token.Kind == lexer.Open:
+		s.stack = append(s.stack, &frame{indent: -1, list: token.Text(line) == "["})
+	case token.Kind == lexer.Colon && top != nil && top.key == "":
+		top.key = strings.Trim(word, `"' `)
 		top.keys = append(top.keys, top.key)
-	case !s.inBrackets():
-		return false
-	case c == ',':
+	case token.Kind == lexer.Comma && s.inBrackets():
 		top.key = ""
-	case c == '}' || c == ']':
+	case token.Kind == lexer.Close && s.inBrackets():
 		s.stack = s.stack[:len(s.stack)-1]
 	default:
 		return false
@@ -108,15 +112,14 @@ type cursor struct {
 func locate(text string, offset int) (cursor, bool) {
 	var s scanner
 	scanLines := func(text string) {
-		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		for _, line := range textline.All(text) {
 			if strings.TrimSpace(line) != "" {
 				s.scan(line)
 			}
 		}
 	}
-	first := min(len(text)-len(strings.TrimPrefix(text, "\uFEFF")), offset)
-	start := max(strings.LastIndexAny(text[:offset], "\r\n")+1, first)
-	scanLines(text[first:start])
+	start := textline.Start(text, offset)
+	scanLines(text[:start])
 	word := s.scan(text[start:offset])
 	if word < 0 || s.top() == nil {
 		return cursor{}, false
@@ -126,8 +129,8 @@ func locate(text string, offset int) (cursor, bool) {
 		c.parents = append(c.parents, *f)
 	}
 	block := s.top()
-	if end := strings.IndexAny(text[offset:], "\r\n"); end >= 0 && !s.inBrackets() {
-		scanLines(text[offset+end:])
+	if !s.inBrackets() {
+		scanLines(text[textline.End(text, offset):])
 	}
 	c.siblings = slices.Clone(block.keys)
 	return c, true
