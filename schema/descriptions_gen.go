@@ -134,6 +134,8 @@ func description(id string) string {
 		return "How the GPU reaches ordinary host allocations. Left out, it is not reported."
 	case "Device.architecture":
 		return "GPU generation. It decides which features answer. Default \"ampere\"."
+	case "Device.bank_remapper":
+		return "State of the remapping of memory banks."
 	case "Device.bar1_memory":
 		return "The window of GPU memory that the host can map. Default 256 MiB, all free."
 	case "Device.board_part_number":
@@ -340,6 +342,8 @@ func description(id string) string {
 		return "How long it ran."
 	case "Fabric.clique_id":
 		return "Id of the clique within the domain."
+	case "Fabric.cliques":
+		return "The GPU's cliques, each for one kind of traffic."
 	case "Fabric.cluster_uuid":
 		return "UUID of the NVLink domain: 32 hex digits, with or without dashes."
 	case "Fabric.health":
@@ -590,6 +594,8 @@ func description(id string) string {
 		return "Generation that the link runs at now. Idle GPUs often drop to 1."
 	case "PCIe.current_link_width":
 		return "Width of the link now."
+	case "PCIe.host_max_link_gen":
+		return "Highest generation that the host side of the link can run at."
 	case "PCIe.max_link_gen":
 		return "Highest generation that the link can run at."
 	case "PCIe.max_link_width":
@@ -676,6 +682,8 @@ func description(id string) string {
 		return "Starting values that Mokka's Helm chart uses when it turns dynamic metrics on."
 	case "Profile.infiniband":
 		return "InfiniBand adapters that Mokka's node agent simulates beside the GPUs."
+	case "Profile.nic_configurations":
+		return "Network adapters as the Helm chart writes them."
 	case "Profile.nic_overrides":
 		return "Settings of single network adapters."
 	case "Profile.nic_profiles":
@@ -988,6 +996,10 @@ func description(id string) string {
 		return "Margin at which the GPU shuts down."
 	case "thermalLimit.slowdown_c":
 		return "Margin at which the hardware slows the GPU."
+	case "typedClique.id":
+		return "Id of the clique."
+	case "typedClique.type":
+		return "The kind of traffic, such as \"multicast_logical_endpoint\"."
 	}
 	return ""
 }

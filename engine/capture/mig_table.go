@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
@@ -54,7 +55,9 @@ func (im *importer) importMIG() {
 		s[migWidth] = profile.ValueOf(b.width)
 		if s.text("memory.total_bytes") == "" && !im.gpus[index].lost() && b.listed {
 			widest := slices.MaxFunc(rows, func(x, y profile.MIGRow) int { return int(x.Placements[0].Size) - int(y.Placements[0].Size) })
-			size := profile.ValueOf(widest.MemoryMB * uint64(b.units()) / uint64(widest.Placements[0].Size) << 20)
+			// The name counts the memory that the driver keeps, and Kubernetes computes every name from that total.
+			widestMiB := max(widest.MemoryMB, migtext.NamedMiB(widest.Name))
+			size := profile.ValueOf(widestMiB * uint64(b.units()) / uint64(widest.Placements[0].Size) << 20)
 			s["memory.total_bytes"], s["memory.free_bytes"] = size, size
 			im.note(Inferred, defaults+"memory", "the memory, from the largest MIG profile.")
 		}

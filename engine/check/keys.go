@@ -271,24 +271,6 @@ func holdsAnchor(n *profile.Node) bool {
 	return false
 }
 
-var laterKey = Rule{
-	ID: "later-key", Severity: finding.Hint, Mokka: finding.Misreads,
-	Doc: "A key from a revision after Mokka v0.6.0 is kept, but has no effect.",
-	Example: Example{Profile: head + `
-device_defaults:
-  egm: true
-`},
-	check: func(p *pass) {
-		seen := map[*profile.Key]bool{}
-		for _, n := range p.nodes {
-			if key := n.Key; key != nil && key.Status == profile.Later && key.Parent.Status == profile.Read && !seen[key] {
-				seen[key] = true
-				p.reportKey(n, "%s is from after Mokka v0.6.0; it is kept, but has no effect on that release or here", key.Name)
-			}
-		}
-	},
-}
-
 var unreadType = Rule{
 	ID: "unread-type", Severity: finding.Warning, Mokka: finding.Accepts,
 	Doc: "Keys that the NVML library skips, such as `infiniband`, have the types that their own readers expect.",

@@ -346,8 +346,7 @@ func (l migList) reportStart(p *pass, entry int) {
 
 var migLayoutHardware = Rule{
 	ID: "mig-layout-hardware", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A layout stays within each row's `instances` and the board's compute slices. Mokka checks neither and creates what hardware would refuse. " +
-		"Instances that claim more optical flow accelerators than the GPU has draw a hint.",
+	Doc: "A layout stays within each row's `instances` and the board's compute slices. Mokka checks neither and creates what hardware would refuse.",
 	Example: Example{Table: halvesWith("instances: 2", "instances: 1"), Profile: migLayout + `
       - {profile: "1g.6gb", count: 2}
 `},
@@ -357,7 +356,6 @@ var migLayoutHardware = Rule{
 			return
 		}
 		var allowed mig.Layout
-		accelerators := 0
 		for _, instance := range l.layout {
 			at := l.profileOf(instance.Entry)
 			if l.entries[instance.Entry].Count > 1 {
@@ -369,10 +367,7 @@ var migLayoutHardware = Rule{
 					Note(l.gpu.rows.At(instance.Row.Index).Nearest("instances").Mark(), "the row of %s", instance.Row)
 				continue
 			}
-			allowed, accelerators = append(allowed, instance), accelerators+instance.Row.OFA
-			if whole := l.table.Whole(); whole != nil && whole.OFA > 0 && instance.Row.OFA > 0 && accelerators > whole.OFA {
-				p.reportAs(at, finding.Hint, "with %s the layout claims %d optical flow accelerators, and the GPU has %d; hardware probably refuses it", instance.Row, accelerators, whole.OFA)
-			}
+			allowed = append(allowed, instance)
 		}
 	}),
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migengines"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
@@ -221,19 +222,8 @@ func (p *pass) checkMIGMemory(t writtenTable, total *profile.Node, totalMiB uint
 		mig.Request{Row: worst, Count: worst.Instances}, float64(worst.MemoryMiB)*float64(worst.Instances), totalMiB).Note(total.Mark(), "the board's memory")
 }
 
-// migEngine is a kind of engine, with its keys in a row and in a compute row.
-type migEngine struct {
-	key, computeKey string
-	count           func(*mig.Row) int
-}
-
-var migEngineKinds = []migEngine{
-	{"multiprocessors", "multiprocessors", func(r *mig.Row) int { return r.Multiprocessors }},
-	{"copy_engines", "shared_copy_engines", func(r *mig.Row) int { return r.CopyEngines }},
-	{"decoders", "decoders", func(r *mig.Row) int { return r.Decoders }},
-	{"encoders", "encoders", func(r *mig.Row) int { return r.Encoders }},
-	{"jpeg", "jpeg", func(r *mig.Row) int { return r.JPEG }},
-	{"ofa", "ofa", func(r *mig.Row) int { return r.OFA }},
+var multiprocessors = migengines.Kind{
+	Key: "multiprocessors", ComputeKey: "multiprocessors", Count: func(r *mig.Row) int { return r.Multiprocessors },
 }
 
 var migEngines = Rule{
@@ -242,14 +232,14 @@ var migEngines = Rule{
 	Example: Example{Table: halvesWith(`multiprocessors: 14`, `multiprocessors: 28`)},
 	check: func(p *pass) {
 		for _, t := range p.migTables() {
-			for _, kind := range migEngineKinds {
+			for _, kind := range append([]migengines.Kind{multiprocessors}, migengines.Kinds()...) {
 				if whole := t.Whole(); whole != nil && t.list.At(whole.Index).Sound() && p.widthCertain(t.list.At(whole.Index)) {
-					p.checkShares(t, kind.key, kind.count, true, whole, t.list.At(whole.Index).Get(kind.key))
+					p.checkShares(t, kind.Key, kind.Count, true, whole, t.list.At(whole.Index).Get(kind.Key))
 				}
 				for row, n := range t.validRows() {
 					// Compute instances divide the multiprocessors and share the rest.
 					parts := writtenTable{row.Computes, n.Get("compute_instances")}
-					p.checkShares(parts, kind.computeKey, kind.count, kind.key == "multiprocessors", row, n.Get(kind.key))
+					p.checkShares(parts, kind.ComputeKey, kind.Count, kind.Key == multiprocessors.Key, row, n.Get(kind.Key))
 				}
 			}
 		}

@@ -255,7 +255,7 @@ func (p *pass) checkErrorLinks() {
 	for _, d := range p.devices("nvlink_error") {
 		for _, n := range items(d.value("nvlink_error.links")) {
 			has := func(gpu wiring.GPU) bool { return gpu.Link(int(number(n))) != nil }
-			if !p.full() && p.validOrOmitted(p.root, "nvlink") && !slices.ContainsFunc(p.wiring().GPUs, has) {
+			if !p.full() && !p.inLaterRange(n) && p.validOrOmitted(p.root, "nvlink") && !slices.ContainsFunc(p.wiring().GPUs, has) {
 				p.report(n, "no GPU has a link %s, so no errors are counted on it; name a link that nvlink describes", digits(number(n)))
 				break
 			}

@@ -232,6 +232,10 @@ func objection(document profile.Kind, text string) (rule string) {
 			return f.Rule
 		case ignoredKey.ID, retiredKey.ID, overrideFixed.ID:
 			rule = "masked"
+		case laterKey.ID:
+			if strings.Contains(f.Message, "cannot tell") {
+				return f.Rule
+			}
 		case migRow.ID:
 			if strings.Contains(text, "nvml_profile") && strings.Contains(f.Message, "is not one of") && !strings.Contains(f.Message, `""`) {
 				return f.Rule

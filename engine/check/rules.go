@@ -21,18 +21,18 @@ var rules = sync.OnceValue(func() []*Rule {
 		&vgpuHost, &vgpuGuest, &overrideKey,
 
 		// How the text is read.
-		&pastedCharacter, &extraDocument, &misplacedKey, &duplicateKey, &keyCase, &unknownKey, &retiredKey, &unreadType, &laterKey,
+		&pastedCharacter, &extraDocument, &misplacedKey, &duplicateKey, &keyCase, &laterKey, &unknownKey, &retiredKey, &unreadType,
 
 		// What reaches which GPU.
 		&tooManyGPUs, &entryUnused, &ignoredKey, &overrideDevice, &overrideFixed,
 
 		// Values that the rest rely on.
-		&unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID, &memorySum,
+		&unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID, &memorySum, &laterRange,
 
 		// MIG.
 		&migTableAlone, &migRowName, &migRowDefault, &migRowSize, &migRowInstances, &migBoardMemory, &migEngines,
 		&migArchitecture, &migNoTable, &migInheritedWidth, &migLayoutIgnored, &migLayoutOff,
-		&migUnknownProfile, &migLayoutOrder, &migLayoutFit, &migLayoutHardware,
+		&migUnknownProfile, &migLayoutOrder, &migLayoutFit, &migLayoutHardware, &migLayoutEngines, &migInstanceID, &migComputedName,
 
 		// Wiring.
 		&duplicateEntry, &nvlinkUnused, &nvlinkPeer, &nvlinkOneSided, &nvlinkSetting,
@@ -40,7 +40,7 @@ var rules = sync.OnceValue(func() []*Rule {
 
 		// Values against each other.
 		&outOfRange, &partialBlock, &processMemory, &powerOrder, &thermalOrder, &clockOrder, &pcieLink, &rangeOrder, &eccTotal,
-		&capabilityArchitecture, &driverVersion, &cudaVersion, &nvmlVersion, &featureArchitecture, &featureDriver,
+		&capabilityArchitecture, &pciIDBoard, &driverVersion, &cudaVersion, &nvmlVersion, &featureArchitecture, &featureDriver,
 		&fanReference, &vgpuReference, &powerReference, &noEffect,
 
 		// What is left to its default.

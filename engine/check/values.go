@@ -146,7 +146,7 @@ device_defaults:
 			}
 			value, ok := n.Float()
 			switch name := cmp.Or(key.Name, "an entry of "+n.Parent.Name); {
-			case !ok || value >= key.Min && value <= key.Max:
+			case !ok || value >= key.Min && value <= key.Max || p.inLaterRange(n):
 			case key.Max == 1 && value > 1 && value <= 100:
 				p.report(n, "%s is %s, but is a share from 0 to 1; for %[2]s%%, write %s", name, n.Text(), digits(value/100))
 			case value > key.Max:

@@ -15,6 +15,7 @@
 //
 //	unit      what the number counts
 //	range     the values that make sense, "LOW..HIGH" with either end optional
+//	latermax  the top of that range in releases after v0.6.0
 //	limit     a hard bound: of a number, a string's bytes or a list's length
 //	required  the load fails without this key
 //	merge     how a devices[] entry combines with device_defaults; see [MergeRule]

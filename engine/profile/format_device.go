@@ -101,7 +101,7 @@ type Device struct {
 	// Makes the error counters of the GPU's NVLinks climb.
 	NVLinkError *NVLinkError `json:"nvlink_error,omitempty" merge:"block"`
 	// NVLink bandwidth mode in force, as a setter records it. Default: nvlink.bw_mode.mode.
-	NVLinkBwMode *uint8 `json:"nvlink_bw_mode,omitempty" merge:"ignored" range:"0..4"`
+	NVLinkBwMode *uint8 `json:"nvlink_bw_mode,omitempty" merge:"ignored" range:"0..4" latermax:"255"`
 	// Idle time before an NVLink drops to low power, as a setter records it.
 	NVLinkLowPowerThreshold *uint32 `json:"nvlink_low_power_threshold,omitempty" merge:"ignored" unit:"50 µs"`
 	// Where the GPU sits in its rack. Only rack-scale systems report this.
@@ -111,6 +111,8 @@ type Device struct {
 	_ bool `later:"egm"`
 	// Per-device identifier, as quoted hex.
 	_ string `later:"pdi"`
+	// State of the remapping of memory banks.
+	_ opaque `later:"bank_remapper"`
 	// Replaced by cpu.
 	_ *graceSuperchip `retired:"grace_superchip"`
 }
@@ -185,6 +187,9 @@ type PCIe struct {
 	TxThroughputKBPS uint64 `json:"tx_throughput_kbps,omitzero" unit:"KB/s"`
 	// Traffic to the GPU.
 	RxThroughputKBPS uint64 `json:"rx_throughput_kbps,omitzero" unit:"KB/s"`
+
+	// Highest generation that the host side of the link can run at.
+	_ int `later:"host_max_link_gen"`
 }
 
 // Display describes the display outputs.

@@ -5,7 +5,7 @@ type NVLink struct {
 	// NVLink generation: 3 on Ampere, 4 on Hopper, 5 on Blackwell.
 	Version int `json:"version,omitzero" range:"0.."`
 	// Number of links on each GPU. With switches listed, that many are wired to them in turn.
-	LinksPerGPU int `json:"links_per_gpu,omitzero" range:"0..18"`
+	LinksPerGPU int `json:"links_per_gpu,omitzero" range:"0..18" latermax:"36"`
 	// Speed of one link, as nvidia-smi nvlink -s shows it times 1000: 26562 for 26.562 GB/s.
 	BandwidthPerLinkMbps int `json:"bandwidth_per_link_mbps,omitzero" unit:"MB/s" range:"0.."`
 	// Whether the GPUs are joined to the CPU by NVLink-C2C, as on Grace systems.
@@ -40,9 +40,9 @@ type BandwidthModes struct {
 	// Whether the mode is set for the whole node, as on Hopper, or for each GPU, as on Blackwell. Without it the block is dropped.
 	Scope BandwidthScope `json:"scope,omitempty"`
 	// Modes that can be set: 0 full, 1 off, 2 minimum, 3 half, 4 three quarters. Default: all five.
-	Supported []uint8 `json:"supported,omitempty" range:"0..4" limit:"256"`
+	Supported []uint8 `json:"supported,omitempty" range:"0..4" latermax:"255" limit:"256"`
 	// Mode to start in.
-	Mode *uint8 `json:"mode,omitempty" range:"0..4"`
+	Mode *uint8 `json:"mode,omitempty" range:"0..4" latermax:"255"`
 }
 
 // NVLinkFirmware holds the versions of NVLink's firmware parts.
@@ -62,7 +62,7 @@ type NVLinkFirmware struct {
 // Link is one NVLink of a GPU.
 type Link struct {
 	// Number of the link on its GPU.
-	Link int `json:"link" range:"0..17"`
+	Link int `json:"link" range:"0..17" latermax:"35"`
 	// Whether the link is up. Default: defaults.state, else "active".
 	State LinkState `json:"state,omitempty"`
 	// What is at the far end. Default: whatever the address or index leads to.
@@ -110,7 +110,7 @@ type NVLinkError struct {
 	// How fast they climb, on top of nvlink.defaults.error_rate.
 	Rate float64 `json:"rate,omitzero" unit:"errors/s" range:"0.."`
 	// Numbers of the links affected. Default: all that are up.
-	Links []int `json:"links,omitempty" range:"0..17" limit:"1024"`
+	Links []int `json:"links,omitempty" range:"0..17" latermax:"35" limit:"1024"`
 }
 
 // Fabric is a GPU's registration with an NVLink fabric.
@@ -127,6 +127,9 @@ type Fabric struct {
 	Health *FabricHealth `json:"health,omitempty"`
 	// NVML's raw health bits, used in place of health. With 0, no health is reported.
 	HealthMask *uint32 `json:"health_mask,omitempty"`
+
+	// The GPU's cliques, each for one kind of traffic.
+	_ []typedClique `later:"cliques"`
 }
 
 // FabricHealth lists the faults of a fabric.

@@ -27,6 +27,8 @@ type Profile struct {
 	_ opaque `later:"nic_overrides"`
 	// Models of network adapter.
 	_ opaque `later:"nic_profiles"`
+	// Network adapters as the Helm chart writes them.
+	_ opaque `later:"nic_configurations"`
 	// Host software that is simulated, such as RDMA.
 	_ opaque `later:"software"`
 }

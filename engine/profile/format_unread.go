@@ -63,6 +63,14 @@ type thermalLimit struct {
 	MaxOperatingC int `json:"max_operating_c" unit:"°C"`
 }
 
+// typedClique is a GPU's clique for one kind of traffic.
+type typedClique struct {
+	// The kind of traffic, such as "multicast_logical_endpoint".
+	Type string `json:"type"`
+	// Id of the clique.
+	ID uint32 `json:"id"`
+}
+
 // graceSuperchip is what cpu replaced.
 type graceSuperchip struct {
 	// Whether the GPU is paired with a Grace CPU. Now cpu.type: "grace".

@@ -95,6 +95,8 @@ type Key struct {
 	Unit string
 	// Min and Max bound the numbers that make sense. An open end is infinite.
 	Min, Max float64
+	// LaterMax is the higher bound that releases after v0.6.0 have, or 0 if it is Max there too.
+	LaterMax float64
 	// Limit is a hard bound on a number, a string's bytes or a list's length,
 	// or 0 for none.
 	Limit int
@@ -202,6 +204,7 @@ func describe(key *Key, t reflect.Type, tag reflect.StructTag) *Key {
 		if bound, err := strconv.ParseFloat(high, 64); err == nil {
 			key.Max = bound
 		}
+		key.LaterMax, _ = strconv.ParseFloat(tag.Get("latermax"), 64)
 	}
 	return key
 }

@@ -62,6 +62,9 @@ func checkOverrideKeys(block *Node) {
 		}
 		n.faulty = true
 		message := wording.Quote(n.Name) + " is not a key that overrides can set"
+		if n.Key != nil && n.Key.Status == Later {
+			message += " in Mokka v0.6.0; it is from a later release"
+		}
 		if n.Key == nil && len(n.doc.Findings) < maxFindings {
 			message += didYouMean(n.Name, block.Key.Names(), "")
 		}

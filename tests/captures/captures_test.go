@@ -18,9 +18,11 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
@@ -281,6 +283,21 @@ func TestBuiltInTablesAreThoseOfTheListings(t *testing.T) {
 		}
 		if got, want := rows(load(t, b.Profile, b.Table)), rows(board); got != want {
 			t.Errorf("%s has\n%s\nwant\n%s", name, got, want)
+		}
+	}
+}
+
+func TestAListingAloneGetsMemoryThatAgreesWithItsNames(t *testing.T) {
+	for _, path := range testenv.CorpusGlob(t, "mig/*_lgip*.txt") {
+		if strings.HasSuffix(path, "_lgipp.txt") {
+			continue
+		}
+		board, _ := importFiles(t, path)
+		gpu := board.Profile.GPUs()[0]
+		for _, row := range mig.NewTable(gpu.MIG).Rows {
+			if name := migtext.ComputedName(row, row.Slices, gpu.Memory.TotalBytes); name != row.Name {
+				t.Errorf("%s: %s is computed as %s", filepath.Base(path), row, name)
+			}
 		}
 	}
 }

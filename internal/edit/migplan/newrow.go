@@ -118,6 +118,13 @@ func (s *Sheet) draft(kind profile.GPUInstanceProfile) profile.MIGRow {
 	size, width, suffix := usualSize(kind), kind.Slices(), suffixes[variant(kind)]
 	row := profile.MIGRow{NVMLProfile: kind, MemoryMB: s.unitMiB() * uint64(size), Placements: s.usualPlacements(kind, size), Instances: 1}
 	row.Name = fmt.Sprintf("%dg.%dgb%s", width, (row.MemoryMB+1023)/1024, suffix)
+	if memory := s.device.Memory; memory != nil && memory.TotalBytes > 0 {
+		// Use the name that Kubernetes will compute, with memory that Mokka accepts for it.
+		enum, _ := kind.NVML()
+		row.Name = migsize.Instance{Profile: enum, Slices: width, ComputeSlices: width, MemoryMiB: row.MemoryMB}.Name(memory.TotalBytes)
+		least, most := migsize.MemoryForName(row.Name)
+		row.MemoryMB = min(max(row.MemoryMB, least), most)
+	}
 	for s.table.ByName(row.Name) != nil {
 		row.Name += "+new"
 	}

@@ -99,3 +99,9 @@ func NamedSlices(name string) (int, bool) {
 	parts, ok := parseName(name)
 	return parts.slices, ok
 }
+
+// NamedMiB returns the memory that a name claims, as 20480 for "3g.20gb", or 0 if it claims none.
+func NamedMiB(name string) uint64 {
+	parts, _ := parseName(name)
+	return uint64(parts.gigabytes) << 10
+}

@@ -121,7 +121,7 @@ func (k *gpuKind) refuseUnknown(devices []Device) Outcome {
 			absent = append(absent, unknown.String())
 		} else {
 			unknown.Suggestion = migtext.ComputedName(gpu, compute.Slices, k.memory)
-			reasons = append(reasons, fmt.Sprintf("mig-parted computes names from the GPU's %d MiB, and calls the table's %s %s",
+			reasons = append(reasons, fmt.Sprintf("mig-parted computes names from the GPU's %d MiB, and so knows the table's %s as %s",
 				k.memory>>20, compute, unknown.Suggestion))
 		}
 		o.Unknown = append(o.Unknown, unknown)

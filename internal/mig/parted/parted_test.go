@@ -184,7 +184,7 @@ func TestProfilesGoByTheirComputedNames(t *testing.T) {
 	for name, want := range map[string]string{
 		"1g.12gb":    "fits: 1g.12gb",
 		"1c.3g.47gb": "fits: 1c.3g.47gb",
-		"1g.10gb":    "unknown-profile: mig-parted computes names from the GPU's 95830 MiB, and calls the table's 1g.10gb 1g.12gb",
+		"1g.10gb":    "unknown-profile: mig-parted computes names from the GPU's 95830 MiB, and so knows the table's 1g.10gb as 1g.12gb",
 		"1g.11gb":    "unknown-profile: the board has no 1g.11gb (nearest: 1g.12gb)",
 	} {
 		o := Judge([]Config{{Specs: []Spec{{All: true, Enabled: true, Devices: []Device{{name, 1}}}}}}, gpus)[0].Outcomes[0]

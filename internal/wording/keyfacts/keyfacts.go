@@ -42,6 +42,9 @@ func Values(key *profile.Key) (facts []string) {
 	case low:
 		facts = append(facts, fmt.Sprintf("At least %g.", value.Min))
 	}
+	if value.LaterMax > 0 {
+		facts = append(facts, fmt.Sprintf("Up to %g after Mokka v0.6.0.", value.LaterMax))
+	}
 	if key.Limit > 0 && math.IsInf(key.Max, 0) {
 		measure := map[profile.Type]string{profile.String: " bytes", profile.List: " entries"}[key.Type]
 		facts = append(facts, "At most "+strconv.Itoa(key.Limit)+measure+".")

@@ -156,7 +156,8 @@ func bounds(key *profile.Key) (least, greatest json.Number) {
 		least = json.Number(fmt.Sprint(key.Min))
 	}
 	if !math.IsInf(key.Max, 0) {
-		greatest = json.Number(fmt.Sprint(key.Max))
+		// An editor should not mark a value that later releases take.
+		greatest = json.Number(fmt.Sprint(max(key.Max, key.LaterMax)))
 	}
 	return least, greatest
 }

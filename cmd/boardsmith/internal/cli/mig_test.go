@@ -25,9 +25,9 @@ mig-configs:
   video: [{devices: all, mig-enabled: true, mig-devices: {1g.24gb+me.all: 1, 2g.48gb+me.all: 1}}]
 `,
 		"a100.yaml": a100.Profile, "a100.mig.yaml": a100.Table, "t4.yaml": t4.Profile,
-		"half.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 3g.20gb}]", 1),
-		"over.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 1g.5gb+me, count: 2}]", 1),
-		"lost.yaml": strings.Replace(a100.Profile, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: [{profile: 3g.20gb}, {profile: 4g.20gb}]", 1),
+		"half.yaml": withLayout(a100.Profile, "[{profile: 3g.20gb}]"),
+		"over.yaml": withLayout(a100.Profile, "[{profile: 1g.5gb+me, count: 2}]"),
+		"lost.yaml": withLayout(a100.Profile, "[{profile: 3g.20gb}, {profile: 4g.20gb}]"),
 		"parted.yaml": `version: v1
 mig-configs:
   good: [{devices: all, mig-enabled: true, mig-devices: {3g.20gb: 1, 4g.20gb: 1}}]
@@ -137,4 +137,24 @@ func TestMIGReportsInJSON(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", args, got, want)
 		}
 	}
+}
+
+func TestTheRenameOfARowReachesItsLayoutInSARIF(t *testing.T) {
+	a100, _ := profiles.Lookup("a100")
+	board := withLayout(a100.Profile, "[{profile: half}]")
+	table := strings.Replace(a100.Table, `"3g.20gb"`, `"half"`, 1)
+	indent := func(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") + "\n" }
+	inFolder(t, map[string]string{
+		"a.yaml": board, "a.mig.yaml": table,
+		"map.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  config.yaml: |\n" + indent(board) + "  mig-profiles.yaml: |\n" + indent(table),
+	})
+	for _, file := range []string{"a.yaml", "map.yaml"} {
+		if got := run("", "validate", "--format", "sarif", file).stdout; strings.Count(got, `"\"3g.20gb\""`) != 2 {
+			t.Errorf("%s: want the new name in the table and in the layout, got %s", file, got)
+		}
+	}
+}
+
+func withLayout(board, layout string) string {
+	return strings.Replace(board, "max_gpu_instances: 7", "max_gpu_instances: 7\n    gpu_instances: "+layout, 1)
 }
