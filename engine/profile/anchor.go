@@ -99,7 +99,7 @@ func (d *Document) dropAnchor(anchor *Node, mark string) finding.Edit {
 
 // replaceAlias returns the edits that write a value in place of an alias, after mark if that is not empty.
 func (d *Document) replaceAlias(at extent, mark string, value Value) []finding.Edit {
-	before := d.Text[lineStart(d.Text, at.start):at.start]
+	before := d.Text[textline.Start(d.Text, at.start):at.start]
 	key := strings.TrimLeft(before, " -")
 	after := strings.TrimSpace(d.Text[at.end:textline.End(d.Text, at.end)])
 	endsLine := after == "" || after[0] == '#'
