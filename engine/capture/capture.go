@@ -82,6 +82,9 @@ func (c *Capture) Reading(gpu int, element string) string {
 	return c.query.gpus[gpu].get(element)
 }
 
+// Lost reports whether a GPU reads as lost, and so lacks most of its readings.
+func (c *Capture) Lost(gpu int) bool { return gpu >= 0 && gpu < c.GPUs() && c.query.gpus[gpu].lost() }
+
 // Commands returns the kinds of output that the capture holds, in the order met.
 func (c *Capture) Commands() []Command { return slices.Clone(c.commands) }
 

@@ -41,6 +41,9 @@ type Fingerprint struct {
 	// Driver and VBIOS are whole versions, which only an exact policy compares.
 	Driver string `json:"driver,omitempty"`
 	VBIOS  string `json:"vbios,omitempty"`
+
+	// LostGPUs names the GPUs that read as lost, as in "2, 5". With any, the verdict is undecidable.
+	LostGPUs string `json:"lost_gpus,omitempty"`
 }
 
 // FromCapture returns what nvidia-smi can tell of a fingerprint. It describes
@@ -52,14 +55,18 @@ func FromCapture(c *capture.Capture) Fingerprint {
 		f.SMClockMaxMHz = new(float64(mhz))
 	}
 	var reasons []*bool
+	var lost []string
 	for gpu := range c.GPUs() {
+		if c.Lost(gpu) {
+			lost = append(lost, strconv.Itoa(gpu))
+		}
 		for _, reason := range []string{"sw_thermal_slowdown", "hw_thermal_slowdown", "hw_power_brake_slowdown"} {
 			if state := c.Reading(gpu, "clocks_event_reasons.clocks_event_reason_"+reason); state == "Active" || state == "Not Active" {
 				reasons = append(reasons, new(state == "Active"))
 			}
 		}
 	}
-	f.ThermalAlert = anyActive(reasons...)
+	f.ThermalAlert, f.LostGPUs = anyActive(reasons...), strings.Join(lost, ", ")
 	return f
 }
 

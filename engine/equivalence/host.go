@@ -65,7 +65,8 @@ func parseMemory(text string) (uint64, error) {
 	}
 	size := memorySize().FindStringSubmatch(strings.TrimSpace(text))
 	if size == nil {
-		return 0, fmt.Errorf("%s is no memory size; give kB, a size such as 128GiB, or /proc/meminfo with its MemTotal line", wording.Quote(strings.TrimSpace(text)))
+		return 0, fmt.Errorf("%s is no memory size; give kB, a size such as 128GiB, or /proc/meminfo with its MemTotal line",
+			wording.Quote(strings.TrimSpace(text)))
 	}
 	n, _ := strconv.ParseFloat(size[1], 64)
 	// No host has under a MiB, so a small bare number was meant in another unit.

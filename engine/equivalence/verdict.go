@@ -62,7 +62,7 @@ func Judge(a, b Fingerprint, policy Policy) Verdict {
 	v := Verdict{same("gpu", "GPU", a.GPU, b.GPU)}
 	// Exactly compared versions say all that their major parts could.
 	if !policy.Exact || a.Driver == "" || b.Driver == "" {
-		v = append(v, judged("driver_major", "Driver major", a.DriverMajor, b.DriverMajor, "%d", func(x, y uint32) (bool, string) { return x == y, "" }))
+		v = append(v, judged("driver_major", "Driver major", a.DriverMajor, b.DriverMajor, "%d", identical))
 	}
 	if policy.Exact {
 		v = append(v, same("driver", "Driver version", a.Driver, b.Driver), same("vbios", "VBIOS", a.VBIOS, b.VBIOS))
@@ -81,7 +81,24 @@ func Judge(a, b Fingerprint, policy Policy) Verdict {
 	if a.PostcheckValid != nil || b.PostcheckValid != nil {
 		v = append(v, postcheck(a.PostcheckValid, b.PostcheckValid))
 	}
+	if a.LostGPUs != "" || b.LostGPUs != "" {
+		v = append(v, lostGPUs(a.LostGPUs, b.LostGPUs))
+	}
 	return v
+}
+
+// lostGPUs is undecidable, since a lost GPU may differ in every reading that it no longer gives.
+func lostGPUs(a, b string) Check {
+	name := func(lost string) string {
+		if lost == "" {
+			return "none"
+		}
+		return "GPU " + shown(&lost, "%s")
+	}
+	return Check{
+		Field: "lost_gpus", Title: "Lost GPUs", A: name(a), B: name(b), Outcome: Undecidable,
+		Detail: sides("a lost GPU cannot be compared, and there is one on ", a != "", b != ""),
+	}
 }
 
 // judged checks a field that both sides have to report.
@@ -105,8 +122,10 @@ func same(field, title, a, b string) Check {
 		}
 		return &text
 	}
-	return judged(field, title, reported(a), reported(b), "%s", func(x, y string) (bool, string) { return x == y, "" })
+	return judged(field, title, reported(a), reported(b), "%s", identical)
 }
+
+func identical[T comparable](a, b T) (bool, string) { return a == b, "" }
 
 func spread[T float64 | uint64](limit float64) func(a, b T) (bool, string) {
 	return func(a, b T) (bool, string) {
