@@ -28,6 +28,11 @@ func TestCompletionWritesWhatFitsThePlace(t *testing.T) {
 		{"device_defaults: &d\n  architecture: ho|", "hopper", "device_defaults: &d\n  architecture: \"hopper\"", "name"},
 		{"device_defaults:\n  architecture: \"ho|\" # c", "hopper", "device_defaults:\n  architecture: \"hopper\" # c", "name"},
 		{"device_defaults:\n  brand: '|", "tesla", "device_defaults:\n  brand: 'tesla'", "name"},
+		{"device_defaults:\n  brand: |\"a, b\" # c", "tesla", "device_defaults:\n  brand: \"tesla\" # c", "name"},
+		{"device_defaults:\n  brand: te|'nvidia'\r\n", "tesla", "device_defaults:\n  brand: \"tesla\"\r\n", "name"},
+		{"device_defaults:\n  brand:| \"nvidia\"", "tesla", "device_defaults:\n  brand: \"tesla\"", "name"},
+		{"device_defaults:\n  brand: \"|not-one\"", "tesla", "device_defaults:\n  brand: \"tesla\"", "name"},
+		{"device_defaults: {brand: |not-one, name: a}", "tesla", "device_defaults: {brand: \"tesla\", name: a}", "name"},
 		{"nvlink:\n  c2c_enabled:|", "true", "nvlink:\n  c2c_enabled: true", "version"},
 	} {
 		text, offset := cutCursor(c.text)
@@ -55,7 +60,10 @@ func TestOverridesOfferKeysThatEntriesIgnore(t *testing.T) {
 }
 
 func TestNothingIsOfferedWhereNothingFits(t *testing.T) {
-	for _, marked := range []string{"# sys|", "system: # |", "unknown:\n  |", "version: |", "devices:\n  |", "system: |"} {
+	for _, marked := range []string{
+		"# sys|", "system: # |", "unknown:\n  |", "version: |", "devices:\n  |", "system: |",
+		"nvlink:\n  c2c_enabled: true|", "device_defaults:\n  brand: \"Tesla|\"", "device_defaults:\n  brand: \"tesla\"|",
+	} {
 		text, offset := cutCursor(marked)
 		if got := Complete(profile.KindProfile, text, offset).Options; len(got) > 0 {
 			t.Errorf("%q: got %d options", marked, len(got))

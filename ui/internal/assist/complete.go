@@ -38,23 +38,61 @@ func Complete(kind profile.Kind, text string, offset int) Completions {
 		return none
 	}
 	rest := strings.TrimLeft(text[offset:], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-	result := Completions{From: at.from, To: len(text) - len(rest)}
 	if block := at.parents[len(at.parents)-1]; key.Type == profile.Block && !block.list && block.key == "" {
-		result.Options = keyOptions(kind, key, at, strings.HasPrefix(rest, ":"))
+		return Completions{From: at.from, To: len(text) - len(rest), Options: keyOptions(kind, key, at, strings.HasPrefix(rest, ":"))}
+	}
+	return completeValue(key, text, at.from, offset)
+}
+
+// completeValue offers what can replace the whole value that starts at from, where the cursor is at offset.
+func completeValue(key *profile.Key, text string, from, offset int) Completions {
+	result := Completions{From: from, Options: valueOptions(key, text[:from])}
+	typed, rest, quote := text[from:offset], text[offset:], ""
+	if strings.HasPrefix(typed, `"`) || strings.HasPrefix(typed, "'") {
+		quote, typed = typed[:1], typed[1:]
+	}
+	// A whole value needs no list, which would take the Enter that is meant to end its line.
+	if quote != "" && strings.Contains(typed, quote) ||
+		slices.ContainsFunc(result.Options, func(o Option) bool { return strings.EqualFold(o.Label, typed) }) {
+		return Completions{From: offset, To: offset}
+	}
+	if quote == "" {
+		result.To = offset + valueLength(rest)
 		return result
 	}
-	result.Options = valueOptions(key, text[:at.from])
-	if at.from < offset && strings.ContainsRune(`"'`, rune(text[at.from])) {
-		// Stay inside the quote that has been opened, and close it if need be.
-		quote := text[at.from : at.from+1]
-		result.From++
-		for i := range result.Options {
-			if result.Options[i].Insert = result.Options[i].Label; !strings.HasPrefix(rest, quote) {
-				result.Options[i].Insert += quote
-			}
-		}
+	// Stay inside the quote that has been opened, and close it if need be.
+	inside, _, closed := strings.Cut(firstLine(rest), quote)
+	result.From, result.To = from+1, offset+len(inside)
+	if closed {
+		quote = ""
+	} else {
+		result.To = offset + valueLength(rest)
+	}
+	for i := range result.Options {
+		result.Options[i].Insert = result.Options[i].Label + quote
 	}
 	return result
+}
+
+// valueLength returns how many bytes at the start of text belong to a value, quoted or not.
+func valueLength(text string) int {
+	line := firstLine(text)
+	if value := strings.TrimLeft(line, " "); value != "" && (value[0] == '"' || value[0] == '\'') {
+		if _, after, closed := strings.Cut(value[1:], value[:1]); closed {
+			return len(line) - len(after)
+		}
+	}
+	if end := strings.IndexAny(line, ",]}#"); end >= 0 {
+		line = line[:end]
+	}
+	return len(strings.TrimRight(line, " \t"))
+}
+
+func firstLine(text string) string {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
 // key returns the format's key for what is being written: the block if that
