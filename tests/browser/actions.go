@@ -97,6 +97,16 @@ func (p *Page) ClickText(selector, text string) {
 	p.Settle()
 }
 
+// DoubleClick clicks twice where the first element that a selector finds is, and lets the page change in between.
+func (p *Page) DoubleClick(selector string) {
+	p.tb.Helper()
+	x, y := p.Middle(selector, "")
+	for count := range 2 {
+		p.Do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(count+1)))
+		p.Settle()
+	}
+}
+
 // Hover moves the mouse over the first element that a selector finds with this text in it.
 func (p *Page) Hover(selector, text string) {
 	p.tb.Helper()

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
@@ -43,6 +45,9 @@ func TestImportACaptureAndCompareWithIt(t *testing.T) {
 	}
 	p.Click(ID("import-keep"))
 	p.WaitDocument(profile.KindProfile, uuid)
+	p.Replace(profile.KindProfile, "version:", "# mine\nversion:")
+	p.Click(ID("import-keep"))
+	p.Wait(`(uuid) => { const kept = JSON.stringify(localStorage); return kept.includes("# mine") && !kept.includes(uuid) }`, uuid)
 	p.Click(ID("import-close"))
 
 	p.Replace(profile.KindProfile, "sm_max: 2062", "sm_max: 2200")
@@ -75,9 +80,18 @@ func TestASideWithNoMachineAsksForOne(t *testing.T) {
 	p.WaitText(ID("compare-b")+" :checked", "Choose")
 	p.Fill(ID("compare-b-paste"), "no")
 	if p.Press("pe"); p.Value(ID("compare-b-paste")) != "nope" {
-		t.Errorf("text that cannot be read is not left to be mended: %q", p.Value(ID("compare-b-paste")))
+		t.Errorf("text that cannot be read is not left to be fixed: %q", p.Value(ID("compare-b-paste")))
+	}
+	if p.Insert("again\nno"); p.Value(ID("compare-b-paste")) != "again\nno" {
+		t.Errorf("a second try is added to the first: %q", p.Value(ID("compare-b-paste")))
 	}
 	p.Screenshot("empty")
+
+	p.Click(ID("compare-b-file"))
+	p.OpenFiles(p.File("opened.yaml", small))
+	p.WaitDocument(profile.KindProfile, small)
+	p.Do(chromedp.SetUploadFiles(chromedp.CSS(ID("choose-file")), []string{p.File("chosen.yaml", small)}))
+	p.WaitText(ID("compare-b")+" :checked", "chosen.yaml")
 }
 
 func TestTheBoardPickerHasScenarios(t *testing.T) {

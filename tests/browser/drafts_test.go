@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
@@ -111,11 +112,19 @@ func oversizedLink(t *testing.T) string {
 
 func TestTwoTabsLoseNoText(t *testing.T) {
 	one := Open(t)
+	one.Click(ID("drafts"))
+	one.Press(kb.Escape)
 	two := one.SecondTab()
 	rename(two, "Second")
 	two.Reload()
 	one.Do(front)
+	one.ClickText("button", "List")
+	one.WaitText(ID("draft-state"), "another tab")
+	one.Click(ID("drafts"))
+	one.WaitCount(ID("draft"), 1)
+	one.Press(kb.Escape)
 	rename(one, "First")
+	one.WaitText(notices, "(2), and both are under Drafts")
 	one.Reload()
 	one.WaitText(output, "First")
 	two.Do(front)
@@ -142,6 +151,7 @@ func TestWithoutStorageEditsLastForThePagesLife(t *testing.T) {
 			p.WaitText(notices, "storage is full or turned off")
 			p.Click(ID("boards"))
 			p.Click(ID("board-t4"))
+			p.WaitText(notices, "are not saved")
 			if Eval[bool](p, `() => dispatchEvent(new Event("beforeunload", { cancelable: true }))`) {
 				t.Error("leaving the page does not ask first")
 			}

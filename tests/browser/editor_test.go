@@ -107,3 +107,58 @@ func TestOverridesApplyTravelAndCanBeCleared(t *testing.T) {
 		t.Errorf("the zip holds the overrides %q", p.Document(profile.KindOverrides))
 	}
 }
+
+func TestAFixedProblemLeavesNoMark(t *testing.T) {
+	p := Open(t)
+	p.Replace(profile.KindProfile, "  brand:", "  xyzzy: 1\n  brand:")
+	p.WaitCount(".cm-lint-marker-warning", 1)
+	p.Select(profile.KindProfile, "xyzzy: 1")
+	p.Press(kb.Backspace)
+	p.WaitCount(ID("problems")+" > li[data-severity=warning]", 0)
+	if p.Count(".cm-lint-marker-warning, .cm-diagnosticAction") > 0 {
+		t.Error("the gutter keeps its dot")
+	}
+}
+
+func TestWithChangesOnTheCursorUnfoldsItsLine(t *testing.T) {
+	p := Open(t)
+	rename(p, "Mine")
+	p.Click(ID("changes"))
+	p.WaitText(".cm-collapsedLines", "unchanged lines")
+	before := p.Document(profile.KindProfile)
+	p.Replace(profile.KindProfile, "temperature_gpu_c: 29", "temperature_gpu_c: 31")
+	if got := p.Document(profile.KindProfile); got != strings.Replace(before, "temperature_gpu_c: 29", "temperature_gpu_c: 31", 1) {
+		t.Errorf("typing after a jump gives:\n%s", got)
+	}
+	p.Press("f", chromedp.ModifierCtrl)
+	p.Press("index: 6" + kb.Enter)
+	if line := p.CursorLine(); !strings.Contains(line, "index: 6") {
+		t.Errorf("a search leads to %q", line)
+	}
+}
+
+func TestEnterEndsAWholeValueAndIndentsUnderAKey(t *testing.T) {
+	p := Open(t)
+	p.OpenFiles(p.File("a.yaml", small))
+	p.Select(profile.KindProfile, "")
+	p.Press(kb.ArrowRight + "nvlink:" + kb.Enter + "c2c_enabled: tru")
+	p.WaitText(".cm-tooltip-autocomplete", "true")
+	p.Press("e")
+	p.WaitCount(".cm-tooltip-autocomplete", 0)
+	p.Press(kb.Enter + "switches:" + kb.Enter + "- x:" + kb.Enter + "#")
+	if got, want := p.Document(profile.KindProfile), small+"nvlink:\n  c2c_enabled: true\n  switches:\n    - x:\n        #"; got != want {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestLinesInsertedFarDownLeaveTheOthersAlone(t *testing.T) {
+	p := Open(t)
+	want := p.Document(profile.KindProfile)
+	for _, at := range []string{"  - index: 7", "nvlink:", "  - index: 3"} {
+		lines := strings.Repeat("# one\n  # two\n\n", 20) + at
+		p.Replace(profile.KindProfile, at, lines)
+		if want = strings.Replace(want, at, lines, 1); p.Document(profile.KindProfile) != want {
+			t.Fatalf("at %q:\n%s", at, p.Document(profile.KindProfile))
+		}
+	}
+}

@@ -4,6 +4,7 @@ package browser
 
 import (
 	"math"
+	"strconv"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -99,5 +100,36 @@ func TestMenusAndTabsWorkByKeyboard(t *testing.T) {
 	link := p.Value(ID("share-link"))
 	if p.Press(kb.Tab + kb.Enter); p.Clipboard() != link {
 		t.Errorf("copied %q", p.Clipboard())
+	}
+}
+
+// findCutOrCovered returns the names that are cut off, and the controls that something else lies over.
+const findCutOrCovered = `() => {
+	const names = document.querySelectorAll(".pane-head [role=tab], .pane-head .tabs, .draft-name, :popover-open .draft-row span");
+	const cut = [...names].filter((e) => e.scrollWidth > e.clientWidth + 1 ||
+		e.getBoundingClientRect().right > e.closest(".pane, .header").getBoundingClientRect().right);
+	const covered = [...document.querySelectorAll(".pane-head button, .problems > li:first-child button, .terminal-foot")].filter((e) => {
+		const box = e.getBoundingClientRect(), top = document.elementFromPoint(box.right - 4, box.y + Math.min(box.height / 2, 10));
+		return e.checkVisibility() && !e.contains(top) && !top?.closest("[popover]");
+	});
+	return [...cut, ...covered].map((e) => e.outerHTML.slice(0, 200));
+}`
+
+func TestNoNameIsCutAndNoNoticeCoversAControl(t *testing.T) {
+	p := Open(t)
+	p.Fill(ID("draft-name"), "NVIDIA H100 80GB HBM3 with seven MIG devices, imported")
+	p.Replace(profile.KindOverrides, "", "all: {}")
+	p.Replace(profile.KindProfile, `brand: "nvidia"`, "brnad: 1\n  serial: [1]")
+	p.Paste("body", "dear colleague")
+	p.Click(ID("boards"))
+	p.Click(ID("import-begin"))
+	for _, width := range []int64{1280, 800} {
+		p.Resize(width, 800)
+		p.Click(ID("drafts"))
+		if found := Eval[[]string](p, findCutOrCovered); len(found) > 0 {
+			t.Errorf("at %d: %q", width, found)
+		}
+		p.Press(kb.Escape)
+		p.Screenshot(strconv.FormatInt(width, 10))
 	}
 }

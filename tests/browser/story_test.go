@@ -40,12 +40,12 @@ func TestStoryOnABuiltInBoard(t *testing.T) {
 	walkStory(t, p, p.File("h100.yaml", h100.Profile), p.File("h100.mig.yaml", h100.Table))
 }
 
-// walkStory drops in a board, gives two GPUs one address, mends that, shares the board and exports it.
+// walkStory drops in a board, gives two GPUs one address, fixes that, shares the board and exports it.
 func walkStory(t *testing.T, p *Page, profilePath, tablePath string) {
 	t.Helper()
 	text, table := string(testenv.Read(t, profilePath)), string(testenv.Read(t, tablePath))
 	addresses := regexp.MustCompile(`bus_id: "0*:(..:00\.0)"`).FindAllStringSubmatch(text, 2)
-	first, second, mended := addresses[0][1], addresses[1][1], "F7:00.0"
+	first, second, fixed := addresses[0][1], addresses[1][1], "F7:00.0"
 
 	p.Click(ID("boards"))
 	p.Click(ID("board-t4"))
@@ -74,15 +74,15 @@ func walkStory(t *testing.T, p *Page, profilePath, tablePath string) {
 	// The problem leads back from another document, and selects what is to be typed over.
 	p.Click(ID("document-mig"))
 	p.Click(errorRows + " .problem")
-	p.Insert(`"0000:` + mended + `"`)
+	p.Insert(`"0000:` + fixed + `"`)
 	p.WaitCount(errorRows, 0)
-	p.WaitText(output, "00000000:"+mended)
+	p.WaitText(output, "00000000:"+fixed)
 	p.WaitCount(ID("stale")+", .cm-lintRange-error", 0)
-	want := strings.Replace(text, addresses[1][0], `bus_id: "0000:`+mended+`"`, 1)
+	want := strings.Replace(text, addresses[1][0], `bus_id: "0000:`+fixed+`"`, 1)
 
 	colleague := Blank(t)
 	colleague.Visit(p.Share())
-	colleague.WaitText(output, "00000000:"+mended)
+	colleague.WaitText(output, "00000000:"+fixed)
 	if colleague.Text(output) != p.Text(output) {
 		t.Errorf("the colleague sees:\n%s\nwhere the sender sees:\n%s", colleague.Text(output), p.Text(output))
 	}

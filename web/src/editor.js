@@ -1,29 +1,25 @@
-// One CodeMirror view over several documents, each with its own history.
-import { isolateHistory, redo, undo } from "@codemirror/commands";
-import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
-import { diff, unifiedMergeView } from "@codemirror/merge";
-import { Annotation, Compartment, EditorState } from "@codemirror/state";
+// One CodeMirror view over several documents.
+import { setDiagnostics } from "@codemirror/lint";
+import { diff } from "@codemirror/merge";
+import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
-import { closest, TEXT_FIELDS } from "./dom.js";
+import { changesSince, DIFF_LIMITS } from "./changes.js";
 import { extensions } from "./extensions.js";
+import * as history from "./history.js";
 import { program } from "./program.js";
 
 /** @typedef {import("@codemirror/state").Transaction} Transaction */
 
-/** @type {Map<Kind, {state: EditorState, scroll?: import("@codemirror/state").StateEffect<unknown>}>} */
+/** @type {Map<Kind, {state: EditorState, marked?: boolean, scroll?: import("@codemirror/state").StateEffect<unknown>}>} */
 const documents = new Map();
-/** Documents that the user has changed since Go last fetched them. @type {Set<Kind>} */
-const changed = new Set();
-/** For undo outside the editor: the documents of each of Go's edits, oldest first. @type {{done: Kind[][], undone: Kind[][]}} */
-const steps = { done: [], undone: [] };
+/** The user's edits to each document since Go last fetched them. @type {Map<Kind, Change[][]>} */
+const changed = new Map();
 /** Transactions of the shown document that the view has yet to follow. @type {Transaction[]} */
-const unseen = [];
-const fromGo = Annotation.define();
+const pending = [];
 const comparison = new Compartment();
 // From this many milliseconds a check would be felt between keystrokes, so it waits for a pause.
 const FELT = 60;
 const LONGEST_PAUSE = 300;
-const DIFF_LIMITS = { scanLimit: 2000, timeout: 100 };
 
 /** @type {Kind} */
 let shown = "";
@@ -31,7 +27,16 @@ let shown = "";
 let costs = [0, 0];
 let checkedAt = 0;
 let timer = 0;
-const view = new EditorView({ dispatchTransactions: (transactions) => commit(shown, ...transactions) });
+let editCount = 0;
+const view = new EditorView({
+  dispatchTransactions(transactions) {
+    for (const transaction of transactions) history.follow(shown, transaction);
+    batch(() => {
+      for (const transaction of transactions) commitUsers(shown, transaction);
+      if (transactions.some((t) => t.docChanged)) checkSoon();
+    });
+  },
+});
 
 /** @param {Kind} kind */
 function documentOf(kind) {
@@ -40,31 +45,46 @@ function documentOf(kind) {
   return found;
 }
 
-/**
- * @param {Kind} kind
- * @param {Transaction[]} transactions
- */
-function commit(kind, ...transactions) {
+/** @type {(kind: Kind, transaction: Transaction) => Transaction} */
+function commit(kind, transaction) {
   const doc = documentOf(kind);
-  for (const transaction of transactions) {
-    doc.state = transaction.state;
-    if (transaction.docChanged) doc.scroll = undefined;
+  doc.state = transaction.state;
+  if (transaction.docChanged) {
+    doc.scroll = undefined;
+    editCount++;
   }
-  // While a check runs, its marks join the key that it is for, so that the view is redrawn and laid out once.
-  const joins = unseen.length > 0;
-  if (kind === shown) unseen.push(...transactions);
+  if (kind === shown) pending.push(transaction);
+  return transaction;
+}
+
+/**
+ * Commits a transaction that Go has yet to hear of.
+ * @type {(kind: Kind, transaction: Transaction) => Transaction}
+ */
+function commitUsers(kind, transaction) {
+  /** @type {Change[]} */
+  const edit = [];
+  transaction.changes.iterChanges((from, to, _from, _to, text) => edit.push({ from, to, insert: text.toString() }));
+  if (edit.length > 0) changed.set(kind, [...(changed.get(kind) ?? []), edit]);
+  return commit(kind, transaction);
+}
+
+/**
+ * Updates the view after some commits. A check within them adds its diagnostics to the same update, so that the
+ * editor lays out once for a keystroke.
+ * @param {() => void} run
+ */
+function batch(run) {
+  const nested = pending.length > 0;
   try {
-    if (transactions.some((t) => t.docChanged && !t.annotation(fromGo))) {
-      changed.add(kind);
-      checkSoon();
-    }
+    run();
   } finally {
-    if (!joins) catchUp();
+    if (!nested) updateView();
   }
 }
 
-function catchUp() {
-  if (unseen.length > 0) view.update(unseen.splice(0));
+function updateView() {
+  if (pending.length > 0) view.update(pending.splice(0));
 }
 
 function checkSoon() {
@@ -99,7 +119,7 @@ export const typing = () => timer !== 0;
  * @param {Kind} kind
  * @param {import("@codemirror/state").TransactionSpec} spec
  */
-const dispatch = (kind, spec) => commit(kind, documentOf(kind).state.update(spec));
+const dispatch = (kind, spec) => batch(() => commit(kind, documentOf(kind).state.update(spec)));
 
 /** @param {HTMLElement} parent */
 export function mount(parent) {
@@ -115,13 +135,12 @@ export function load(kind, text, label, placeholder) {
   const state = EditorState.create({ doc: text, extensions: [extensions(kind, label, placeholder), comparison.of([])] });
   documents.set(kind, { state });
   changed.delete(kind);
-  steps.done = [];
-  steps.undone = [];
+  history.clear();
   if (kind === shown) present();
 }
 
 function present() {
-  unseen.length = 0;
+  pending.length = 0;
   const { state, scroll } = documentOf(shown);
   view.setState(state);
   const { head } = state.selection.main;
@@ -144,22 +163,32 @@ export function show(kind) {
  * @param {[Kind, string][]} texts
  */
 export function update(texts) {
-  for (const [kind, text] of texts) {
-    const changes = diff(documentOf(kind).state.doc.toString(), text, DIFF_LIMITS).map((c) => ({ from: c.fromA, to: c.toA, insert: text.slice(c.fromB, c.toB) }));
-    dispatch(kind, { changes, annotations: [fromGo.of(true), isolateHistory.of("full")] });
-  }
-  steps.done.push(texts.map(([kind]) => kind));
-  steps.undone = [];
+  /** @type {(kind: Kind, text: string) => Transaction} */
+  const replace = (kind, text) => {
+    const { state } = documentOf(kind);
+    const differences = diff(state.doc.toString(), text, DIFF_LIMITS);
+    return commit(kind, state.update({ changes: differences.map((d) => ({ from: d.fromA, to: d.toA, insert: text.slice(d.fromB, d.toB) })) }));
+  };
+  batch(() => {
+    const edits = texts.map(([kind, text]) => /** @type {[Kind, Transaction]} */ ([kind, replace(kind, text)]));
+    history.record(edits.filter(([, transaction]) => transaction.docChanged));
+  });
 }
+
+/** Counts the changes to all documents. */
+export const edits = () => editCount;
 
 /** @returns {[Kind, string][]} */
 export const texts = () => [...documents].map(([kind, { state }]) => [kind, state.doc.toString()]);
 
-/** @returns {[Kind, string][]} */
+/**
+ * Returns each document that the user has changed, with its text and, as JSON, the edits that led to it.
+ * @returns {[Kind, string, string][]}
+ */
 export function takeChanges() {
-  const kinds = [...changed];
+  const taken = [...changed];
   changed.clear();
-  return kinds.map((kind) => [kind, documentOf(kind).state.doc.toString()]);
+  return taken.map(([kind, made]) => [kind, documentOf(kind).state.doc.toString(), JSON.stringify(made)]);
 }
 
 /** @type {(kind: Kind, revision: number, json: string) => void} */
@@ -172,13 +201,15 @@ export function mark(kind, revision, json) {
     source: rule,
     actions: fix ? [{ name: fix, apply: () => program.fix(revision, finding) }] : [],
   }));
-  const { state } = documentOf(kind);
-  if (diagnostics.length > 0 || diagnosticCount(state) > 0) dispatch(kind, setDiagnostics(state, diagnostics));
+  const doc = documentOf(kind);
+  // CodeMirror's own count will not do: it forgets a diagnostic whose text is replaced, but keeps its dot in the gutter.
+  if (diagnostics.length > 0 || doc.marked) dispatch(kind, setDiagnostics(doc.state, diagnostics));
+  doc.marked = diagnostics.length > 0;
 }
 
 /** @type {(from: number, to: number) => void} */
 export function select(from, to) {
-  catchUp();
+  updateView();
   view.dispatch({ selection: { anchor: to, head: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
   view.focus();
   // On a narrow screen the editor may be off the screen.
@@ -190,19 +221,20 @@ export function select(from, to) {
  * @type {(kind: Kind, original: string | null) => void}
  */
 export function compare(kind, original) {
-  const marks = original === null ? [] : unifiedMergeView({ original, mergeControls: false, collapseUnchanged: { margin: 3 }, diffConfig: DIFF_LIMITS });
-  dispatch(kind, { effects: comparison.reconfigure(marks) });
+  dispatch(kind, { effects: comparison.reconfigure(original === null ? [] : changesSince(original)) });
 }
 
-/** Makes the undo keys work on a tab's edits while the focus is still in that tab. */
-export function watchUndo() {
-  addEventListener("keydown", (event) => {
-    const key = event.key?.toLowerCase();
-    if (!(event.ctrlKey || event.metaKey) || event.defaultPrevented || (key !== "z" && key !== "y") || closest(event, TEXT_FIELDS)) return;
-    event.preventDefault();
-    const [command, from, to] = key === "y" || event.shiftKey ? [redo, steps.undone, steps.done] : [undo, steps.done, steps.undone];
-    const kinds = from.pop() ?? [shown];
-    const took = kinds.filter((kind) => command({ state: documentOf(kind).state, dispatch: (t) => commit(kind, t) }));
-    if (took.length > 0) to.push(took);
+/** @param {"undo" | "redo"} direction */
+export function travel(direction) {
+  /** @type {Kind[]} */
+  let kinds = [];
+  batch(() => {
+    kinds = history.travel(direction, ({ kind, changes, selection }) => {
+      const spec = { changes, selection, userEvent: direction, scrollIntoView: view.hasFocus };
+      return commitUsers(kind, documentOf(kind).state.update(spec));
+    });
+    if (kinds.length > 0) checkSoon();
   });
+  // In the editor, a key that seems to do nothing would be pressed again.
+  if (view.hasFocus && kinds.length > 0 && !kinds.includes(shown)) program.show(kinds[0]);
 }

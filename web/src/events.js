@@ -10,8 +10,29 @@ export function noteRender() {
   renderDue = false;
 }
 
-/** Keeps a quick key from meeting the page as it was before the last event, or being undone by that event's render. */
+/** The buttons that are meant to be clicked in quick succession, and change nothing. */
+const STEPPERS = ".cm-search [name=next], .cm-search [name=prev]";
+/** What acts as the mouse button goes down. Elsewhere the second press of a double click selects a word. */
+const ACTS_ON_PRESS = "[data-on-mousedown], .cm-tooltip-autocomplete, .cm-diagnosticAction";
+
+/**
+ * Makes a double click, or Enter held down on a button, act once. The first click changes the page, so the second
+ * would land on whatever has taken that place: the next draft's Delete, or the next problem's Fix.
+ * @param {MouseEvent | KeyboardEvent} event
+ */
+function dropRepeat(event) {
+  const repeated =
+    event instanceof KeyboardEvent
+      ? event.repeat && event.key === "Enter" && closest(event, "button")
+      : event.detail > 1 && (event.type === "click" ? !closest(event, STEPPERS) : closest(event, ACTS_ON_PRESS));
+  if (!repeated) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 export function watch() {
+  for (const type of /** @type {const} */ (["mousedown", "click", "keydown"])) addEventListener(type, dropRepeat, true);
+  // A quick key must not meet the page as it was before the last event, or be undone by that event's render.
   addEventListener("keydown", () => renderDue && program.changed(), true);
 }
 

@@ -1,9 +1,9 @@
 // CodeMirror's set-up. Whatever needs to understand YAML is asked of Go.
 import { acceptCompletion, autocompletion, insertCompletionText, pickedCompletion, startCompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
-import { bracketMatching, foldGutter, foldKeymap, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { forEachDiagnostic, lintGutter, nextDiagnostic, previousDiagnostic } from "@codemirror/lint";
+import { bracketMatching, foldGutter, foldKeymap, HighlightStyle, indentService, syntaxHighlighting } from "@codemirror/language";
+import { forEachDiagnostic, linter, lintGutter, nextDiagnostic, previousDiagnostic } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import * as cm from "@codemirror/view";
@@ -76,6 +76,33 @@ function quickFix(view) {
   return true;
 }
 
+/** A line that ends with a key and no value, but perhaps an anchor or a comment. The group is what stands before the key. */
+const BLOCK_KEY = /^( *(?:- +)*)[^\s#[{][^#[{]*:(?: +&\S+)?(?: +#.*| *)$/;
+
+/**
+ * Indents the line that Enter starts below a block's key: as the block's first line is, or else one step in.
+ * @type {(context: import("@codemirror/language").IndentContext, position: number) => number | undefined}
+ */
+function indentUnderKey(context, position) {
+  const column = BLOCK_KEY.exec(context.lineAt(position, -1).text)?.[1].length;
+  if (column === undefined || context.simulatedBreak !== position) return undefined;
+  const { doc } = context.state;
+  const below = doc.sliceString(doc.lineAt(position).to, position + 1000);
+  const [, indent = "", dash] = /^( *)(?:(- )|[^\s#])/m.exec(below) ?? [];
+  return indent.length > column || (dash && indent.length === column) ? indent.length : column + context.unit;
+}
+
+/**
+ * Inserts several lines at once, as dictation and text expanders do. Left to Chromium they arrive one by one, while
+ * CodeMirror redraws the lines around them.
+ * @type {(event: InputEvent, view: cm.EditorView) => boolean}
+ */
+function insertLines({ inputType, data, cancelable }, view) {
+  if (inputType !== "insertText" || !cancelable || !data || !/[\r\n]/.test(data)) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.paste", scrollIntoView: true });
+  return true;
+}
+
 /**
  * @param {Kind} kind
  * @param {string} label what a screen reader calls the editor
@@ -84,6 +111,8 @@ function quickFix(view) {
 export function extensions(kind, label, placeholder) {
   return [
     lintGutter(),
+    // After any edit, the fix that an open tooltip offers is out of date.
+    linter(null, { hideOn: (transaction) => transaction.docChanged || null }),
     cm.lineNumbers(),
     foldGutter({ openText: "▾", closedText: "▸" }),
     cm.highlightActiveLine(),
@@ -96,7 +125,8 @@ export function extensions(kind, label, placeholder) {
     cm.hoverTooltip(tips(kind), { hideOnChange: true }),
     cm.EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     EditorState.allowMultipleSelections.of(true),
-    history(),
+    indentService.of(indentUnderKey),
+    cm.EditorView.domEventHandlers({ beforeinput: insertLines }),
     yaml(),
     syntaxHighlighting(colours),
     bracketMatching(),
@@ -109,7 +139,6 @@ export function extensions(kind, label, placeholder) {
       { key: "Tab", run: acceptCompletion },
       indentWithTab,
       ...defaultKeymap,
-      ...historyKeymap,
       ...searchKeymap,
       ...foldKeymap,
     ]),

@@ -6,8 +6,11 @@ import { program } from "./program.js";
 const MAX_READ = 16 * 1024 * 1024 + 1;
 const MAX_FILES = 16;
 
-/** @param {File[]} files */
-async function open(files) {
+/**
+ * @param {File[]} files
+ * @param {"open" | "choose"} receiver
+ */
+async function open(files, receiver = "open") {
   if (files.length > MAX_FILES) {
     program.notify(`${files.length} files are too many to open at once; choose one board's.`);
     return;
@@ -21,7 +24,7 @@ async function open(files) {
       return;
     }
   }
-  if (read.length > 0) program.open(read);
+  if (read.length > 0) program[receiver](read);
 }
 
 /** @param {DragEvent} event */
@@ -45,14 +48,24 @@ function paste(event) {
   event.stopPropagation();
 }
 
+/**
+ * Makes a paste replace all that a field with panel.PasteReplaces holds. Typing is left alone.
+ * @param {InputEvent} event
+ */
+function selectBeforePaste({ target, inputType, data }) {
+  const pasted = inputType === "insertFromPaste" || (inputType === "insertText" && [...(data ?? "")].length > 1);
+  if (pasted && target instanceof HTMLTextAreaElement && "pasteReplaces" in target.dataset) target.select();
+}
+
 export function watch() {
+  addEventListener("beforeinput", selectBeforePaste, true);
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) addEventListener(type, drag, true);
   addEventListener("paste", paste, true);
   addEventListener("change", ({ target }) => {
-    if (target instanceof HTMLInputElement && target.id === "open-file") {
+    if (target instanceof HTMLInputElement && target.type === "file") {
       const files = [...(target.files ?? [])];
       // Emptied, the input reports the same file again.
-      void open(files).then(() => (target.value = ""));
+      void open(files, target.id === "choose-file" ? "choose" : "open").then(() => (target.value = ""));
     }
   });
 }

@@ -6,6 +6,7 @@ import * as location from "./location.js";
 import { program, setProgram } from "./program.js";
 import { followProgress, hideSplash, showFailure } from "./splash.js";
 import * as storage from "./storage.js";
+import * as undo from "./undo.js";
 import * as widgets from "./widgets.js";
 
 const settings = /** @type {HTMLElement} */ (document.currentScript).dataset;
@@ -18,7 +19,7 @@ function connect(started) {
   files.watch();
   location.watch();
   widgets.watch();
-  editor.watchUndo();
+  undo.watch();
   addEventListener("beforeunload", (event) => {
     if (program.save() === false) event.preventDefault();
   });

@@ -16,6 +16,10 @@ interface Program {
   hover(kind: Kind, position: number): string | undefined;
   fix(revision: number, finding: number): void;
   open(files: { name: string; data: Uint8Array }[]): void;
+  /** Gives Go the files of the chooser that it showed itself. */
+  choose(files: { name: string; data: Uint8Array }[]): void;
+  /** Brings a document to the front. */
+  show(kind: Kind): void;
   /** Reports whether the text was taken as a file or a link. */
   paste(text: string, inEditor: boolean): boolean | undefined;
   navigate(fragment: string): void;
@@ -23,6 +27,13 @@ interface Program {
   /** Stores the draft now, and reports whether nothing would be lost on leaving. */
   save(): boolean | undefined;
   offerUpdate(): void;
+}
+
+/** Replaces the text between two positions. */
+interface Change {
+  from: number;
+  to: number;
+  insert: string;
 }
 
 interface Mark {

@@ -35,6 +35,8 @@ type side struct {
 	byUser bool
 	// memory and chassis are as typed.
 	memory, chassis string
+	// earlierHost is set while those figures date from before the side's machine was replaced.
+	earlierHost bool
 	// pasted is text that could not be read, and fault says why.
 	pasted  string
 	fault   error
@@ -43,9 +45,7 @@ type side struct {
 
 // Tab is the Compare tab. Make one with [New].
 type Tab struct {
-	sides [2]side
-	// asking is the side whose file chooser was opened last, or nil.
-	asking *side
+	sides  [2]side
 	policy string
 	exact  bool
 
@@ -71,22 +71,43 @@ func (t *Tab) Offer(name string, c *capture.Capture) {
 	}
 }
 
-// set changes the side's machine, and forgets the figures of the last one's host.
+// set makes a loaded subject the side's machine.
 func (s *side) set(name string, subject *equivalence.Subject) {
-	*s = side{choice: loaded, name: name, subject: subject, byUser: s.byUser}
+	s.replace(loaded)
+	s.name, s.subject = name, subject
+	// These describe their host, which figures typed for another must not overrule.
+	if subject.Kind == equivalence.KindFingerprint || subject.Kind == equivalence.KindRecord {
+		s.memory, s.chassis, s.earlierHost = "", "", false
+	}
 }
 
 func (s *side) choose(choice string) {
-	*s = side{choice: choice, name: s.name, subject: s.subject, byUser: true}
+	s.replace(choice)
+	s.byUser = true
+}
+
+// replace changes the side's machine. The host's figures stay as they were typed.
+func (s *side) replace(choice string) {
+	s.earlierHost = s.memory+s.chassis != "" && (s.earlierHost || s.choice != nothing)
+	s.choice, s.pasted, s.fault = choice, "", nil
+}
+
+// fail leaves the side with no machine, so that the last verdict does not pass for this input's.
+func (s *side) fail(fault error) {
+	pasted := s.pasted
+	s.replace(nothing)
+	s.pasted, s.fault = pasted, fault
 }
 
 func (s *side) load(source, table profile.Source) {
 	source.Name = cmp.Or(source.Name, "Pasted text")
 	subject, err := equivalence.Read(source, table)
-	if s.fault = err; err == nil {
-		s.byUser = true
-		s.set(source.Name, subject)
+	if err != nil {
+		s.fail(err)
+		return
 	}
+	s.byUser = true
+	s.set(source.Name, subject)
 }
 
 func (s *side) paste(text string) {
@@ -96,15 +117,14 @@ func (s *side) paste(text string) {
 }
 
 // Take is a [panel.Importer]. It takes what only a comparison can use and, while
-// the tab shows, captures too. YAML is left to be opened unless a side asked for it.
+// the tab shows, captures too. YAML is left to be opened.
 func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source) {
-	showing, target := h.Showing(t.Title()), &t.sides[1]
-	// The chooser may have been cancelled, so pasted text, which has no name, is no answer to it.
-	asked := showing && t.asking != nil && files[0].Name != ""
-	if asked {
-		target = t.asking
-	}
-	t.asking = nil
+	return t.take(h, files, &t.sides[1], false)
+}
+
+// take loads files into a side. If they were chosen for it, it takes YAML too.
+func (t *Tab) take(h panel.Host, files []profile.Source, target *side, asked bool) (rest []profile.Source) {
+	showing := h.Showing(t.Title())
 	var machines, tables []profile.Source
 	memory := ""
 	for _, file := range files {
@@ -126,7 +146,7 @@ func (t *Tab) Take(h panel.Host, files []profile.Source) (rest []profile.Source)
 	switch len(machines) {
 	case 0:
 		if tables[0].Name != "" {
-			target.fault = errors.New("a MIG table alone describes no machine; choose it together with its profile")
+			target.fail(errors.New("a MIG table alone describes no machine; choose it together with its profile"))
 		}
 	case 1:
 		target.load(machines[0], tables[0])
@@ -174,7 +194,7 @@ func (t *Tab) subjectOf(h panel.Host, s *side) (*equivalence.Subject, error) {
 		w := h.Workspace()
 		board := t.board.Get(w.Revision(), func() subjectOrFault {
 			if w.Served() == nil || w.Stale() {
-				return subjectOrFault{fault: errors.New("the open board does not load; mend the errors under Problems")}
+				return subjectOrFault{fault: errors.New("the open board does not load; fix the errors under Problems")}
 			}
 			state := w.State()
 			subject, err := equivalence.FromBoard(w.Served(), state.Source(profile.KindOverrides))

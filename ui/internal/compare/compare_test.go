@@ -78,9 +78,10 @@ func TestFilesGoWhereTheyCanBeUsed(t *testing.T) {
 		t.Error("a profile was taken unasked")
 	}
 	r.Click("compare-a-file")
-	if r.open("a.yaml", r.original) != nil {
-		t.Error("a profile that was asked for was not taken")
+	if len(r.open("a.yaml", r.original)) != 1 {
+		t.Error("a cancelled chooser takes the next file that is opened")
 	}
+	r.Choose([]profile.Source{{Name: "a.yaml", Data: []byte(r.original)}})
 	r.Show("GPUs")
 	if len(r.open("t4.xml", r.xml)) != 1 || r.open("box.json", record) != nil || !r.Showing("Compare") {
 		t.Error("from another tab, a capture is to be imported and a fingerprint compared")
@@ -93,7 +94,7 @@ func TestFilesGoWhereTheyCanBeUsed(t *testing.T) {
 func TestFaultsAreShownBesideTheirSide(t *testing.T) {
 	r := newRig(t)
 	r.Click("compare-b-file")
-	r.open("a.mig.yaml", "supported_profiles: []")
+	r.Choose([]profile.Source{{Name: "a.mig.yaml", Data: []byte("supported_profiles: []")}})
 	r.shows("a MIG table alone")
 	r.enter("compare-b-paste", r.xml[:2000])
 	r.shows("cut off")
@@ -103,4 +104,50 @@ func TestFaultsAreShownBesideTheirSide(t *testing.T) {
 	}
 	r.Workspace().SetText(profile.KindProfile, "version: [")
 	r.shows("the open board does not load")
+}
+
+// newOneBox returns a rig with the host figures typed first, and then a capture that matches the open board.
+func newOneBox(t *testing.T) rig {
+	t.Helper()
+	r := newRig(t)
+	r.Workspace().SetText(profile.KindProfile, r.original)
+	for _, side := range []string{"compare-a", "compare-b"} {
+		r.enter(side+"-memory", "16 GiB")
+		r.enter(side+"-chassis", "40")
+	}
+	r.open("t4.xml", r.xml)
+	r.shows("One box")
+	return r
+}
+
+func TestInputThatCannotBeReadLeavesNoVerdict(t *testing.T) {
+	for way, fail := range map[string]func(r rig){
+		"pasted in the field": func(r rig) { r.enter("compare-b-paste", r.xml[:2000]) },
+		"dropped":             func(r rig) { r.open("cut.xml", r.xml[:2000]) },
+	} {
+		r := newOneBox(t)
+		fail(r)
+		if r.shows("cut off"); strings.Contains(r.Text(), "One box") || strings.Contains(r.Text(), "readings match") {
+			t.Errorf("%s: %s", way, r.Text())
+		}
+		r.enter("compare-b-paste", r.xml)
+		r.shows("One box")
+	}
+}
+
+func TestHostFiguresOutliveTheirMachineWithAReminder(t *testing.T) {
+	r := newOneBox(t)
+	if strings.Contains(r.Text(), "previous machine") {
+		t.Error("figures that were typed ahead of the first machine are doubted")
+	}
+	r.open("other.xml", r.xml)
+	r.shows("One box", "previous machine")
+	r.open("box.json", strings.Replace(record, "40}", "90}", 1))
+	r.shows("90 °C")
+}
+
+func TestALostGPUIsNamedAndUndecidable(t *testing.T) {
+	r := newOneBox(t)
+	r.Workspace().SetText(profile.KindOverrides, "devices: {\"0\": {failure: {mode: lost}}}")
+	r.shows("Not equivalent", "Lost GPUs GPU 0 none undecidable")
 }

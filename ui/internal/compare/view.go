@@ -37,14 +37,16 @@ func (t *Tab) Render(h panel.Host) app.UI {
 	body := []app.UI{app.Div().Class("compare-sides").Body(cards...), t.renderPolicy(h, policy, declared, refusal)}
 	if subjects[0] == nil || subjects[1] == nil {
 		body = append(body, panel.Empty("Compare two machines",
-			"Each side can be a profile, a link, the output of nvidia-smi -q -x, a fingerprint or a benchmark gate record. A capture dropped here becomes side B."))
+			"Each side can be a profile, a link, the output of nvidia-smi -q -x, a fingerprint or a benchmark gate record. "+
+				"A capture dropped here becomes side B."))
 		return app.Div().Class("compare stack padded").Body(body...)
 	}
 	if refusal == nil {
 		body = append(body, renderVerdict(equivalence.Judge(prints[0], prints[1], policy)))
 	}
 	if a, b := subjects[0].Readings, subjects[1].Readings; a != nil && b != nil {
-		body = append(body, t.renderReadings(h, t.readings.Get([2]*capture.Capture{a, b}, func() capture.Comparison { return capture.Compare(a, b) })))
+		comparison := t.readings.Get([2]*capture.Capture{a, b}, func() capture.Comparison { return capture.Compare(a, b) })
+		body = append(body, t.renderReadings(h, comparison))
 	}
 	return app.Div().Class("compare stack padded").Body(body...)
 }
@@ -68,28 +70,34 @@ func (t *Tab) renderSide(h panel.Host, s *side, letter string, subject *equivale
 	if subject != nil && subject.Fingerprint.HottestChassisC != nil {
 		chassisHint = "As reported"
 	}
+	reminder := ""
+	if s.earlierHost {
+		reminder = "These figures were entered for the previous machine. Check that they still hold."
+	}
+	chooseFiles := func() { h.ChooseFiles(func(files []profile.Source) { t.take(h, files, s, true) }) }
 	return app.Section().Class("card stack").Aria("label", "Side "+letter).Body(
 		app.Div().Class("compare-choice").Body(
 			panel.Badge("accent", letter),
 			app.Select().Aria("label", "What side "+letter+" is").DataSet("testid", id).Attr(panel.Shows(s.choice)).
 				Attr(h.On("change", func(e panel.Event) { s.choose(e.Value) })).Body(options...),
-			panel.IconButton(h, panel.Folder, "Open a file as side "+letter, func() { t.asking = s; h.ChooseFiles() }).DataSet("testid", id+"-file")),
+			panel.IconButton(h, panel.Folder, "Open a file as side "+letter, chooseFiles).DataSet("testid", id+"-file")),
 		app.Textarea().Rows(1).Spellcheck(false).Placeholder("or paste a link, capture or record").Aria("label", "Paste side "+letter).
-			DataSet("testid", id+"-paste").Attr(panel.Shows(s.pasted)).Attr(h.On("input", func(e panel.Event) {
+			DataSet("testid", id+"-paste").Attr(panel.PasteReplaces()).Attr(panel.Shows(s.pasted)).Attr(h.On("input", func(e panel.Event) {
 			if s.paste(e.Value); s.pasted == "" {
 				e.Commit()
 			}
 		})),
 		app.Div().Class("compare-host").Body(
-			figure(h, "Host memory", memoryHint, id+"-memory", &s.memory, memoryFault),
-			figure(h, "Chassis", chassisHint, id+"-chassis", &s.chassis, chassisFault)),
+			s.figure(h, "Host memory", memoryHint, id+"-memory", &s.memory, memoryFault),
+			s.figure(h, "Chassis", chassisHint, id+"-chassis", &s.chassis, chassisFault)),
+		app.P().Class("muted small").Hidden(reminder == "").Text(reminder),
 		problem(cmp.Or(fault, memoryFault, chassisFault)))
 }
 
-func figure(h panel.Host, label, hint, id string, text *string, fault error) app.UI {
+func (s *side) figure(h panel.Host, label, hint, id string, text *string, fault error) app.UI {
 	return app.Label().Class("field").Body(app.Span().Text(label),
 		app.Input().Placeholder(hint).Spellcheck(false).Aria("invalid", fault != nil).DataSet("testid", id).
-			Attr(panel.Shows(*text)).Attr(h.On("input", func(e panel.Event) { *text = e.Value })))
+			Attr(panel.Shows(*text)).Attr(h.On("input", func(e panel.Event) { *text, s.earlierHost = e.Value, false })))
 }
 
 // problem always returns an element, so that those after it keep their places.
@@ -102,7 +110,8 @@ func problem(err error) app.UI {
 }
 
 func (t *Tab) renderPolicy(h panel.Host, policy equivalence.Policy, declared bool, refusal error) app.UI {
-	summary := fmt.Sprintf("Tolerances: clock %.6g%%, memory %.6g%%, chassis %g °C", policy.ClockSpread*100, policy.MemSpread*100, policy.ChassisDeltaC)
+	summary := fmt.Sprintf("Tolerances: clock %.6g%%, memory %.6g%%, chassis %g °C",
+		policy.ClockSpread*100, policy.MemSpread*100, policy.ChassisDeltaC)
 	switch {
 	case refusal != nil:
 		summary = "Tolerances: the file is refused"
@@ -113,8 +122,9 @@ func (t *Tab) renderPolicy(h panel.Host, policy equivalence.Policy, declared boo
 	}
 	return app.Div().Class("compare-policy").Body(
 		app.Details().Body(app.Summary().Text(summary),
-			app.Textarea().Rows(5).Spellcheck(false).Placeholder("Paste or drop a HARDWARE.toml to use its tolerances").Aria("label", "HARDWARE.toml").
-				DataSet("testid", "compare-policy").Attr(panel.Shows(t.policy)).Attr(h.On("input", func(e panel.Event) { t.policy = e.Value }))),
+			app.Textarea().Rows(5).Spellcheck(false).Placeholder("Paste or drop a HARDWARE.toml to use its tolerances").
+				Aria("label", "HARDWARE.toml").DataSet("testid", "compare-policy").
+				Attr(panel.Shows(t.policy)).Attr(h.On("input", func(e panel.Event) { t.policy = e.Value }))),
 		panel.Checkbox(h, "Exact driver and VBIOS", "compare-exact", t.exact, func(on bool) { t.exact = on }),
 		problem(refusal))
 }
@@ -146,7 +156,9 @@ func table(rows []app.UI, headings ...string) app.UI {
 	for _, heading := range headings {
 		head = append(head, app.Th().Scope("col").Text(heading))
 	}
-	return app.Div().Class("scroll-x").Body(app.Table().Class("table").Body(app.THead().Body(app.Tr().Body(head...)), app.TBody().Body(rows...)))
+	return app.Div().Class("scroll-x").Body(app.Table().Class("table").Body(
+		app.THead().Body(app.Tr().Body(head...)),
+		app.TBody().Body(rows...)))
 }
 
 func (t *Tab) renderReadings(h panel.Host, c capture.Comparison) app.UI {

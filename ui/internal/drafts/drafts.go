@@ -4,6 +4,7 @@ package drafts
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -40,10 +41,22 @@ type Draft struct {
 	// Unreadable is set for a stored draft that is damaged or from a newer
 	// version. Its profile is then all that was stored, for the user to salvage.
 	Unreadable bool
+	// Outdated is set once another tab has saved later work on the draft, and this one has none of its own.
+	Outdated bool
 
-	// stored is what the storage held when this tab last read or wrote the draft.
-	stored string
+	// stored and storedWork are what the storage held when this tab last read or wrote the draft.
+	stored     string
+	storedWork work
 }
+
+// work is the part of a draft that must never be lost. The rest, such as the
+// command, says how the board is being looked at.
+type work struct {
+	title                     string
+	profile, table, overrides share.Document
+}
+
+func (d *Draft) work() work { return work{d.Title, d.State.Profile, d.State.Table, d.State.Overrides} }
 
 // Edited reports whether a document differs from the draft's origin.
 func (d *Draft) Edited() bool {
@@ -68,26 +81,48 @@ func (s *Shelf) Begin(title string, state share.Workspace, builtIn bool) *Draft 
 }
 
 // Save stores a draft as this tab's current one, and reports whether the storage has it.
+//
+// Only an edit makes it the newest draft. If another tab has edited it too, it
+// gets a new ID and title, so that both versions are kept.
 func (s *Shelf) Save(d *Draft) bool {
-	now := s.Shared.Get(draftPrefix + d.ID)
-	// A draft that this tab has not changed is left to whichever tab does.
-	if now == "" || encode(d) != d.stored {
-		if now != "" && now != d.stored {
-			// Both tabs have changed it, and both versions are to be kept.
-			delete(s.unstored, d.ID)
-			d.ID, d.stored = s.NewID(), ""
-		}
-		if !s.write(d) {
-			return false
+	edited, now := d.stored == "" || d.work() != d.storedWork, s.Shared.Get(draftPrefix+d.ID)
+	conflict := false
+	if now != "" && now != d.stored {
+		other := decode(now)
+		if conflict = other.work() != d.storedWork && other.work() != d.work(); !conflict {
+			d.Saved = other.Saved
 		}
 	}
-	s.Own.Set(currentKey, d.ID)
-	s.Shared.Set(currentKey, d.ID)
+	if edited {
+		d.Saved = s.Now().UTC()
+	}
+	if edited && conflict {
+		delete(s.unstored, d.ID)
+		d.ID, d.Title, d.stored, d.storedWork = s.NewID(), s.copyTitle(d.Title), "", work{}
+	}
+	d.Outdated = conflict && !edited
+	if !d.Outdated && (edited || now == "" || encode(d) != d.stored) && !s.write(d) {
+		return false
+	}
+	if edited || s.Own.Get(currentKey) != d.ID {
+		s.Own.Set(currentKey, d.ID)
+		s.Shared.Set(currentKey, d.ID)
+	}
 	return true
 }
 
+// copyTitle numbers a title, so that no draft has it.
+func (s *Shelf) copyTitle(title string) string {
+	all := s.List()
+	for n := 2; ; n++ {
+		numbered := fmt.Sprintf("%s (%d)", title, n)
+		if !slices.ContainsFunc(all, func(d *Draft) bool { return d.Title == numbered }) {
+			return numbered
+		}
+	}
+}
+
 func (s *Shelf) write(d *Draft) bool {
-	d.Saved = s.Now().UTC()
 	value := encode(d)
 	if !s.Shared.Set(draftPrefix+d.ID, value) {
 		if s.unstored == nil {
@@ -96,10 +131,13 @@ func (s *Shelf) write(d *Draft) bool {
 		s.unstored[d.ID] = d
 		return false
 	}
-	d.stored = value
+	d.stored, d.storedWork = value, d.work()
 	delete(s.unstored, d.ID)
 	return true
 }
+
+// Stored reports whether the edits to a draft that was saved would outlive the page.
+func (s *Shelf) Stored(d *Draft) bool { return s.unstored[d.ID] == nil || !d.Edited() }
 
 // Safe reports whether every edit that was saved would outlive the page.
 func (s *Shelf) Safe() bool {
@@ -120,7 +158,7 @@ func (s *Shelf) read(id string) *Draft {
 		return nil
 	}
 	d := decode(value)
-	d.ID, d.stored = id, value
+	d.ID, d.stored, d.storedWork = id, value, d.work()
 	return d
 }
 

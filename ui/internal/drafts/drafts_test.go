@@ -155,3 +155,37 @@ func TestTidyRemovesOnlyWhatHoldsNoWork(t *testing.T) {
 		t.Errorf("drafts: %s", texts(tab))
 	}
 }
+
+func TestLookingInAnOlderTabSavesNoOldText(t *testing.T) {
+	b := &browser{memory: newMemory()}
+	one, two := b.tab(), b.tab()
+	first := one.Begin("A", text("start"), false)
+	one.Save(first)
+	older := two.Current()
+	older.State.Command = "-L"
+	two.Save(older)
+	first.State = text("one")
+	if one.Save(first); texts(one) != "one" {
+		t.Errorf("another tab's change of view split the draft: %s", texts(one))
+	}
+	older.State.Command = "-q"
+	if two.Save(older); texts(one) != "one" || !older.Outdated || b.tab().Current().State != text("one") {
+		t.Errorf("outdated %t, drafts: %s", older.Outdated, texts(one))
+	}
+	older.State = text("two")
+	if two.Save(older); texts(one) != "two one" || older.Title != "A (2)" || older.Outdated {
+		t.Errorf("%q among the drafts: %s", older.Title, texts(one))
+	}
+}
+
+func TestOnlyAnEditMakesADraftTheNewest(t *testing.T) {
+	b := &browser{memory: newMemory()}
+	one, two := b.tab(), b.tab()
+	older := one.Begin("A", text("older"), false)
+	one.Save(older)
+	two.Save(two.Begin("B", text("newer"), false))
+	older.State.Command = "-L"
+	if one.Save(older); texts(one) != "newer older" || b.tab().Current().Title != "B" || one.Current().State.Command != "-L" {
+		t.Errorf("drafts: %s", texts(one))
+	}
+}

@@ -82,7 +82,9 @@ func (s storedWorkspace) workspace() share.Workspace {
 }
 
 func encode(d *Draft) string {
-	stored := storedDraft{Version: formatVersion, Title: d.Title, Saved: d.Saved, BuiltIn: d.BuiltIn, Named: d.Named, State: storeWorkspace(d.State)}
+	stored := storedDraft{
+		Version: formatVersion, Title: d.Title, Saved: d.Saved, BuiltIn: d.BuiltIn, Named: d.Named, State: storeWorkspace(d.State),
+	}
 	if d.Origin != d.State {
 		stored.Origin = new(storeWorkspace(d.Origin))
 	}

@@ -57,21 +57,76 @@ func TestListingsJoinTheOpenImport(t *testing.T) {
 	}
 }
 
-func TestKeepingIdentifiersNeverOverwritesAnEdit(t *testing.T) {
+func (r rig) edit(old, with string) {
+	r.Workspace().SetText(profile.KindProfile, strings.Replace(r.Workspace().Text(profile.KindProfile), old, with, 1))
+}
+
+func TestIdentifiersAreSwappedInPlaceAndEditsStay(t *testing.T) {
 	r := newRig(t)
 	r.paste(query)
 	generation := r.Workspace().Generation()
 	if r.has(profile.KindProfile, "5550123") {
 		t.Error("the serial number was kept unasked")
 	}
-	r.Fire("change", "import-keep", panel.Event{Checked: true})
-	if !r.has(profile.KindProfile, "5550123") || r.Workspace().Generation() != generation {
-		t.Error("the serial number was not put back in place")
+	r.edit(`"Card"`, `"Mine" # edited`)
+	for _, keep := range []bool{true, false} {
+		r.Fire("change", "import-keep", panel.Event{Checked: keep})
+		if r.has(profile.KindProfile, "5550123") != keep || !r.has(profile.KindProfile, `"Mine" # edited`) {
+			t.Errorf("with keep %t:\n%s", keep, r.Workspace().Text(profile.KindProfile))
+		}
 	}
-	r.Workspace().SetText(profile.KindProfile, r.Workspace().Text(profile.KindProfile)+"# mine\n")
-	r.Fire("change", "import-keep", panel.Event{})
-	if r.has(profile.KindProfile, "5550123") || r.Workspace().Generation() == generation {
-		t.Error("an edited import was not left as a draft of its own")
+	if r.Workspace().Generation() != generation {
+		t.Error("the real identifiers were left in a draft of their own")
+	}
+}
+
+func TestIdentifiersAreKeptForOneMachineOnly(t *testing.T) {
+	r := newRig(t)
+	r.paste(query)
+	r.Fire("change", "import-keep", panel.Event{Checked: true})
+	if r.paste(strings.Replace(query, "5550123", "7770123", 1)); r.has(profile.KindProfile, "7770123") {
+		t.Error("the next machine's serial number was kept unasked")
+	}
+}
+
+func TestAListingJoinsAnEditedImportEvenAfterAReload(t *testing.T) {
+	const links = "GPU 0: Card (UUID: GPU-0)\n\t Link 0: 50 GB/s\n"
+	for _, reload := range []bool{false, true} {
+		r := newRig(t)
+		r.paste(query)
+		r.edit(`"Card"`, `"Mine" # edited`)
+		r.Workspace().SetText(profile.KindOverrides, "all: {}\n")
+		if reload {
+			*r.card = Card{}
+		}
+		generation := r.Workspace().Generation()
+		r.paste(lgip)
+		r.paste(links)
+		joined := r.has(profile.KindMIG, "4g.24gb") && r.has(profile.KindProfile, "bandwidth_per_link_mbps: 50000")
+		stayed := r.has(profile.KindProfile, `"Mine" # edited`) && r.has(profile.KindOverrides, "all")
+		if !joined || !stayed || r.Workspace().Generation() != generation || r.Workspace().Stale() || r.Messages != nil {
+			t.Errorf("reload %t: %q\n%+v", reload, r.Messages, r.Workspace().State())
+		}
+	}
+}
+
+func TestAListingWaitsForABrokenImportToBeFixed(t *testing.T) {
+	r := newRig(t)
+	r.paste(query)
+	r.edit(`"Card"`, "[")
+	before := r.Workspace().State()
+	if r.paste(lgip); r.Workspace().State() != before || len(r.Messages) != 1 || !strings.Contains(r.Messages[0], "does not load") {
+		t.Errorf("%q\n%+v", r.Messages, r.Workspace().State())
+	}
+}
+
+func TestMergeChangesOnlyWhatTheUserHasNot(t *testing.T) {
+	const before, after = "a: 1\nb: [{c: 1}, {c: 2}]\nd: 1\ne: 16777216\n", "a: 2\nb: [{c: 1}, {c: 3}]\ne: 16777217\nf: {g: 1}\n"
+	doc := profile.Parse(profile.KindOverrides, profile.Source{Name: "a", Data: []byte("a: 7 # mine\nb: [{c: 9}, {c: 2}]\nd: 1\ne: 16777216\n")})
+	got, kept, err := merge(doc, before, after)
+	want := parse(profile.KindOverrides, "a: 7\nb: [{c: 9}, {c: 3}]\ne: 16777217\nf: {g: 1}\n")
+	if err != nil || !equal(parse(profile.KindOverrides, got), want) || !strings.Contains(got, "# mine") || strings.Join(kept, " ") != "a" {
+		t.Errorf("kept %q, %v:\n%s", kept, err, got)
 	}
 }
 

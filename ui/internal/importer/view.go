@@ -39,10 +39,11 @@ func (c *Card) guide(h panel.Host) []app.UI {
 	return []app.UI{
 		app.P().Text("Run this on the machine, then drop or paste the result anywhere on the page. It stays in your browser."),
 		app.Pre().Class("import-script").Text(script),
-		app.P().Class("muted small").Text("nvidia-smi -q -x alone is enough for a start. UUIDs, serial numbers and process names are replaced unless you keep them."),
+		app.P().Class("muted small").
+			Text("nvidia-smi -q -x alone is enough for a start. UUIDs, serial numbers and process names are replaced unless you keep them."),
 		app.Div().Class("actions").Body(
 			panel.Button(h, "Copy the commands", func() { h.Copy("the commands", script) }),
-			panel.Button(h, "Choose files", h.ChooseFiles).Class("primary")),
+			panel.Button(h, "Choose files", func() { h.ChooseFiles(nil) }).Class("primary")),
 	}
 }
 
@@ -54,15 +55,16 @@ func (c *Card) report(h panel.Host) []app.UI {
 		lines = append(lines, app.Li().Body(panel.Badge(tones[note.Kind], string(note.Kind)), app.Span().Text(note.Text)))
 	}
 	body := []app.UI{
-		app.P().Class("muted small").Text("From " + c.commands() + ". Paste or drop more listings to add them. Each line here is also a comment in the YAML."),
+		app.P().Class("muted small").Text("From " + c.sources() + ". Paste or drop more listings to add them."),
 		app.Ul().Class("import-notes").TabIndex(0).Aria("label", "Notes").DataSet("testid", "import-report").Body(lines...),
 	}
 	if c.tableOnly() {
-		body = append(body, panel.Button(h, "Use the MIG table with "+c.before.FileName(profile.KindProfile), func() { c.useTable(h) }).DataSet("testid", "import-table"))
+		label := "Use the MIG table with " + c.before.FileName(profile.KindProfile)
+		body = append(body, panel.Button(h, label, func() { c.useTable(h) }).DataSet("testid", "import-table"))
 	}
-	if c.job.capture.GPUs() > 0 {
+	if c.job.capture.GPUs() > 0 && !c.job.resumed {
 		body = append(body, panel.Checkbox(h, "Keep UUIDs, serials and process names, which then travel in links.", "import-keep", c.job.keep,
-			func(keep bool) { c.keepIdentifiers(h, keep) }))
+			func(keep bool) { h.Report(c.keepIdentifiers(h, keep)) }))
 	}
 	return body
 }

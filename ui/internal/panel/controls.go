@@ -32,10 +32,14 @@ func Shows(value string) (string, any) {
 	return "data-shows", "=" + value + "="
 }
 
+// PasteReplaces returns the attribute of a field that holds one pasted thing, so that a second paste replaces the first.
+func PasteReplaces() (string, any) { return "data-paste-replaces", "true" }
+
 // Checkbox returns a checkbox with its label.
 func Checkbox(h Host, label, testID string, checked bool, set func(checked bool)) app.UI {
 	return app.Label().Class("checkbox").Body(
-		app.Input().Type("checkbox").Checked(checked).DataSet("testid", testID).Attr(h.On("change", func(e Event) { set(e.Checked) })),
+		app.Input().Type("checkbox").Checked(checked).DataSet("testid", testID).
+			Attr(h.On("change", func(e Event) { set(e.Checked) })),
 		app.Span().Text(label))
 }
 
@@ -54,7 +58,7 @@ func NoBoard(h Host) app.UI {
 	if h.Workspace().Checked().Board.Doc == nil {
 		return Empty("No profile yet", "A MIG table alone describes no GPU. Open or write its profile to see the result.")
 	}
-	return Empty("The board does not load", "Mend the errors under Problems, and the result appears here.")
+	return Empty("The board does not load", "Fix the errors under Problems, and the result appears here.")
 }
 
 // MenuButton returns the button that opens the Menu or Popover with this id.

@@ -29,7 +29,7 @@ type Tab interface {
 // pasted together, and returns the rest. Pasted text has no name.
 type Importer func(h Host, files []profile.Source) (rest []profile.Source)
 
-// Guide walks the user through an import, in a card that lies over the page.
+// Guide walks the user through an import, in a card below the results.
 type Guide interface {
 	// Begin is called when the user asks to import.
 	Begin()
@@ -63,8 +63,9 @@ type Host interface {
 	// Open starts a new draft. The current one is kept.
 	Open(title string, state share.Workspace)
 
-	// ChooseFiles shows the browser's file chooser. What is chosen goes to the Importers first.
-	ChooseFiles()
+	// ChooseFiles shows the browser's file chooser. What is chosen goes to take,
+	// or with nil is opened as any other file is.
+	ChooseFiles(take func([]profile.Source))
 
 	// Copy puts text on the clipboard, and tells the user "Copied " + what.
 	Copy(what, text string)

@@ -45,8 +45,12 @@ func codeMirror(method string, args ...any) app.Value {
 func (e *editor) pull(w *workspace.Workspace) {
 	changes := codeMirror("takeChanges")
 	for i := range changes.Length() {
-		kind := profile.Kind(changes.Index(i).Index(0).String())
-		e.views[kind] = e.views[kind].Edited(changes.Index(i).Index(1).String())
+		change := changes.Index(i)
+		kind := profile.Kind(change.Index(0).String())
+		var edits [][]workspace.Change
+		// Without its edits, a view still follows the text.
+		_ = json.Unmarshal([]byte(change.Index(2).String()), &edits)
+		e.views[kind] = e.views[kind].Edited(change.Index(1).String(), edits...)
 		w.SetText(kind, e.views[kind].Exact())
 		// Even if the text is the same again, typing has moved the marks.
 		e.marked = 0
@@ -65,7 +69,7 @@ func (e *editor) push(w *workspace.Workspace) {
 	var texts []any
 	for _, kind := range share.Kinds() {
 		if text := w.Text(kind); text != e.views[kind].Exact() {
-			e.views[kind] = workspace.NewView(text)
+			e.views[kind] = e.views[kind].Replaced(workspace.NewView(text))
 			texts = append(texts, []any{string(kind), e.views[kind].Text})
 		}
 	}

@@ -23,6 +23,8 @@ func (p *page) connect() {
 		"event":       p.command(func(args []app.Value) { p.handlers[args[0].Int()](readEvent(args[1], args[2])) }),
 		"fix":         p.command(func(args []app.Value) { p.fix(args[0].Int(), args[1].Int()) }),
 		"open":        p.command(func(args []app.Value) { p.openFiles(readFiles(args[0])) }),
+		"choose":      p.command(func(args []app.Value) { p.takeChosen(readFiles(args[0])) }),
+		"show":        p.command(func(args []app.Value) { p.editor.shown = kind(args[0]) }),
 		"navigate":    p.command(func(args []app.Value) { p.Report(p.openFragment(args[0].String())) }),
 		"notify":      p.command(func(args []app.Value) { p.Notify(args[0].String()) }),
 		"offerUpdate": p.command(func([]app.Value) { p.offerUpdate() }),

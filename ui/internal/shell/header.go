@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -26,10 +27,17 @@ func (p *page) renderHeader() app.UI {
 	return app.Header().Class("header").Body(
 		app.H1().Body(app.Span().Class("logo").Body(panel.Chip.Render()), app.Text("Boardsmith")),
 		app.Span().Class("rule"),
-		app.Input().Class("draft-name").Aria("label", "Name of this draft").Title("Rename this draft").Spellcheck(false).MaxLength(80).
+		app.Input().Class("draft-name").Aria("label", "Name of this draft").Title("Rename this draft").
+			Spellcheck(false).MaxLength(80).Size(utf8.RuneCountInString(p.draft.Title)+1).
 			DataSet("testid", "draft-name").Attr(panel.Shows(p.draft.Title)).Attr(p.On("change", p.rename)),
 		app.Span().Class("draft-state").DataSet("testid", "draft-state").Text(p.draftState()),
-		app.Span().Class("spacer"),
+		p.renderHeaderActions(),
+	)
+}
+
+func (p *page) renderHeaderActions() app.UI {
+	toggleTheme := func() { glue().Get("widgets").Call("toggleTheme") }
+	return app.Div().Class("header-actions").Body(
 		panel.MenuButton("boards", "Boards").Class("quiet").DataSet("testid", "boards"),
 		p.header.boards.Render(p, "boards", p.boardItems),
 		panel.MenuButton("drafts", "Drafts").Class("quiet").DataSet("testid", "drafts").
@@ -39,7 +47,9 @@ func (p *page) renderHeader() app.UI {
 			panel.Folder.Render(), app.Text("Open"),
 			app.Input().Type("file").ID("open-file").Class("visually-hidden").Multiple(true).DataSet("testid", "open-file"),
 		),
-		panel.IconButton(p, panel.Theme, "Switch between light and dark", func() { glue().Get("widgets").Call("toggleTheme") }).DataSet("testid", "theme"),
+		// The chooser behind ChooseFiles is not Open's, so that cancelling it cannot redirect the next Open.
+		app.Input().Type("file").ID("choose-file").Hidden(true).Multiple(true).DataSet("testid", "choose-file"),
+		panel.IconButton(p, panel.Theme, "Switch between light and dark", toggleTheme).DataSet("testid", "theme"),
 		app.Span().Class("rule"),
 		panel.MenuButton("exports", "Export").DataSet("testid", "export"),
 		p.renderExports(),
@@ -63,6 +73,8 @@ func (p *page) rename(e panel.Event) {
 
 func (p *page) draftState() string {
 	switch {
+	case p.draft.Outdated:
+		return "Edited since in another tab"
 	case !p.draft.Edited():
 		return ""
 	case p.saving.refused:
@@ -79,7 +91,8 @@ func (p *page) boardItems() []app.UI {
 			if board.Table != "" {
 				detail = "MIG"
 			}
-			items = append(items, panel.MenuItem(p, board.Title, detail, func() { p.openBoard(board) }).DataSet("testid", "board-"+board.Name))
+			item := panel.MenuItem(p, board.Title, detail, func() { p.openBoard(board) })
+			items = append(items, item.DataSet("testid", "board-"+board.Name))
 		}
 		return app.Div().Role("group").Aria("label", caption).Body(items...)
 	}
@@ -88,7 +101,11 @@ func (p *page) boardItems() []app.UI {
 		p.Focus(".import")
 	}).DataSet("testid", "import-begin")
 	fromNothing := panel.MenuItem(p, "Start from nothing", "", p.openNewBoard).DataSet("testid", "board-new")
-	return []app.UI{group("Built-in boards", profiles.Boards()), app.Hr(), group("Scenarios", profiles.Scenarios()), app.Hr(), fromNothing, fromMachine}
+	return []app.UI{
+		group("Built-in boards", profiles.Boards()), app.Hr(),
+		group("Scenarios", profiles.Scenarios()), app.Hr(),
+		fromNothing, fromMachine,
+	}
 }
 
 func (p *page) listDrafts() {
@@ -100,8 +117,12 @@ func (p *page) renderDrafts() app.UI {
 	items := []app.UI{app.P().Class("caption").Text("Kept in this browser")}
 	for _, d := range p.header.drafts {
 		current := d.ID == p.draft.ID
-		open := panel.MenuItem(p, d.Title, describe(d), func() {
-			if !current {
+		detail := describe(d)
+		if !p.shelf.Stored(d) {
+			detail = "edited, not saved"
+		}
+		open := panel.MenuItem(p, d.Title, detail, func() {
+			if !current || p.draft.Outdated {
 				p.switchTo(d)
 			}
 		}).Aria("current", current).DataSet("testid", "draft")

@@ -6,6 +6,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
@@ -57,7 +58,12 @@ func (p *page) Open(title string, state share.Workspace) {
 	p.switchTo(p.shelf.Begin(title, state, false))
 }
 
-func (p *page) ChooseFiles() { app.Window().GetElementByID("open-file").Call("click") }
+func (p *page) ChooseFiles(take func([]profile.Source)) {
+	if p.takeChosen = take; take == nil {
+		p.takeChosen = p.openFiles
+	}
+	app.Window().GetElementByID("choose-file").Call("click")
+}
 
 func (p *page) Copy(what, text string) { glue().Call("copy", text, "Copied "+what) }
 

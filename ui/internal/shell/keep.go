@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,7 +16,8 @@ import (
 // saveDelay gathers a burst of typing into one write. Leaving the page saves at once.
 const saveDelay = 400 * time.Millisecond
 
-var errNotStored = errors.New("the browser's storage is full or turned off, so this draft lasts only while the page is open; export or share it")
+var errNotStored = errors.New("the browser's storage is full or turned off, " +
+	"so this draft lasts only while the page is open; export or share it")
 
 // saving is how the current draft stands with the storage.
 type saving struct {
@@ -23,7 +25,7 @@ type saving struct {
 	due, refused bool
 }
 
-// keep follows the workspace with the draft and the address bar.
+// keep copies the workspace into the draft, and takes a link that no longer matches it out of the address bar.
 func (p *page) keep() {
 	if state := p.workspace.State(); state != p.draft.State {
 		p.draft.State = state
@@ -42,7 +44,13 @@ func (p *page) saveSoon() {
 // saveNow stores the draft, and reports whether leaving the page would lose nothing.
 func (p *page) saveNow() bool {
 	p.keep()
+	id, title := p.draft.ID, p.draft.Title
 	refused := !p.shelf.Save(p.draft) && p.draft.Edited()
+	if p.draft.ID != id {
+		p.showTitle()
+		text := fmt.Sprintf("Another tab has edited %s too. This tab's version is now %s, and both are under Drafts.", title, p.draft.Title)
+		p.post(&notice{text: text, general: true}, 0)
+	}
 	if refused && !p.saving.refused {
 		p.Report(errNotStored)
 	}
@@ -63,9 +71,7 @@ func (p *page) switchTo(d *drafts.Draft) {
 	p.notices = slices.DeleteFunc(p.notices, func(n *notice) bool { return !n.general })
 	if before := p.draft; before != nil {
 		p.saveNow()
-		if before.Edited() {
-			p.post(&notice{text: "Your edits to " + before.Title + " are kept under Drafts.", offer: "Go back", accept: func() { p.switchTo(before) }}, offerTime)
-		}
+		p.offerReturn(before)
 	}
 	if d.Unreadable {
 		d = p.shelf.Begin("Salvaged text", d.State, false)
@@ -80,14 +86,27 @@ func (p *page) switchTo(d *drafts.Draft) {
 	p.showTitle()
 	if p.ctx.Context == nil {
 		// The page is starting, and has more pressing things to do.
-		p.After(saveDelay, p.shelve)
+		p.After(saveDelay, p.saveAndTidy)
 	} else {
-		p.shelve()
+		p.saveAndTidy()
 	}
 }
 
-// shelve stores the draft, and clears away those that hold no work.
-func (p *page) shelve() {
+// offerReturn says what has become of the edits to the draft that is being left.
+func (p *page) offerReturn(left *drafts.Draft) {
+	n := &notice{offer: "Go back", accept: func() { p.switchTo(left) }}
+	switch {
+	case p.saving.refused:
+		n.text, n.fault = "Your edits to "+left.Title+" are not saved. They stay under Drafts only until this page closes.", true
+		p.post(n, 0)
+	case left.Edited() && !left.Outdated:
+		n.text = "Your edits to " + left.Title + " are kept under Drafts."
+		p.post(n, offerTime)
+	}
+}
+
+// saveAndTidy stores the draft, and clears away those that hold no work.
+func (p *page) saveAndTidy() {
 	p.saveNow()
 	p.shelf.Tidy(p.draft)
 }

@@ -18,7 +18,7 @@ const (
 	noticeTime, offerTime = 4 * time.Second, 12 * time.Second
 )
 
-// notice is a message in the corner of the page.
+// notice is a message at the foot of the page.
 type notice struct {
 	text  string
 	fault bool
@@ -39,7 +39,9 @@ func (p *page) Report(err error) {
 
 // post shows a notice for a while, or with 0 until it is dismissed.
 func (p *page) post(n *notice, stay time.Duration) {
-	p.notices = append(slices.DeleteFunc(p.notices, func(old *notice) bool { return old.text == n.text }), n)
+	// Two offers with the same words may be for different things, such as two drafts of one name.
+	repeated := func(old *notice) bool { return old.text == n.text && (old.accept == nil || stay == 0) }
+	p.notices = append(slices.DeleteFunc(p.notices, repeated), n)
 	p.notices = p.notices[max(len(p.notices)-maxNotices, 0):]
 	if stay > 0 {
 		p.After(stay, func() { p.dismiss(n) })
@@ -51,9 +53,8 @@ func (p *page) dismiss(n *notice) {
 }
 
 func (p *page) offerUpdate() {
-	p.post(&notice{text: "A new version of Boardsmith is ready. Your drafts carry over.", general: true, offer: "Reload", accept: func() {
-		glue().Get("location").Call("reload")
-	}}, 0)
+	reload := func() { glue().Get("location").Call("reload") }
+	p.post(&notice{text: "A new version of Boardsmith is ready. Your drafts carry over.", general: true, offer: "Reload", accept: reload}, 0)
 }
 
 func (p *page) renderNotices() app.UI {
@@ -70,7 +71,8 @@ func (p *page) renderNotices() app.UI {
 				n.accept()
 			}).Class("small").DataSet("testid", "notice-offer"))
 		}
-		items = append(items, item.Body(append(parts, panel.IconButton(p, panel.Close, "Dismiss", func() { p.dismiss(n) }).Class("small"))...))
+		parts = append(parts, panel.IconButton(p, panel.Close, "Dismiss", func() { p.dismiss(n) }).Class("small"))
+		items = append(items, item.Body(parts...))
 	}
 	return app.Div().Class("notices").Role("status").Body(items...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/drafts"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
@@ -24,6 +25,8 @@ type page struct {
 	tabs      []panel.Tab
 	importers []panel.Importer
 	guide     panel.Guide
+	// takeChosen gets the files of the chooser that ChooseFiles showed last.
+	takeChosen func([]profile.Source)
 
 	workspace workspace.Workspace
 	editor    editor
@@ -126,9 +129,8 @@ func (p *page) draw() app.UI {
 			p.part(app.Section(), p.renderResults),
 			splitter("rows", "horizontal", "Height of the problems"),
 			p.part(app.Section(), p.renderProblems),
+			p.renderNotices(),
 		),
-		p.part(app.Div(), func() app.UI { return p.guide.Render(p) }),
-		p.renderNotices(),
 		p.part(app.Div(), p.renderQuestion),
 	)
 }

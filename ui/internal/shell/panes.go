@@ -33,7 +33,6 @@ func (p *page) renderEditorHead() app.UI {
 	}
 	head := []app.UI{
 		tabList("Documents", tabs),
-		app.Span().Class("spacer"),
 		app.Span().Class("file-name").Text(p.workspace.FileName(p.editor.shown)),
 	}
 	if p.editor.shown == profile.KindOverrides && !p.draft.State.Overrides.Blank() {
@@ -71,7 +70,8 @@ func (p *page) documentBadge(kind profile.Kind) app.UI {
 func (p *page) renderResults() app.UI {
 	var tabs []app.UI
 	for _, tab := range p.tabs {
-		tabs = append(tabs, p.tabButton("tab-"+strings.ToLower(tab.Title()), tab == p.tab, func() { p.tab = tab }, app.Text(tab.Title())))
+		id := "tab-" + strings.ToLower(tab.Title())
+		tabs = append(tabs, p.tabButton(id, tab == p.tab, func() { p.tab = tab }, app.Text(tab.Title())))
 	}
 	content := p.part(panel.Empty("This tab has failed", "Your text is safe in the editor."), func() app.UI { return p.tab.Render(p) })
 	pane := app.Section().Class("pane results-pane").Aria("label", "Results")
@@ -82,8 +82,9 @@ func (p *page) renderResults() app.UI {
 			Body(app.Span().Body(app.Text("Stale"), app.Span().Class("reason").Text(": "+reason)))
 	}
 	return pane.Body(
-		app.Div().Class("pane-head").Body(tabList("Results", tabs), app.Span().Class("spacer"), app.Span().Class("status").Role("status").Body(status)),
+		app.Div().Class("pane-head").Body(tabList("Results", tabs), app.Span().Class("status").Role("status").Body(status)),
 		&tabBody{Title: p.tab.Title(), Content: func() app.UI { return content }},
+		p.part(app.Div(), func() app.UI { return p.guide.Render(p) }),
 	)
 }
 

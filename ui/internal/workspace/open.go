@@ -3,6 +3,7 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/check"
@@ -32,6 +33,9 @@ func noun(kind profile.Kind) string {
 // ConfigMaps and Helm values.
 func ReadFiles(sources []profile.Source) (Files, error) {
 	files := Files{}
+	if documents := slices.DeleteFunc(slices.Clone(sources), besideDocuments); len(documents) > 0 {
+		sources = documents
+	}
 	for _, source := range sources {
 		members := []profile.Source{source}
 		if share.IsBundle(source.Data) {
@@ -49,6 +53,13 @@ func ReadFiles(sources []profile.Source) (Files, error) {
 	return files, nil
 }
 
+// besideDocuments reports whether a file is one that comes along with a board's
+// in a folder, as an export's README and the system's hidden files do.
+func besideDocuments(source profile.Source) bool {
+	name := strings.ToLower(source.Name)
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"readme", "readme.txt", "readme.md", "thumbs.db", "desktop.ini"}, name)
+}
+
 func (files Files) add(source profile.Source) error {
 	doc, err := share.ReadDocument(source)
 	if err != nil {
@@ -59,7 +70,8 @@ func (files Files) add(source profile.Source) error {
 	case manifest != nil && (!sure || !manifest.Empty()):
 		return files.unpack(manifest)
 	case source.Name == "" && !sure:
-		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; to add it to a document, paste it in the editor")
+		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; " +
+			"to add it to a document, paste it in the editor")
 	case !sure && strings.ContainsRune(doc.Text, 0):
 		return fmt.Errorf("%s is not a text file", wording.Quote(source.Name))
 	case kind == profile.KindTopology:
@@ -70,7 +82,8 @@ func (files Files) add(source profile.Source) error {
 
 func (files Files) put(kind profile.Kind, file File) error {
 	if earlier, taken := files[kind]; taken {
-		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time", wording.Quote(earlier.Name), wording.Quote(file.Name), noun(kind))
+		return fmt.Errorf("%s and %s each hold a board's %s; open one board at a time",
+			wording.Quote(earlier.Name), wording.Quote(file.Name), noun(kind))
 	}
 	files[kind] = file
 	return nil
@@ -80,7 +93,8 @@ func (files Files) put(kind profile.Kind, file File) error {
 func (files Files) unpack(manifest *check.Manifest) error {
 	carried, whole := manifest.Unpack()
 	if !whole {
-		return errors.New("this Kubernetes or Helm file cannot be read; render it if it is a template, or find its fault with `boardsmith validate`")
+		return errors.New("this Kubernetes or Helm file cannot be read; " +
+			"render it if it is a template, or find its fault with `boardsmith validate`")
 	}
 	before := len(files)
 	for _, input := range carried {
@@ -122,7 +136,8 @@ func (files Files) BelongTo(state share.Workspace, builtIn bool) bool {
 	case hasProfile:
 		return !hasTable && state.Profile.Blank() && !state.Table.Blank()
 	case hasTable:
-		sibling := strings.EqualFold(files.Onto(share.Workspace{}).Name, state.Name) || strings.EqualFold(table.Name, state.FileName(profile.KindMIG))
+		sibling := strings.EqualFold(files.Onto(share.Workspace{}).Name, state.Name) ||
+			strings.EqualFold(table.Name, state.FileName(profile.KindMIG))
 		return !builtIn && !state.Profile.Blank() && (state.Table.Blank() || sibling)
 	}
 	return true

@@ -14,6 +14,8 @@ const (
 	// landmarkBytes is how far apart a View notes its places, so that
 	// converting one costs little even in a document of a single line.
 	landmarkBytes = 256
+	// maxEarlier is how many of its earlier forms a View keeps for undo.
+	maxEarlier = 32
 )
 
 // View is a document as the editor holds it: with LF line ends, no byte order
@@ -25,6 +27,16 @@ type View struct {
 
 	exact     string
 	landmarks []place
+	// earlier holds the views whose bytes an edit has removed and their text
+	// alone cannot bring back, such as an odd line ending. The latest is last.
+	earlier []*View
+}
+
+// Change replaces the editor's text between two positions.
+type Change struct {
+	From   int    `json:"from"`
+	To     int    `json:"to"`
+	Insert string `json:"insert"`
 }
 
 // place is one spot, counted three ways.
@@ -85,9 +97,62 @@ func (v *View) Offset(position int) int {
 }
 
 // Edited returns the view of the document after the editor's text has become
-// text. What was not touched keeps its bytes, and new lines end as most do.
-func (v *View) Edited(text string) *View {
-	if v.Text == v.exact && bom.Len(text) == 0 {
+// text by these edits. The changes of one edit are in order, and all refer to
+// the text before it. What was not touched keeps its bytes, new lines end as
+// most do, and an undone edit gives back the bytes that it removed.
+func (v *View) Edited(text string, edits ...[]Change) *View {
+	if v.plain() && v.earlier == nil {
+		return v.retyped(text)
+	}
+	for _, changes := range edits {
+		v = v.Replaced(v.restored(v.changed(changes)))
+	}
+	// The text has the last word, as where an edit joins a lone CR and an LF into one line end.
+	if v.Text != text {
+		v = v.Replaced(v.restored(v.retyped(text)))
+	}
+	return v
+}
+
+// Replaced returns next, the view of the document after an edit, ready for that edit to be undone.
+func (v *View) Replaced(next *View) *View {
+	followed := *next
+	followed.earlier = v.earlier
+	if !(v.plain() && next.plain()) && v.Text != next.Text && next.retyped(v.Text).exact != v.exact {
+		removed := *v
+		removed.earlier = nil
+		followed.earlier = append(slices.Clone(v.earlier[max(len(v.earlier)+1-maxEarlier, 0):]), &removed)
+	}
+	return &followed
+}
+
+// plain reports whether the editor's text is the exact text.
+func (v *View) plain() bool { return v.Text == v.exact }
+
+// restored returns the latest earlier view with the text of next, or else next.
+func (v *View) restored(next *View) *View {
+	for _, earlier := range slices.Backward(v.earlier) {
+		if earlier.Text == next.Text {
+			return earlier
+		}
+	}
+	return next
+}
+
+func (v *View) changed(changes []Change) *View {
+	var exact strings.Builder
+	done, ending := 0, v.lineEnding()
+	for _, change := range changes {
+		exact.WriteString(v.exact[done:v.Offset(change.From)])
+		exact.WriteString(strings.ReplaceAll(change.Insert, "\n", ending))
+		done = v.Offset(change.To)
+	}
+	return NewView(exact.String() + v.exact[done:])
+}
+
+// retyped takes everything from the first difference to the last as one change.
+func (v *View) retyped(text string) *View {
+	if v.plain() && bom.Len(text) == 0 {
 		return NewView(text)
 	}
 	shortest, head, tail := min(len(text), len(v.Text)), 0, 0

@@ -55,3 +55,30 @@ func TestPositionsCountTheEditorsUnits(t *testing.T) {
 		}
 	})
 }
+
+func TestSeveralChangesKeepTheBytesBetweenThem(t *testing.T) {
+	view := NewView("x\r\n# caf\xe9\nb\r😀x\r\n")
+	got := view.Edited("yy\n# caf\uFFFD\nb\n😀yy\n", []Change{{0, 1, "yy"}, {13, 14, "yy"}})
+	if want := "yy\r\n# caf\xe9\nb\r😀yy\r\n"; got.Exact() != want {
+		t.Errorf("got %q, want %q", got.Exact(), want)
+	}
+}
+
+func TestUndoingADeletionGivesItsBytesBack(t *testing.T) {
+	units := func(runes []rune) int { return len(utf16.Encode(runes)) }
+	rapid.Check(t, func(t *rapid.T) {
+		view := NewView(pieces("a", "\n", "\r\n", "é", "😀", "\xff").Draw(t, "exact"))
+		runes := []rune(view.Text)
+		from := rapid.IntRange(0, len(runes)).Draw(t, "from")
+		to := rapid.IntRange(from, len(runes)).Draw(t, "to")
+		start, removed, rest := units(runes[:from]), string(runes[from:to]), string(runes[:from])+string(runes[to:])
+		for way, deleted := range map[string]*View{
+			"typed":      view.Edited(rest, []Change{{start, units(runes[:to]), ""}}),
+			"by an edit": view.Replaced(NewView(view.Exact()[:view.Offset(start)] + view.Exact()[view.Offset(units(runes[:to])):])),
+		} {
+			if got := deleted.Edited(view.Text, []Change{{start, start, removed}}); got.Exact() != view.Exact() {
+				t.Fatalf("%s: got %q", way, got.Exact())
+			}
+		}
+	})
+}

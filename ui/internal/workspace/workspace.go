@@ -38,7 +38,7 @@ func (w *Workspace) Replace(state share.Workspace) {
 // State returns what a link or a draft keeps.
 func (w *Workspace) State() share.Workspace { return w.state }
 
-// Revision changes whenever a document or the seed does. With Time, it is a key
+// Revision changes whenever a document does. With Time, it is a key
 // under which to keep anything worked out from the workspace.
 func (w *Workspace) Revision() int { return w.revision }
 
@@ -220,14 +220,6 @@ func (w *Workspace) SetTime(t time.Time) {
 	}
 	if w.state.Time = t.UTC(); t.Equal(Start()) {
 		w.state.Time = time.Time{}
-	}
-}
-
-// SetSeed sets the seed of dynamic readings.
-func (w *Workspace) SetSeed(seed int64) {
-	if w.state.Seed != seed {
-		w.state.Seed = seed
-		w.changed()
 	}
 }
 

@@ -120,6 +120,7 @@ func TestFilesAreKnownByTheirContent(t *testing.T) {
 	for _, sources := range [][]profile.Source{
 		{{Name: "a.yaml", Data: h100.Table.Bytes()}, {Name: "b.yaml", Data: h100.Profile.Bytes()}, {Name: "c.txt", Data: h100.Overrides.Bytes()}},
 		{zip},
+		{{Name: "README.txt", Data: []byte("A GPU board: notes")}, {Name: ".DS_Store", Data: []byte{0}}, zip},
 	} {
 		if files, err := ReadFiles(sources); err != nil || files.Onto(share.Workspace{}) != h100 {
 			t.Errorf("%s: %v", sources[0].Name, err)

@@ -12,6 +12,7 @@ import (
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
@@ -27,6 +28,8 @@ type Page struct {
 	Messages []string
 	// Timers holds the handlers given to After, for the test to call.
 	Timers []func()
+	// Choose answers the last file chooser.
+	Choose func([]profile.Source)
 
 	tb        testing.TB
 	tab       panel.Tab
@@ -36,10 +39,10 @@ type Page struct {
 }
 
 // New returns a page that has a profile and its MIG table, which may be empty, open.
-func New(tb testing.TB, tab panel.Tab, profile, table string) *Page {
+func New(tb testing.TB, tab panel.Tab, text, table string) *Page {
 	tb.Helper()
 	p := &Page{tb: tb, tab: tab, shown: tab.Title(), Downloads: map[string][]byte{}}
-	p.Open("", share.Workspace{Name: "board.yaml", Profile: share.Document{Text: profile}, Table: share.Document{Text: table}})
+	p.Open("", share.Workspace{Name: "board.yaml", Profile: share.Document{Text: text}, Table: share.Document{Text: table}})
 	return p
 }
 
@@ -109,7 +112,7 @@ func (p *Page) Showing(title string) bool { return p.shown == title }
 func (p *Page) Open(_ string, state share.Workspace) { p.workspace.Replace(state) }
 
 // ChooseFiles implements [panel.Host].
-func (p *Page) ChooseFiles() { p.Focused = "#open-file" }
+func (p *Page) ChooseFiles(take func([]profile.Source)) { p.Choose = take }
 
 // Copy implements [panel.Host].
 func (p *Page) Copy(_, text string) { p.Copied = text }
