@@ -71,7 +71,8 @@ func TestIdentifiersAreSwappedInPlaceAndEditsStay(t *testing.T) {
 	r.edit(`"Card"`, `"Mine" # edited`)
 	for _, keep := range []bool{true, false} {
 		r.Fire("change", "import-keep", panel.Event{Checked: keep})
-		if r.has(profile.KindProfile, "5550123") != keep || !r.has(profile.KindProfile, `"Mine" # edited`) {
+		if r.has(profile.KindProfile, "5550123") != keep || r.has(profile.KindProfile, "made-up values") == keep ||
+			!r.has(profile.KindProfile, `"Mine" # edited`) {
 			t.Errorf("with keep %t:\n%s", keep, r.Workspace().Text(profile.KindProfile))
 		}
 	}
@@ -122,7 +123,8 @@ func TestAListingWaitsForABrokenImportToBeFixed(t *testing.T) {
 
 func TestMergeChangesOnlyWhatTheUserHasNot(t *testing.T) {
 	const before, after = "a: 1\nb: [{c: 1}, {c: 2}]\nd: 1\ne: 16777216\n", "a: 2\nb: [{c: 1}, {c: 3}]\ne: 16777217\nf: {g: 1}\n"
-	doc := profile.Parse(profile.KindOverrides, profile.Source{Name: "a", Data: []byte("a: 7 # mine\nb: [{c: 9}, {c: 2}]\nd: 1\ne: 16777216\n")})
+	const edited = "a: 7 # mine\nb: [{c: 9}, {c: 2}]\nd: 1\ne: 16777216\n"
+	doc := profile.Parse(profile.KindOverrides, profile.Source{Name: "a", Data: []byte(edited)})
 	got, kept, err := merge(doc, before, after)
 	want := parse(profile.KindOverrides, "a: 7\nb: [{c: 9}, {c: 3}]\ne: 16777217\nf: {g: 1}\n")
 	if err != nil || !equal(parse(profile.KindOverrides, got), want) || !strings.Contains(got, "# mine") || strings.Join(kept, " ") != "a" {

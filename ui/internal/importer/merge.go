@@ -29,7 +29,20 @@ func merge(doc *profile.Document, before, after string) (text string, kept []str
 	m := merger{editor: doc.Edit()}
 	m.mergeBlock("", doc.Root, parse(doc.Kind, before), parse(doc.Kind, after))
 	text, err = m.editor.Text()
-	return text, m.kept, err
+	return withReport(text, before, after), m.kept, err
+}
+
+// withReport brings the comments at the top of text up to date, unless the user
+// has edited them. They say, among other things, whether the identifiers are made up.
+func withReport(text, before, after string) string {
+	report := func(text string) string {
+		rest := text
+		for strings.HasPrefix(rest, "#") {
+			_, rest, _ = strings.Cut(rest, "\n")
+		}
+		return text[:len(text)-len(rest)]
+	}
+	return strings.Replace(text, report(before), report(after), 1)
 }
 
 type merger struct {
@@ -119,5 +132,6 @@ func swapValues(doc *profile.Document, before, after string) (string, error) {
 			editor.Set(n.Path(), replacement.Copy())
 		}
 	}
-	return editor.Text()
+	text, err := editor.Text()
+	return withReport(text, before, after), err
 }
