@@ -1,57 +1,116 @@
 package check
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/chart"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
 // Detect recognises a document's kind by its content, even if its syntax is
-// broken. It is not sure of a file that could as well be some other program's,
-// and goes by the name where the content says nothing.
+// broken or a top key is misspelled. It is not sure of a file that could as well
+// be some other program's, and goes by the name where the content says nothing.
 func Detect(source profile.Source) (kind profile.Kind, sure bool) {
-	text, _, _ := profile.ReadText(source.Data)
-	keys, lower := topKeys(text), strings.ToLower(text)
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { _, ok := keys[name]; return ok })
+	text, _, _ := profile.ReadText(source.Data[:min(len(source.Data), profile.MaxDocumentBytes+2)])
+	c := clues{keys: topKeys(text), text: strings.ToLower(text), named: chart.KindByName(source.Name)}
+	if kind, sure = c.kind(); sure {
+		return kind, true
 	}
-	name := strings.ToLower(path.Base(strings.ReplaceAll(source.Name, `\`, "/")))
+	if c.named != "" && c.fitName() && !chart.LooksLikeValues("", text) {
+		return c.named, true
+	}
+	if c.has("version") || c.named != "" {
+		if meant, sure := c.respelled().kind(); sure {
+			return meant, true
+		}
+	}
+	return kind, false
+}
+
+// clues are what a document's kind is told by.
+type clues struct {
+	// keys are the top keys, and text the whole document, both in lower case.
+	keys map[string]profile.Type
+	text string
+	// named is the kind that the file's name stands for, if any.
+	named profile.Kind
+}
+
+func (c clues) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return c.keys[name] != "" })
+}
+
+// only reports whether the document has no top key but these.
+func (c clues) only(names ...string) bool {
+	for key := range c.keys {
+		if !slices.Contains(names, key) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c clues) kind() (kind profile.Kind, sure bool) {
+	short := len(c.keys) <= 2 && c.has("version")
 	switch {
-	case has("device_defaults", "pcie_topology", "driver_version"):
+	case c.has("device_defaults", "pcie_topology", "driver_version"):
 		return profile.KindProfile, true
-	case has("supported_profiles"):
+	case c.has("supported_profiles"):
 		return profile.KindMIG, true
-	case has("system", "nvlink"), keys["devices"] == profile.List && !has("all") && !strings.Contains(name, "overrides."):
-		return profile.KindProfile, mentions(lower, "driver_ver", "nvml_version", "cuda_version", "num_devices", "bus_id", "minor_number")
-	case has("domains"), len(keys) <= 2 && has("version") && mentions(lower, "cliques:"):
-		return profile.KindTopology, mentions(lower, "clique")
-	case has("version") && mentions(lower, "driver_version") && mentions(lower, "device_defaults", "devices:", "nvml_version"):
+	case c.has("system", "nvlink"), c.keys["devices"] == profile.List && !c.has("all") && c.named != profile.KindOverrides:
+		return profile.KindProfile, mentions(c.text, "driver_ver", "nvml_version", "cuda_version", "num_devices", "bus_id", "minor_number")
+	case c.has("domains"), short && mentions(c.text, "cliques:"):
+		return profile.KindTopology, mentions(c.text, "clique")
+	case c.has("version") && mentions(c.text, "driver_version") && mentions(c.text, "device_defaults", "devices:", "nvml_version"):
 		return profile.KindProfile, true
-	case has("all", "devices"):
-		return profile.KindOverrides, len(keys) <= 3 && setsDeviceKey(lower)
-	case strings.Contains(name, ".mig."), len(keys) <= 2 && has("version") && mentions(lower, "nvml_profile"):
-		return profile.KindMIG, len(keys) == 0 || mentions(lower, "nvml_profile") || has("version") && len(keys) == 1
-	case strings.Contains(name, "overrides."):
-		return profile.KindOverrides, false
-	case strings.Contains(name, "topology."):
-		return profile.KindTopology, false
+	case c.has("all", "devices"):
+		return profile.KindOverrides, len(c.keys) <= 3 && setsDeviceKey(c.text)
+	case short && mentions(c.text, "nvml_profile"):
+		return profile.KindMIG, true
 	}
-	return profile.KindProfile, false
+	return cmp.Or(c.named, profile.KindProfile), false
+}
+
+// fitName reports whether the content could be that of the kind that the name stands for.
+func (c clues) fitName() bool {
+	switch c.named {
+	case profile.KindMIG:
+		return c.only("version") || mentions(c.text, "nvml_profile")
+	case profile.KindTopology:
+		return mentions(c.text, "clique")
+	}
+	return len(c.keys) <= 3 && setsDeviceKey(c.text) || c.respelled().only("version", "all", "devices") && !isInventory(c.text)
+}
+
+// respelled returns the clues with each misspelled top key as it was meant.
+func (c clues) respelled() clues {
+	ours := []string{"version", "system", "device_defaults", "devices", "all", "supported_profiles", "domains"}
+	keys := map[string]profile.Type{}
+	for key, shape := range c.keys {
+		if len(c.keys) <= len(ours) {
+			key = cmp.Or(suggest.Nearest(key, ours), key)
+		}
+		keys[key] = shape
+	}
+	c.keys = keys
+	return c
 }
 
 func mentions(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// setsDeviceKey tells overrides from the likes of an Ansible inventory, which
-// also starts with "all".
+// isInventory tells an Ansible inventory from overrides, which also start with "all".
+func isInventory(text string) bool { return mentions(text, "hosts:", "children:") }
+
 func setsDeviceKey(text string) bool {
-	return !mentions(text, "hosts:", "children:") && slices.ContainsFunc(profile.DeviceFormat().Keys, func(key *profile.Key) bool {
+	return !isInventory(text) && slices.ContainsFunc(profile.DeviceFormat().Keys, func(key *profile.Key) bool {
 		return key.Name != "name" && mentions(text, key.Name+":", key.Name+`":`)
 	})
 }

@@ -16,6 +16,8 @@ type part struct {
 	// node is the outer file's value that holds the document.
 	node *profile.Node
 	kind profile.Kind
+	// release is the chart values around a gpu.customConfig, and nil in a ConfigMap.
+	release *release
 	// key is what the manifest calls the document, and name what its findings do.
 	key, name string
 	text      string
@@ -51,9 +53,13 @@ func newPart(n *profile.Node) *part {
 		if p.margin < 0 && content != "" {
 			p.margin = len(line) - len(content)
 		}
-		// A document marker counts only at the start of a line.
-		if len(line)-len(content) == p.margin && isMarker(content) {
-			copy(body[offset:], content[:3]+strings.Repeat(" ", p.margin))
+		// A document marker or a directive counts only at the start of a line.
+		switch blanks := strings.Repeat(" ", max(p.margin, 0)); {
+		case len(line)-len(content) != p.margin:
+		case isMarker(content):
+			copy(body[offset:], content[:3]+blanks)
+		case strings.HasPrefix(content, "%YAML"):
+			copy(body[offset:], content+blanks)
 		}
 	}
 	p.text = string(body)
@@ -131,27 +137,26 @@ func (p *part) translate(f finding.Finding) finding.Finding {
 	return f
 }
 
-// fix returns a fix as edits of the outer file, or nil if it cannot be one.
-// A fix that reindents is checked for staying inside its block.
-func (p *part) fix(inner *finding.Fix, reindents bool) *finding.Fix {
+// edits returns edits of the document as edits of the outer file, or nil if they cannot be.
+// Those that reindent are checked for staying inside their block.
+func (p *part) edits(inner []finding.Edit, reindents bool) (outer []finding.Edit) {
 	if p.offsets != nil && p.quote != '"' {
 		return nil
 	}
 	if reindents && p.margin > 0 {
-		text, _ := finding.Apply(p.text, inner.Edits)
+		text, _ := finding.Apply(p.text, inner)
 		for _, line := range textline.All(text) {
 			if content := strings.TrimLeft(line, " "); content != "" && !isMarker(line) && len(line)-len(content) < p.margin {
 				return nil
 			}
 		}
 	}
-	outer := &finding.Fix{Title: inner.Title, Safe: inner.Safe}
-	for _, edit := range inner.Edits {
+	for _, edit := range inner {
 		if p.offsets != nil {
 			escaped := strconv.Quote(edit.Text)
 			edit.Text = escaped[1 : len(escaped)-1]
 		}
-		outer.Edits = append(outer.Edits, finding.Edit{Start: p.outer(edit.Start), End: p.outer(edit.End), Text: edit.Text})
+		outer = append(outer, finding.Edit{Start: p.outer(edit.Start), End: p.outer(edit.End), Text: edit.Text})
 	}
 	return outer
 }

@@ -64,8 +64,8 @@ func TestManifestsAreCheckedAndMendedAtTheirOwnLines(t *testing.T) {
 		},
 		"Helm block in a parent chart": {
 			"mock:\n  gpu:\n    customConfig:\n      version: 1.0\n      system: {driver_version: \"550.163.01\"}\n    count: 2\n",
-			[]string{"unquoted-text m:4:16-19"},
-			strings.NewReplacer("1.0", `"1.0"`),
+			[]string{"chart-value m:3:5-17", "unquoted-text m:4:16-19"},
+			strings.NewReplacer("1.0", `"1.0"`, "customConfig:", "customConfig: |"),
 		},
 		"escaped, as kubectl prints it": {
 			"kind: List\nitems:\n- kind: ConfigMap\n  data:\n    c: \"version: \\\"1.0\\\" \\n# \\u00e9\\nsystem:\\n\n      \\ driver_version: 550.120\\nsytem2:\\\n      \\ 1\\n\"\n",

@@ -8,6 +8,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
@@ -109,7 +110,7 @@ var migArchitecture = Rule{
 }
 
 var migNoTable = Rule{
-	ID: "mig-no-table", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
+	ID: ruleid.MIGNoTable, Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
 	Doc: "A board that uses MIG has a MIG table. Without one, NVML says that MIG is not supported, whatever the mode, and no instance is created.",
 	Example: Example{Profile: migProfile + `
     mode_current: "enabled"

@@ -63,6 +63,9 @@ type Rule struct {
 	Mokka    finding.Verdict
 	// Example shows a finding of the rule.
 	Example Example
+	// ExampleValues are Helm values that take the place of Example for one of the
+	// [FileRules]. Without them, its Example stands for two nodes with that profile.
+	ExampleValues string
 
 	// check is nil for a rule that package profile applies.
 	check func(*pass)
@@ -80,7 +83,13 @@ func (r Rule) Summary() string {
 	return r.Doc
 }
 
-// Rules returns every rule.
+// FileRules returns the rules that look beyond one board's documents, which [Run]
+// therefore does not apply: those of a [Manifest] and of a [Fleet].
+func FileRules() []Rule {
+	return []Rule{chartValue, chartIgnored, chartCount, chartDriverVersion, fleetIdentifier, notChecked}
+}
+
+// Rules returns every rule that [Run] applies.
 func Rules() []Rule {
 	all := make([]Rule, len(rules()))
 	for i, rule := range rules() {

@@ -99,6 +99,7 @@ func (p *pass) silenceProblem(s *silence, severityOf func(rule string) finding.S
 	}
 	for _, id := range s.rules {
 		switch {
+		case id == fleetIdentifier.ID: // only a fleet's check can tell
 		case p.ruleNamed(id) == nil:
 			ids := make([]string, len(p.rules))
 			for i, rule := range p.rules {

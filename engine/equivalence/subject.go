@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
+	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/unwrap"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 
@@ -37,7 +39,8 @@ type Subject struct {
 }
 
 // Read recognises a profile, a link, a capture, a fingerprint or a gate record
-// by its content. table goes with a profile, and may be the zero Source.
+// by its content. A profile may be inside a ConfigMap or Helm values. table goes
+// with it, and may be the zero Source.
 func Read(source, table profile.Source) (*Subject, error) {
 	if len(source.Data) > capture.MaxBytes {
 		return nil, fmt.Errorf("%s: the file is larger than the limit for a capture, %d MiB", source.Name, capture.MaxBytes>>20)
@@ -51,6 +54,7 @@ func Read(source, table profile.Source) (*Subject, error) {
 		subject, err = readLink(text)
 	case capture.Detect(source.Data):
 		return readCapture(source)
+	case check.OpenManifest(source) != nil: // which may be JSON too
 	case strings.HasPrefix(text, "{") && (strings.Contains(text, `"gpu"`) || !strings.Contains(text, "driver_version")):
 		subject, err = readJSON([]byte(text))
 	}
@@ -59,7 +63,25 @@ func Read(source, table profile.Source) (*Subject, error) {
 	} else if subject != nil {
 		return subject, nil
 	}
-	return FromBoard(profile.Load(source, table), profile.Source{})
+	return readBoard(source, table)
+}
+
+// readBoard reads a profile, which may be inside a ConfigMap or Helm values.
+func readBoard(source, table profile.Source) (*Subject, error) {
+	documents, err := unwrap.Read(source, table)
+	switch {
+	case err != nil:
+		return nil, err
+	case documents.Manifest == nil:
+		return FromBoard(profile.Load(source, table), profile.Source{})
+	case documents.Profile.Name == "":
+		return nil, fmt.Errorf("%s holds a MIG table, but no profile", source.Name)
+	}
+	board, refusals := documents.Load()
+	if board == nil {
+		return nil, fmt.Errorf("the board does not load: %v", refusals[0])
+	}
+	return FromBoard(board, documents.Overrides)
 }
 
 // FromBoard returns a board as a subject. overrides may be the zero Source.

@@ -144,8 +144,11 @@ func (f *Fleet) NodeName(node int) string {
 	if len(f.options.NodeNames) > 0 {
 		return f.options.NodeNames[node]
 	}
-	return fmt.Sprintf("%s-%04d", f.options.Name, node)
+	return f.NumberedName(node)
 }
+
+// NumberedName is NodeName, whatever names are given. It is short enough for a Helm release.
+func (f *Fleet) NumberedName(node int) string { return fmt.Sprintf("%s-%04d", f.options.Name, node) }
 
 // Board returns a node's board, at the cost of a few small copies. Its values are
 // those that Text gives, but its documents are still the original's.

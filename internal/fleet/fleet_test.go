@@ -162,7 +162,7 @@ func TestWhatCannotBeAFleetIsRefused(t *testing.T) {
 
 func TestNameOf(t *testing.T) {
 	for file, want := range map[string]string{
-		`C:\boards\My H100.YAML`: "my-h100", "a/h100.values.yaml": "h100", "<stdin>": "node", "ü.yaml": "node", "": "node",
+		`C:\boards\My H100.YAML`: "my-h100", "a/h100.values.yaml (customConfig.yaml)": "h100", "<stdin>": "node", "ü.yaml": "node", "": "node",
 		strings.Repeat("abc-", 20): strings.Repeat("abc-", 9) + "abc",
 	} {
 		if got := fleet.NameOf(file); got != want || fleet.CheckName(got) != nil {

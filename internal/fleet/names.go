@@ -17,6 +17,10 @@ const (
 // NameOf returns the name that a board has in Kubernetes, made from its file's:
 // "my-h100" for "boards/My H100.yaml", and "node" where nothing of that is left.
 func NameOf(file string) string {
+	// A profile from inside another file is called "FILE (KEY)".
+	if key := strings.LastIndex(file, " ("); key >= 0 && strings.HasSuffix(file, ")") {
+		file = file[:key]
+	}
 	stem := strings.ToLower(path.Base(strings.ReplaceAll(file, `\`, "/")))
 	if stem == "<stdin>" {
 		stem = ""

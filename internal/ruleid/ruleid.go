@@ -25,3 +25,10 @@ const (
 	VGPUGuest      = "vgpu-guest"
 	OverrideKey    = "override-key"
 )
+
+// Other rules that the commands also need to name.
+const (
+	ChartValue = "chart-value"
+	MIGNoTable = "mig-no-table"
+	NotChecked = "not-checked"
+)

@@ -44,7 +44,7 @@ func TestManifestsOpenAsTheDocumentsThatTheyCarry(t *testing.T) {
 		"from PowerShell":  {string(profile.UTF16LE.Bytes("\uFEFF" + strings.ReplaceAll(chart, "\n", "\r\n"))), whole},
 		"a list as JSON":   {`{"kind": "List", "items": [{"kind": "ConfigMap", "data": {"a.yaml": ` + strconv.Quote(carriedProfile) + `}}]}`, alone("a.yaml", carriedProfile)},
 		"Helm text":        {"gpu:\n  customConfig: |\n" + indented(carriedProfile), alone("customConfig.yaml", carriedProfile)},
-		"a Helm block":     {"gpu:\n  customConfig:\n" + indented(carriedProfile) + "  count: 2\n", alone("customConfig.yaml", carriedProfile)},
+		"a Helm block":     {"gpu:\n  customConfig:\n" + indented(carriedProfile) + "  count: 2\n", alone("customConfig.yaml", carriedProfile+"  num_devices: 2\n")},
 		"a Helm alias":     {"v: &v \"1.0\"\nmock:\n  gpu:\n    customConfig:\n      version: *v\n", alone("customConfig.yaml", "version: \"1.0\"\n")},
 		"only a mention":   {"# goes in a kind: ConfigMap\n" + carriedProfile, alone("", "# goes in a kind: ConfigMap\n"+carriedProfile)},
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/internal/version"
 )
 
@@ -19,6 +20,9 @@ type System struct {
 
 	// stdinRead is set once a file has come from Stdin.
 	stdinRead *bool
+	// rawStderr is Stderr as it was given. Run makes Stderr itself escape what a
+	// terminal would act on, since messages hold file names and other users' text.
+	rawStderr io.Writer
 }
 
 // status ends a command that has already said what there is to say.
@@ -34,6 +38,7 @@ func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 // Run runs the command and returns its exit status. args[0] is the name that
 // it was called by.
 func Run(args []string, sys System) int {
+	sys.rawStderr, sys.Stderr = sys.Stderr, report.Escaping(sys.Stderr)
 	if calledAsSMI(args[0]) {
 		return standIn(sys, args[1:])
 	}
@@ -47,6 +52,7 @@ func Run(args []string, sys System) int {
 	}
 	root.AddCommand(
 		compareCommand(sys),
+		exportCommand(sys),
 		fingerprintCommand(sys),
 		importCommand(sys),
 		k8sCommand(sys),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
 	"github.com/boardsmith-dev/boardsmith/engine/equivalence"
 )
@@ -24,9 +25,9 @@ func compareCommand(sys System) *cobra.Command {
 		Use:   "compare A B",
 		Short: "Decide whether two machines count as one box, and list the readings that differ",
 		Long: "Decide whether two machines count as one box, and list the readings that differ.\n\n" +
-			"A and B are each a profile, a link, a capture of nvidia-smi -q -x, a fingerprint or a\n" +
-			"benchmark gate record. The exit status is 0 for one box and 1 otherwise; what a side\n" +
-			"does not report is undecidable, never a pass.",
+			"A and B are each a profile (alone, or in a ConfigMap or Helm values), a link, a capture of\n" +
+			"nvidia-smi -q -x, a fingerprint or a benchmark gate record. The exit status is 0 for one\n" +
+			"box and 1 otherwise; what a side does not report is undecidable, never a pass.",
 		Example: "  boardsmith compare here.json there.json --policy HARDWARE.toml\n" +
 			"  boardsmith compare node.yaml query.xml --mem-a 2TiB --mem-b meminfo.txt --chassis-a 40 --chassis-b 43",
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -48,9 +49,13 @@ func compareCommand(sys System) *cobra.Command {
 				}
 			}
 			verdict := equivalence.Judge(sides[0].Fingerprint, sides[1].Fingerprint, policy)
-			printVerdict(sys.Stdout, verdict, sides)
+			var out strings.Builder
+			printVerdict(&out, verdict, sides)
 			if sides[0].Readings != nil && sides[1].Readings != nil {
-				printComparison(sys.Stdout, capture.Compare(sides[0].Readings, sides[1].Readings))
+				printComparison(&out, capture.Compare(sides[0].Readings, sides[1].Readings))
+			}
+			if _, err := io.WriteString(report.Escaping(sys.Stdout), out.String()); err != nil {
+				return err
 			}
 			if !verdict.OneBox() {
 				return statusFindings
@@ -58,7 +63,8 @@ func compareCommand(sys System) *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&policyFile, "policy", "", "take the tolerances from this HARDWARE.toml `FILE` (default: clock 1%, memory 5%, chassis 15 °C)")
+	cmd.Flags().StringVar(&policyFile, "policy", "",
+		"take the tolerances from this HARDWARE.toml `FILE` (default: clock 1%, memory 5%, chassis 15 °C)")
 	cmd.Flags().BoolVar(&exact, "exact", false, "also compare the whole driver version and the VBIOS")
 	hosts[0].add(cmd, "-a", "A's host")
 	hosts[1].add(cmd, "-b", "B's host")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/unwrap"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 
@@ -46,41 +47,73 @@ func (sys System) read(path string, limit int64) (profile.Source, error) {
 	return profile.Source{Name: name, Data: data}, err
 }
 
-// boardFlags names a profile and its MIG table.
-type boardFlags struct{ file, mig string }
+// boardFlags names a board: a profile and its MIG table, or a ConfigMap or Helm values that hold them.
+type boardFlags struct {
+	file, mig string
+	// carried is the overrides that came in the same ConfigMap, once the board has been read.
+	carried profile.Source
+}
 
 func (f *boardFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.file, "file", "f", "", "the profile `FILE`, or - for standard input")
+	cmd.Flags().StringVarP(&f.file, "file", "f", "", "the profile `FILE`, alone or in a ConfigMap or Helm values; - is standard input")
 	cmd.Flags().StringVar(&f.mig, "mig", "", "the MIG table `FILE` (default: NAME.mig.yaml beside the profile)")
 }
 
-// read returns the profile and its table, which is the zero Source if there is none.
-func (f *boardFlags) read(sys System) (source, table profile.Source, err error) {
+// open reads the board's documents, whatever they come in. They may be a MIG table alone.
+func (f *boardFlags) open(sys System) (*unwrap.Board, error) {
 	if f.file == "" {
-		return source, table, errors.New("name a profile with -f FILE")
+		return nil, errors.New("name a profile with -f FILE")
 	}
-	if source, err = sys.readSource(f.file); err != nil {
-		return source, table, err
+	source, err := sys.readSource(f.file)
+	if err != nil {
+		return nil, err
 	}
-	if f.mig != "" || f.file == "-" {
-		table, err = sys.readSource(f.mig)
-	} else {
-		table, err = native.ReadOptional(profile.SiblingTable(f.file))
+	table, err := sys.readSource(f.mig)
+	if err != nil {
+		return nil, err
 	}
-	return source, table, err
+	board, err := unwrap.Read(source, table)
+	if err != nil {
+		return nil, err
+	}
+	if f.carried = board.Overrides; board.Manifest == nil && f.mig == "" && f.file != "-" {
+		board.Table, err = native.ReadOptional(profile.SiblingTable(f.file))
+	}
+	return board, err
+}
+
+// read is open for a command that needs a profile.
+func (f *boardFlags) read(sys System) (*unwrap.Board, error) {
+	board, err := f.open(sys)
+	if err == nil && board.Profile.Name == "" {
+		return nil, fmt.Errorf("%s is a MIG table, and comes with no profile", board.Table.Name)
+	}
+	return board, err
 }
 
 // load returns the board. If it does not load, load prints why.
 func (f *boardFlags) load(sys System) (*profile.Board, error) {
-	source, table, err := f.read(sys)
+	documents, err := f.read(sys)
 	if err != nil {
 		return nil, err
 	}
-	board := profile.Load(source, table)
-	if !board.Loads() {
-		return nil, sys.refuse(board.Findings())
+	return sys.load(documents)
+}
+
+func (sys System) load(documents *unwrap.Board) (*profile.Board, error) {
+	board, refusals := documents.Load()
+	if board == nil {
+		return nil, sys.refuse(refusals)
 	}
 	return board, nil
+}
+
+// overrides returns the overrides in a file, or without one any that came with the board.
+func (f *boardFlags) overrides(sys System, path string) (profile.Source, error) {
+	if path == "" {
+		return f.carried, nil
+	}
+	return sys.readSource(path)
 }
 
 // refuse prints the findings that keep a command from working on its input.

@@ -131,7 +131,7 @@ type nodesFlags struct {
 	plugin  pluginFlags
 	dra     draFlags
 	useDRA  bool
-	nodes   int
+	fleet   fleetFlags
 }
 
 func k8sNodesCommand(sys System) *cobra.Command {
@@ -150,7 +150,7 @@ Nothing is printed if one of the programs would stop.`,
 	flags.plugin.add(cmd)
 	flags.dra.add(cmd, "1.34")
 	cmd.Flags().BoolVar(&flags.useDRA, "dra", false, "offer the GPUs through the DRA driver, not the device plugin")
-	cmd.Flags().IntVar(&flags.nodes, "nodes", 1, "the number of nodes")
+	flags.fleet.add(cmd)
 	return cmd
 }
 
@@ -181,7 +181,7 @@ func (f *nodesFlags) run(sys System, cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	nodes, err := fleet.New(m.board, fleet.Options{Size: f.nodes})
+	nodes, err := fleet.New(m.board, f.fleet.options(cmd))
 	if err != nil {
 		return err
 	}

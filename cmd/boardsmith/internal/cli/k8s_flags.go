@@ -33,7 +33,7 @@ func (f *machineFlags) survey(sys System) (s surveyed, err error) {
 	if s.board, err = f.board.load(sys); err != nil {
 		return s, err
 	}
-	overrides, err := sys.readSource(f.overrides)
+	overrides, err := f.board.overrides(sys, f.overrides)
 	if err != nil {
 		return s, err
 	}

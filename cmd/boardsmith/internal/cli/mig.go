@@ -57,30 +57,29 @@ func (f *migFlags) gpus(sys System) ([]profile.GPU, error) {
 	if f.format != "text" && f.format != "json" {
 		return nil, fmt.Errorf("--format is text or json, not %s", wording.Quote(f.format))
 	}
-	source, table, err := f.read(sys)
+	documents, err := f.open(sys)
 	if err != nil {
 		return nil, err
 	}
-	if kind, _ := check.Detect(source); kind == profile.KindMIG {
-		return loneTableGPUs(sys, source)
+	if kind, _ := check.Detect(documents.Profile); kind == profile.KindMIG {
+		documents.Input = check.Input{Table: documents.Profile}
 	}
-	board := profile.Load(source, table)
-	if !board.Loads() {
-		return nil, sys.refuse(board.Findings())
+	board, err := sys.load(documents)
+	if err != nil {
+		return nil, err
+	}
+	if board.Doc == nil {
+		return loneTableGPUs(board), nil
 	}
 	return board.Profile.GPUs(), nil
 }
 
 // loneTableGPUs returns a full node of GPUs that have a table, but no device id or memory size.
-func loneTableGPUs(sys System, table profile.Source) ([]profile.GPU, error) {
-	board := profile.LoadTable(table)
-	if !board.Loads() {
-		return nil, sys.refuse(board.Findings())
-	}
+func loneTableGPUs(board *profile.Board) []profile.GPU {
 	// Without these blocks they would pass for A100s, whatever the table.
 	board.Profile.DeviceDefaults.PCI = &profile.PCI{}
 	board.Profile.DeviceDefaults.Memory = &profile.Memory{}
-	return board.Profile.GPUs(), nil
+	return board.Profile.GPUs()
 }
 
 // table returns the mig block of the chosen GPU and its table.

@@ -51,7 +51,7 @@ func (f *runFlags) run(sys System, args []string) error {
 	if err != nil {
 		return err
 	}
-	command := stage.Command{Stdin: sys.Stdin, Stdout: sys.Stdout, Stderr: sys.Stderr}
+	command := stage.Command{Stdin: sys.Stdin, Stdout: sys.Stdout, Stderr: sys.rawStderr}
 	if command.Overrides, err = f.overridesPath(sys); err != nil {
 		return err
 	}

@@ -45,11 +45,11 @@ func shareCommand(sys System) *cobra.Command {
 }
 
 func readWorkspace(sys System, board boardFlags, overridesFile string) (state share.Workspace, err error) {
-	source, table, err := board.read(sys)
+	documents, err := board.read(sys)
 	if err != nil {
 		return state, err
 	}
-	overrides, err := sys.readSource(overridesFile)
+	overrides, err := board.overrides(sys, overridesFile)
 	if err != nil {
 		return state, err
 	}
@@ -58,8 +58,8 @@ func readWorkspace(sys System, board boardFlags, overridesFile string) (state sh
 		state.Name = filepath.Base(board.file)
 	}
 	var errs [3]error
-	state.Profile, errs[0] = share.ReadDocument(source)
-	state.Table, errs[1] = share.ReadDocument(table)
+	state.Profile, errs[0] = share.ReadDocument(documents.Profile)
+	state.Table, errs[1] = share.ReadDocument(documents.Table)
 	state.Overrides, errs[2] = share.ReadDocument(overrides)
 	return state, cmp.Or(errs[:]...)
 }

@@ -67,6 +67,9 @@ func (f *smiFlags) run(sys System, args []string) error {
 	if err != nil {
 		return err
 	}
+	if carried := f.board.carried; options.Store == nil && carried.Name != "" {
+		options.Store = engine.NewMemoryStore(carried.Name, string(carried.Data))
+	}
 	options.OnFault = sys.warn
 	node, err := engine.New(board, options)
 	if err != nil {

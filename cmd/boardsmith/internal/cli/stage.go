@@ -28,6 +28,9 @@ func (f *nodeFlags) node(sys System) (node stage.Node, err error) {
 	if node.Board, err = f.board.load(sys); err != nil {
 		return node, err
 	}
+	if carried := f.board.carried; carried.Name != "" {
+		sys.warn(fmt.Errorf("%s is not applied; a node takes its overrides from a file of their own", carried.Name))
+	}
 	if node.Program, err = os.Executable(); err != nil {
 		return node, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/capture"
+	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/equivalence"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
@@ -22,7 +23,7 @@ func (sys System) readSubject(arg string) (*equivalence.Subject, error) {
 		return equivalence.Read(profile.Source{Name: "the link", Data: []byte(arg)}, table)
 	}
 	source, err := sys.read(arg, capture.MaxBytes)
-	if err == nil && arg != "-" {
+	if err == nil && arg != "-" && check.OpenManifest(source) == nil {
 		table, err = native.ReadOptional(profile.SiblingTable(arg))
 	}
 	if err != nil {

@@ -13,11 +13,12 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 type validateFlags struct {
-	format, color, mig, stdinName   string
-	strict, fix, quiet, skipUnknown bool
+	format, color, mig, stdinName          string
+	strict, fix, quiet, skipUnknown, fleet bool
 }
 
 var colorChoices = []string{"auto", "always", "never"}
@@ -33,6 +34,7 @@ func validateCommand(sys System) *cobra.Command {
 			"To silence a warning, end its line with: # boardsmith: ignore RULE",
 		Example: "  boardsmith validate h100.yaml\n" +
 			"  boardsmith validate --strict --format github profiles/\n" +
+			"  boardsmith validate --fleet nodes/\n" +
 			"  helm template ./chart | boardsmith validate -",
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE:              func(_ *cobra.Command, args []string) error { return flags.run(sys, args) },
@@ -44,6 +46,7 @@ func validateCommand(sys System) *cobra.Command {
 	set.StringVar(&flags.mig, "mig", "", "the MIG table `FILE` (default: NAME.mig.yaml beside each profile)")
 	set.BoolVarP(&flags.quiet, "quiet", "q", false, "leave out hints")
 	set.BoolVar(&flags.skipUnknown, "skip-unknown", false, "pass over named files of no known kind, as in a directory")
+	set.BoolVar(&flags.fleet, "fleet", false, "take the profiles for the nodes of one cluster, and report identifiers that two share")
 	set.StringVar(&flags.color, "color", "auto", "use colour `WHEN`: "+strings.Join(colorChoices, ", "))
 	set.StringVar(&flags.stdinName, "stdin-filename", stdinName, "what findings call standard input")
 	// These fail only for a flag that does not exist.
@@ -73,19 +76,22 @@ func (f *validateFlags) run(sys System, args []string) error {
 	if len(jobs) == 0 && v.failed {
 		return statusUsage
 	}
-	if len(jobs) == 0 && !f.skipUnknown {
+	if !v.found && !f.skipUnknown {
+		_ = sys.refuse(v.check(jobs).Findings) // what was passed over, and why
 		return fmt.Errorf("found no profile, MIG table, overrides or cluster topology in %s", report.Printable(strings.Join(args, ", ")))
 	}
 	result := v.check(jobs)
 	if f.quiet {
-		result.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == finding.Hint })
+		result.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool {
+			return f.Severity == finding.Hint && f.Rule != ruleid.NotChecked
+		})
 	}
 	out := sys.Stdout
 	if piped := v.files["-"]; f.fix && piped != nil {
 		if _, err := sys.Stdout.Write(piped.Data); err != nil {
 			return err
 		}
-		out = sys.Stderr
+		out = sys.rawStderr
 	}
 	result.Color = f.color == "always" || f.color == "auto" && sys.wantsColor(out)
 	switch err := result.Write(out, f.format); {

@@ -14,6 +14,9 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
+	"github.com/boardsmith-dev/boardsmith/internal/chart"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/unwrap"
+	"github.com/boardsmith-dev/boardsmith/native"
 )
 
 // validation is one run of the validate command.
@@ -24,16 +27,21 @@ type validation struct {
 	// input under "-". named are those to check, in the order given.
 	files map[string]*checkedFile
 	named []*checkedFile
-	// failed is set once a file could not be read or written.
-	failed bool
+	// found is set once a file is recognised or asked for by name, and failed once one
+	// could not be read or written.
+	found, failed bool
 }
 
 // checkedFile is a file with its present content.
 type checkedFile struct {
 	profile.Source
 	path string
-	// kind is empty for a manifest.
+	// kind is empty for a manifest, and for a file that has only a note.
 	kind profile.Kind
+	// note says why the file is not checked, if it is not.
+	note string
+	// named is set once the file is among those to check.
+	named bool
 }
 
 func (f *checkedFile) source() profile.Source {
@@ -42,6 +50,10 @@ func (f *checkedFile) source() profile.Source {
 	}
 	return f.Source
 }
+
+// maxScanBytes is how much of a file is searched for a sign that it is ours, so that one
+// past the limit for a document is refused and not passed over.
+const maxScanBytes = 16 << 20
 
 var yamlExtensions = []string{".yaml", ".yml", ".json"}
 
@@ -62,7 +74,7 @@ func (v *validation) open(path string) (*checkedFile, error) {
 	if path == "" {
 		return nil, errors.New("a file's name is empty")
 	}
-	source, err := v.sys.readSource(path)
+	source, err := v.sys.read(path, maxScanBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -101,29 +113,77 @@ func (v *validation) collect(arg string) {
 		case slices.Contains(yamlExtensions, strings.ToLower(filepath.Ext(path))):
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				v.consider(path, false)
+			} else if err != nil && chart.KindByName(path) != "" {
+				v.fail(err) // a link that leads nowhere
 			}
 		}
 		return nil
 	})
 }
 
-// consider adds a file if it is of a known kind, or else if the user insists.
+// consider adds a file if it is ours by its content or its name, or else if the user insists.
 func (v *validation) consider(path string, insist bool) {
 	file, err := v.open(path)
 	if err != nil {
 		v.fail(err)
 		return
 	}
-	var known bool
-	if manifest := check.OpenManifest(file.Source); manifest == nil {
-		file.kind, known = check.Detect(file.Source)
-	} else if known = !manifest.Empty(); !known && insist {
-		v.fail(fmt.Errorf("%s is a ConfigMap or Helm values, but holds no profile; if it is a template, render it first", file.Name))
+	if file.named && !insist {
 		return
 	}
-	if (known || insist) && !slices.Contains(v.named, file) {
-		v.named = append(v.named, file)
+	var known, noted bool
+	switch manifest := check.OpenManifest(file.Source); {
+	case manifest == nil:
+		known = file.classify(insist)
+		noted = file.note != ""
+	case !manifest.Empty():
+		known = true
+	case insist:
+		v.fail(fmt.Errorf("%s is a ConfigMap or Helm values, but holds no profile; if it is a template, render it first", file.Name))
+		return
+	default:
+		noted = len(manifest.Check()) > 0
 	}
+	v.found = v.found || known || insist
+	if (known || insist || noted) && !file.named {
+		file.named, v.named = true, append(v.named, file)
+	}
+	if len(file.Data) > profile.MaxDocumentBytes && !file.named {
+		file.Data = slices.Clone(file.Data[:profile.MaxDocumentBytes+1]) // no more of it will be needed
+	}
+}
+
+// classify gives a file that is no manifest its kind, or else a note if it is not to be
+// passed over in silence. It reports whether the file is known to be ours.
+func (f *checkedFile) classify(insist bool) (known bool) {
+	f.kind, known = check.Detect(f.Source)
+	f.note = ""
+	switch {
+	case known:
+	case insist && unwrap.ForeignValues(f.Source):
+		f.note = "these Helm values hold no profile and nothing else that is particular to Mokka's chart, so they are not checked"
+	case insist:
+	case f.hasTable() && !unwrap.ForeignValues(f.Source):
+		f.kind, known = profile.KindProfile, true
+	case chart.KindByName(f.path) != "":
+		f.note = "this file is named like one of Mokka's documents but does not read like one, so it is not checked; name it to check it anyway"
+	case len(f.Data) > maxScanBytes:
+		f.note = fmt.Sprintf("this file is not checked: its first %d MiB hold no profile, and the rest was not read", maxScanBytes>>20)
+	}
+	if f.note != "" {
+		f.kind = ""
+	}
+	return known
+}
+
+// hasTable reports whether there is a MIG table that would go with the file as a profile.
+func (f *checkedFile) hasTable() bool {
+	table, err := native.ReadOptional(profile.SiblingTable(f.path))
+	if err != nil || table.Name == "" {
+		return false
+	}
+	kind, sure := check.Detect(table)
+	return sure && kind == profile.KindMIG
 }
 
 // save replaces a file's content if it has changed.

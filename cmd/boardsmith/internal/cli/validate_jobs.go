@@ -112,20 +112,31 @@ func (j job) subjectNames() (names []string) {
 	return names
 }
 
-func (j job) findings() []finding.Finding {
-	if manifest := j.files[""]; manifest != nil {
-		return check.OpenManifest(manifest.Source).Check()
+// findings checks the job's files. Its boards become nodes of the fleet, unless that is nil.
+func (j job) findings(fleet *check.Fleet) []finding.Finding {
+	switch file := j.subjects[0]; {
+	case file.note != "":
+		return []finding.Finding{{
+			Span: profile.Locator(file.Name, "")(0, 0), Rule: ruleid.NotChecked, Severity: finding.Hint, Mokka: finding.Accepts, Message: file.note,
+		}}
+	case file.kind == "":
+		return fleet.Check(check.OpenManifest(file.Source))
+	case file.kind != profile.KindProfile:
+		fleet = nil // the profile is there only to check against
 	}
 	// A changed table can break its profile's MIG block, and cannot be judged
 	// beside a profile that does not parse.
 	names, tableAlone := j.subjectNames(), j.subjects[0].kind == profile.KindMIG
-	return slices.DeleteFunc(check.Run(j.input()).Findings, func(f finding.Finding) bool {
+	return slices.DeleteFunc(fleet.Run(j.input()).Findings, func(f finding.Finding) bool {
 		return !slices.Contains(names, f.File) && (!tableAlone || !strings.HasPrefix(f.Rule, "mig-") && f.Rule != ruleid.Syntax)
 	})
 }
 
 // mend applies a job's fixes to its files and returns their number.
 func (v *validation) mend(j job) (fixed int, err error) {
+	if j.subjects[0].note != "" {
+		return 0, nil
+	}
 	if file := j.files[""]; file != nil {
 		mended, fixed := check.OpenManifest(file.Source).Mend()
 		return fixed, v.save(file, mended.Data)
@@ -139,7 +150,7 @@ func (v *validation) mend(j job) (fixed int, err error) {
 
 // check runs the jobs. All mending comes first, since jobs can share a file.
 func (v *validation) check(jobs []job) *report.Report {
-	result := &report.Report{Texts: map[string]string{}}
+	result := &report.Report{}
 	if v.flags.fix {
 		for _, j := range jobs {
 			if fixed, err := v.mend(j); err != nil {
@@ -149,18 +160,40 @@ func (v *validation) check(jobs []job) *report.Report {
 			}
 		}
 	}
+	var fleet *check.Fleet
+	if v.flags.fleet {
+		fleet = &check.Fleet{}
+	}
 	subjects := map[*checkedFile]bool{}
 	for _, j := range jobs {
-		result.Findings = append(result.Findings, j.findings()...)
-		for _, file := range j.files {
-			if file != nil {
-				result.Texts[file.Name], _, _ = profile.ReadText(file.Data)
-			}
-		}
+		result.Findings = append(result.Findings, j.findings(fleet)...)
 		for _, file := range j.subjects {
 			subjects[file] = true
 		}
 	}
 	result.Findings, result.Files = finding.Sort(result.Findings), len(subjects)
+	result.Texts = v.quotedTexts(result.Findings)
 	return result
+}
+
+// quotedTexts returns the text of each file that the findings or their fixes point into.
+func (v *validation) quotedTexts(findings []finding.Finding) map[string]string {
+	texts := map[string]string{}
+	for _, f := range findings {
+		texts[f.File] = ""
+		for _, related := range f.Related {
+			texts[related.File] = ""
+		}
+		if f.Fix != nil {
+			for _, change := range f.Fix.Changes() {
+				texts[change.File] = ""
+			}
+		}
+	}
+	for _, file := range v.files {
+		if _, quoted := texts[file.Name]; quoted {
+			texts[file.Name], _, _ = profile.ReadText(file.Data)
+		}
+	}
+	return texts
 }

@@ -68,6 +68,28 @@ func Printable(text string) string {
 	return out.String()
 }
 
+// Escaping returns a writer that makes each write printable, but for its line breaks and tabs.
+func Escaping(w io.Writer) io.Writer { return escaping{w} }
+
+type escaping struct{ io.Writer }
+
+func (e escaping) Write(data []byte) (int, error) {
+	var out strings.Builder
+	for rest := string(data); rest != ""; {
+		end := strings.IndexAny(rest, "\n\t")
+		if end < 0 {
+			out.WriteString(Printable(rest))
+			break
+		}
+		out.WriteString(Printable(rest[:end]) + rest[end:end+1])
+		rest = rest[end+1:]
+	}
+	if _, err := io.WriteString(e.Writer, out.String()); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
+
 // annotations returns GitHub Actions workflow commands.
 func (r *Report) annotations() string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")

@@ -87,30 +87,36 @@ var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Wa
 func (r *Report) sarif() sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "Boardsmith", InformationURI: home}
-	for _, rule := range check.Rules() {
-		described := sarifRule{ID: rule.ID, Short: sarifText{rule.Summary()}, Full: sarifText{rule.Doc}, HelpURI: home + "/blob/main/docs/rules.md#" + rule.ID}
+	for _, rule := range append(check.Rules(), check.FileRules()...) {
+		described := sarifRule{ID: rule.ID, Short: message(rule.Summary()), Full: message(rule.Doc)}
+		described.HelpURI = home + "/blob/main/docs/rules.md#" + rule.ID
 		described.Configuration.Level = sarifLevels[rule.Severity]
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, described)
 	}
 	locators := map[string]func(start, end int) finding.Span{}
 	for _, f := range r.Findings {
 		result := sarifResult{
-			RuleID: f.Rule, Level: sarifLevels[f.Severity], Message: sarifText{f.Message}, Locations: []sarifLocation{location(f.Span, "")},
+			RuleID: f.Rule, Level: sarifLevels[f.Severity], Message: message(f.Message), Locations: []sarifLocation{location(f.Span, "")},
 			Properties: map[string]string{"mokka": string(f.Mokka), "path": f.Path},
 		}
 		for _, related := range f.Related {
 			result.Related = append(result.Related, location(related.Span, related.Message))
 		}
 		if fix := f.Fix; fix != nil {
-			result.Fixes = []sarifFix{{sarifText{fix.Title}, r.sarifChanges(fix, locators)}}
+			result.Fixes = []sarifFix{{message(fix.Title), r.sarifChanges(fix, locators)}}
 		}
 		run.Results = append(run.Results, result)
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-func location(span finding.Span, message string) (l sarifLocation) {
-	l.Physical.Artifact, l.Physical.Region, l.Message = artifact(span.File), region(span), sarifText{message}
+// message returns text as a message string, in which single braces would mark a placeholder.
+func message(text string) sarifText {
+	return sarifText{strings.NewReplacer("{", "{{", "}", "}}").Replace(text)}
+}
+
+func location(span finding.Span, note string) (l sarifLocation) {
+	l.Physical.Artifact, l.Physical.Region, l.Message = artifact(span.File), region(span), message(note)
 	return l
 }
 

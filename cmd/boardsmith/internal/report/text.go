@@ -123,6 +123,15 @@ func (r *Report) summary() string {
 		counts = []string{r.paint(green, "No findings")}
 	}
 	line := strings.Join(counts, ", ") + " in " + wording.Count(r.Files, "file") + "."
+	unchecked := map[string]bool{}
+	for _, f := range r.Findings {
+		if f.Rule == ruleid.NotChecked {
+			unchecked[f.File] = true
+		}
+	}
+	if len(unchecked) > 0 {
+		line += " Not checked in full: " + wording.Count(len(unchecked), "file") + "."
+	}
 	if r.Fixed > 0 {
 		line = "Fixed " + wording.Count(r.Fixed, "finding") + ". " + line
 	}

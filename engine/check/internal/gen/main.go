@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/check"
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
@@ -32,27 +33,43 @@ what the rule says of it.
 func page() string {
 	var out strings.Builder
 	out.WriteString(introduction)
-	for _, rule := range check.Rules() {
+	for _, rule := range append(check.Rules(), check.FileRules()...) {
 		fmt.Fprintf(&out, "| [%s](#%[1]s) | %s | %s | %s |\n", rule.ID, rule.Severity, rule.Mokka, rule.Summary())
 	}
 	for _, rule := range check.Rules() {
-		fmt.Fprintf(&out, "\n## %s\n\n%s\n", rule.ID, rule.Doc)
 		in := rule.Example.Input()
-		for _, kind := range profile.Kinds() {
-			if source := in.Source(kind); source.Name != "" {
-				fmt.Fprintf(&out, "\n`%s`:\n\n```yaml\n%s\n```\n", source.Name, strings.TrimSuffix(string(source.Data), "\n"))
-			}
+		describe(&out, rule, check.Run(in).Findings, in.Profile, in.Table, in.Overrides, in.Topology)
+	}
+	for _, rule := range check.FileRules() {
+		if values := (profile.Source{Name: "values.yaml", Data: []byte(rule.ExampleValues)}); len(values.Data) > 0 {
+			describe(&out, rule, check.OpenManifest(values).Check(), values)
+			continue
 		}
-		out.WriteString("\n```text\n")
-		for _, f := range check.Run(in).Findings {
-			if f.Rule != rule.ID {
-				continue
-			}
-			if fmt.Fprintln(&out, f); f.Fix != nil {
-				fmt.Fprintln(&out, "  fix:", f.Fix.Title)
-			}
-		}
-		out.WriteString("```\n")
+		var fleet check.Fleet
+		first, second := rule.Example.Input(), rule.Example.Input()
+		second.Profile.Name = "copy.yaml"
+		fleet.Run(first)
+		describe(&out, rule, fleet.Run(second).Findings, first.Profile, second.Profile)
 	}
 	return out.String()
+}
+
+// describe writes a rule's section, with its example's files and what the rule finds in them.
+func describe(out *strings.Builder, rule check.Rule, found []finding.Finding, files ...profile.Source) {
+	fmt.Fprintf(out, "\n## %s\n\n%s\n", rule.ID, rule.Doc)
+	for _, file := range files {
+		if file.Name != "" {
+			fmt.Fprintf(out, "\n`%s`:\n\n```yaml\n%s\n```\n", file.Name, strings.TrimSuffix(string(file.Data), "\n"))
+		}
+	}
+	out.WriteString("\n```text\n")
+	for _, f := range found {
+		if f.Rule != rule.ID {
+			continue
+		}
+		if fmt.Fprintln(out, f); f.Fix != nil {
+			fmt.Fprintln(out, "  fix:", f.Fix.Title)
+		}
+	}
+	out.WriteString("```\n")
 }
