@@ -5,6 +5,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/ui/internal/compare"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/gpus"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/importer"
+	"github.com/boardsmith-dev/boardsmith/ui/internal/kubernetes"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/migtab"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/shell"
@@ -21,6 +22,7 @@ func Run() {
 		new(migtab.Tab),
 		new(topology.Tab),
 		new(gpus.Tab),
+		new(kubernetes.Tab),
 		comparison,
 	}
 	// These see opened, dropped and pasted files before they are read as YAML.

@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"io"
+	"slices"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -18,14 +19,17 @@ func Machine(board *profile.Board, options engine.Options) (*kube.Machine, error
 	if err != nil {
 		return nil, err
 	}
-	options.IgnoreFailures, options.OnFault = true, nil
-	healthy, err := engine.New(board, options)
-	if err != nil {
-		return nil, err
-	}
-	for _, node := range []*engine.Node{healthy, live} {
-		node.Init()
-		defer node.Shutdown()
+	live.Init()
+	defer live.Shutdown()
+	// With no failure to ignore, one node does for both, which the page notices at every key.
+	healthy := live
+	if options.Store != nil || slices.ContainsFunc(board.Profile.GPUs(), func(g profile.GPU) bool { return g.Failure != nil }) {
+		options.IgnoreFailures, options.OnFault = true, nil
+		if healthy, err = engine.New(board, options); err != nil {
+			return nil, err
+		}
+		healthy.Init()
+		defer healthy.Shutdown()
 	}
 	return kube.Survey(healthy, live, wiring.Resolve(board.Profile)), nil
 }

@@ -17,11 +17,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
 
-const (
-	outputID = "smi-output"
-	// flashTime is as long as the animation in terminal.css.
-	flashTime = 1600 * time.Millisecond
-)
+const outputID = "smi-output"
 
 // Tab shows the output of the workspace's command, and runs it again after every edit.
 type Tab struct {
@@ -142,9 +138,8 @@ func (t *Tab) flash(h panel.Host, earlier *screen) {
 	}
 	t.edits++
 	edit := t.edits
-	// An animation starts again only if its name changes.
-	if t.flashes = t.live.changedSince(earlier, "changed turn-"+strconv.Itoa(edit%2)); len(t.flashes) > 0 {
-		h.After(flashTime, func() {
+	if t.flashes = t.live.changedSince(earlier, panel.FlashClass(edit)); len(t.flashes) > 0 {
+		h.After(panel.FlashTime, func() {
 			if t.edits == edit {
 				t.flashes = nil
 			}

@@ -164,6 +164,12 @@ func (w *Workspace) Served() *profile.Board {
 	return w.served
 }
 
+// ServedOverrides returns the latest overrides that loaded.
+func (w *Workspace) ServedOverrides() profile.Source {
+	w.Checked()
+	return w.servedOverrides
+}
+
 // Stale reports whether the profile and table as they stand cannot be served.
 func (w *Workspace) Stale() bool { return w.Served() != w.Checked().Board }
 
@@ -180,22 +186,14 @@ func (w *Workspace) Node() *engine.Node {
 
 // NewNode returns a node like Node that no one has called yet, as a new process
 // would have. That matters to a failure that begins at a given call.
-func (w *Workspace) NewNode() *engine.Node { return w.newNode(engine.Options{}) }
-
-// NewHealthyNode is NewNode as it was before any injected failure began.
-func (w *Workspace) NewHealthyNode() *engine.Node {
-	return w.newNode(engine.Options{IgnoreFailures: true})
-}
-
-func (w *Workspace) newNode(options engine.Options) *engine.Node {
+func (w *Workspace) NewNode() *engine.Node {
 	if w.Served() == nil {
 		return nil
 	}
 	// The node first reads the last good overrides, which it keeps in force if
 	// those that it reads next are damaged.
 	store := &overrideStore{workspace: w, earlier: &w.servedOverrides}
-	options.Clock, options.Epoch, options.Seed, options.Store = w.Time, Start(), w.state.Seed, store
-	node, err := engine.New(w.served, options)
+	node, err := engine.New(w.served, engine.Options{Clock: w.Time, Epoch: Start(), Seed: w.state.Seed, Store: store})
 	if err != nil {
 		return nil
 	}
