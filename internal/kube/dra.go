@@ -161,6 +161,9 @@ func (m *Machine) draRefusals(fixed []*gpu) Problems {
 		return nil
 	}
 	problems := m.splitInstances(fixed, draDriver)
+	if p, found := m.lostOnRead(anyGPU); found {
+		problems = append(problems, p.stops(draDriver))
+	}
 	if _, valid := m.semanticDriverVersion(); !valid {
 		return append(problems, m.badDriverVersion().stops(draDriver))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
@@ -22,26 +23,39 @@ const (
 	MaybeUnhealthy Health = "maybe-unhealthy"
 )
 
-// readFailures finds the GPUs that are lost and the Xids that they have raised.
-// A failure that waits for a trigger has not begun, since no call here counts toward one.
+// failure is what an injected failure does to a GPU.
+type failure struct {
+	// lost is set if the GPU is gone without any trigger, and lostOnRead if the
+	// first read of its memory triggers that. No program reads anything else that counts.
+	lost, lostOnRead bool
+	// xid is 0 unless the GPU has raised one by then.
+	xid uint64
+}
+
 func (m *Machine) readFailures() {
 	// A set that registers no GPU hears of all, even of one that no longer gives a handle.
 	events, _ := m.live.EventSetCreate()
 	defer events.Free()
-	xids := map[int]uint64{}
-	for event, ret := events.Wait(0); ret == nvml.SUCCESS; event, ret = events.Wait(0) {
-		xids[event.Device.PhysicalIndex()] = event.EventData
-	}
 	for _, g := range m.gpus {
-		_, ret := m.live.DeviceGetHandleByIndex(g.index)
-		g.lost, g.xid = ret == nvml.ERROR_GPU_IS_LOST, xids[g.physicalIndex]
+		device, ret := m.live.DeviceGetHandleByIndex(g.index)
+		if g.lost = ret == nvml.ERROR_GPU_IS_LOST; !g.lost {
+			_, ret = device.GetMemoryInfo()
+			g.lostOnRead = ret == nvml.ERROR_GPU_IS_LOST
+		}
+	}
+	for event, ret := events.Wait(0); ret == nvml.SUCCESS; event, ret = events.Wait(0) {
+		for _, g := range m.gpus {
+			if g.physicalIndex == event.Device.PhysicalIndex() {
+				g.xid = event.EventData
+			}
+		}
 	}
 }
 
 // fromFailure leads to failure.mode on a lost GPU, and to the Xid on any other.
 func (g *gpu) fromFailure() Origin {
 	origin := g.from("RegisterEvents")
-	if g.lost {
+	if g.lost || g.lostOnRead {
 		origin = g.from("GetUUID")
 	}
 	origin.afterFailure = true
@@ -61,23 +75,37 @@ func (r *Resource) checkHealth() {
 		r.Unhealthy = r.Capacity()
 		return
 	}
-	failed := map[*gpu]int{}
-	for _, d := range r.Devices {
-		if d.gpu.xid != 0 && !applicationXid(d.gpu.xid) {
-			failed[d.gpu] += r.Replicas
+	for _, devices := range groupBy(r.Devices, func(d PluginDevice) *gpu { return d.gpu }) {
+		g, ids, health := devices[0].gpu, len(devices)*r.Replicas, Healthy
+		switch {
+		case g.lostOnRead:
+			// The plugin cannot register the GPU for events, so no wait fails.
+			health = Unhealthy
+			r.Unhealthy += ids
+		case g.xid != 0 && !applicationXid(g.xid):
+			if health = Unhealthy; ids > 1 {
+				health = MaybeUnhealthy
+			}
+			r.Unhealthy++
 		}
-	}
-	r.Unhealthy = len(failed)
-	for i := range r.Devices {
-		d := &r.Devices[i]
-		d.Health, d.HealthOrigin = Healthy, d.gpu.fromFailure()
-		if ids := failed[d.gpu]; ids == 1 {
-			d.Health = Unhealthy
-		} else if ids > 1 {
-			d.Health = MaybeUnhealthy
+		for i := range r.Devices {
+			if d := &r.Devices[i]; d.gpu == g {
+				d.Health, d.HealthOrigin = health, g.fromFailure()
+			}
 		}
 	}
 }
+
+// lostOnRead finds a GPU that a program loses by reading its memory.
+func (m *Machine) lostOnRead(reads func(*gpu) bool) (Problem, bool) {
+	lost := m.gpusWhere(func(g *gpu) bool { return g.lostOnRead && reads(g) })
+	if len(lost) == 0 {
+		return Problem{}, false
+	}
+	return m.problem("gpu-lost", lost[0].fromFailure(), "%s been lost at the first read of its memory.", gpusHave(lost)), true
+}
+
+func anyGPU(*gpu) bool { return true }
 
 // lostGPUs is fatal, because no program gets past a GPU that gives no handle.
 func (m *Machine) lostGPUs(effect string) Problems {
@@ -90,7 +118,10 @@ func (m *Machine) lostGPUs(effect string) Problems {
 
 func (m *Machine) healthProblems(resources []Resource) Problems {
 	problems := m.lostGPUs("A running device plugin marks every device unhealthy in the resources concerned, and a new one stops.")
-	for _, g := range m.gpusWhere(func(g *gpu) bool { return g.xid != 0 && !g.lost }) {
+	if p, found := m.lostOnRead(anyGPU); found {
+		problems = append(problems, p.warns("The device plugin marks it unhealthy."))
+	}
+	for _, g := range m.gpusWhere(func(g *gpu) bool { return g.xid != 0 && !g.lost && !g.lostOnRead }) {
 		p := m.problem("xid", g.fromFailure(), "GPU %d has raised Xid %d.", g.index, g.xid)
 		var hit []string
 		for _, r := range resources {
@@ -105,5 +136,21 @@ func (m *Machine) healthProblems(resources []Resource) Problems {
 				wording.List(hit, "and")+"."))
 		}
 	}
-	return problems
+	return append(problems, m.pendingXids()...)
+}
+
+// pendingXids says that a failure which has not begun is left out of account.
+func (m *Machine) pendingXids() Problems {
+	if m.live == m.healthy {
+		return nil
+	}
+	pending := m.gpusWhere(func(g *gpu) bool {
+		why := m.Explain(g.fromFailure())
+		return g.xid == 0 && (why.Cause == engine.FromProfile || why.Cause == engine.FromOverrides) && why.Site.Value != ""
+	})
+	if len(pending) == 0 {
+		return nil
+	}
+	return Problems{m.problem("xid-pending", pending[0].fromFailure(), "%s an Xid that is not raised yet.", gpusHave(pending)).
+		hints("This shows the node before that.").advising("A failure with no after_calls and no probability begins at once.")}
 }

@@ -72,8 +72,15 @@ func (l *labeler) refusals() Problems {
 	}
 	// Under single, GFD names the MIG devices only if every GPU has some.
 	allPartitioned := !slices.ContainsFunc(l.gpus, func(g *gpu) bool { return len(g.migDevices) == 0 })
-	if l.config.Strategy == StrategyMixed || l.config.Strategy == StrategySingle && allPartitioned {
+	namesMIGDevices := l.config.Strategy == StrategyMixed || l.config.Strategy == StrategySingle && allPartitioned
+	if namesMIGDevices {
 		problems = append(problems, l.unknownProfile(gfd, false)...)
+	}
+	readsMemory := func(g *gpu) bool {
+		return slices.Contains(l.specimens(), g) || namesMIGDevices && len(g.migDevices) > 0
+	}
+	if p, found := l.lostOnRead(readsMemory); found {
+		problems = append(problems, p.stops(gfd))
 	}
 	return problems
 }
@@ -102,11 +109,18 @@ func (l *labeler) versions() {
 
 func gpuName(g *gpu) string { return g.name }
 
-// wholeGPUs labels each model in turn, those under MIG first, so the last one stands.
-// GFD takes the models in random order.
-func (l *labeler) wholeGPUs() {
+// specimens returns the GPUs that GFD describes: the last of each model with MIG
+// on, then the last of each with MIG off. GFD takes the models in random order.
+func (l *labeler) specimens() (gpus []*gpu) {
 	for _, model := range slices.Concat(groupBy(l.gpusWhere(migEnabled), gpuName), groupBy(l.gpusWhere(migDisabled), gpuName)) {
-		g := model[len(model)-1]
+		gpus = append(gpus, model[len(model)-1])
+	}
+	return gpus
+}
+
+// wholeGPUs labels each specimen under the same keys, so the last one stands.
+func (l *labeler) wholeGPUs() {
+	for _, g := range l.specimens() {
 		count := len(l.gpusWhere(func(other *gpu) bool { return other.name == g.name }))
 		product := Value{labelText(g.name), g.from("GetName")}
 		l.resource(gpuResource, product, valueOf(count, fromNode("DeviceGetCount")), !g.migEnabled)

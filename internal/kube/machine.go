@@ -58,9 +58,7 @@ type gpu struct {
 	// numaNode is negative if the PCI tree gives none.
 	numaNode int
 
-	// lost and xid are what an injected failure has done to the GPU.
-	lost bool
-	xid  uint64
+	failure
 }
 
 type clique struct {

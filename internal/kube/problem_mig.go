@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 )
 
 // The highest instance ids that the driver has capability files for.
-const maxGPUInstanceID, maxComputeInstanceID = 14, 7
+const maxGPUInstanceID, maxComputeInstanceID = migsize.GPUInstanceIDs - 1, migsize.ComputeInstanceIDs - 1
 
 // emptyMIG finds those of gpus that have MIG on and nothing to offer.
 func (m *Machine) emptyMIG(gpus []*gpu) (Problem, bool) {

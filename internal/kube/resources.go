@@ -117,6 +117,10 @@ func (m *Machine) pluginRefusals(config Config, resources []Resource) Problems {
 	}
 	if config.Strategy != StrategyNone {
 		problems = slices.Concat(problems, m.instanceIDs(), m.unknownProfile(plugin, config.Strategy == StrategyMixed))
+		// Looking for MIG devices takes a second walk over the GPUs.
+		if p, found := m.lostOnRead(anyGPU); found {
+			problems = append(problems, p.stops(plugin))
+		}
 	}
 	if config.Sharing == MPS {
 		problems = append(problems, m.mpsRefusals(config, resources)...)

@@ -11,12 +11,14 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/tests/browser"
 )
 
 const (
-	// typed matches the temperature with a 7 after it, in the editor, the problems and the output.
-	typed = `\b297(\b|C)`
+	// typed matches the temperature, or the end of the GPU's name, with a 7 after it.
+	typed = `\b297(\b|C)|HBM37`
 	// warmUp is how many keys go untimed, while the browser compiles what they run. It is even.
 	warmUp = 10
 	// keyGap is that of a fast typist, at 120 words a minute.
@@ -72,6 +74,31 @@ func BenchmarkKeystroke(b *testing.B) {
 		ratioRow("Keystroke, "+view.name+", 95th percentile", "ms", percentile(ours.times, 95), percentile(bare.times, 95), 3.5)
 		leave(b, bare.page)
 		leave(b, ours.page)
+	}
+}
+
+// BenchmarkKeystrokeKubernetes times a key in the GPU's name until the Kubernetes tab shows it in the node's labels.
+func BenchmarkKeystrokeKubernetes(b *testing.B) {
+	for _, view := range []struct {
+		name     string
+		settings share.Kubernetes
+	}{{"device plugin", share.Kubernetes{MIGStrategy: "mixed"}}, {"DynamicMIG", share.Kubernetes{DRA: true, DynamicMIG: true}}} {
+		board := h100(b)
+		board.Kubernetes = view.settings
+		bare := &subject{page: bareEditor(b, board.Profile.Text), selectors: []string{".cm-activeLine"}}
+		p, labels := blank(b), browser.ID("k8s-labels")
+		p.Visit(link(b, p.URL, board))
+		p.Click(browser.ID("tab-kubernetes"))
+		p.Middle(labels, "HBM3")
+		p.Select(profile.KindProfile, `name: "NVIDIA H100 80GB HBM3`)
+		browser.Eval[chromedp.Void](p, `() => getSelection().collapseToEnd()`)
+		p.Settle()
+		ours := &subject{page: p, selectors: []string{".cm-activeLine", labels}}
+		race(b, samples(100), bare, ours)
+		ratioRow("Keystroke, "+view.name+", median", "ms", percentile(ours.times, 50), percentile(bare.times, 50), 2.5)
+		ratioRow("Keystroke, "+view.name+", 95th percentile", "ms", percentile(ours.times, 95), percentile(bare.times, 95), 3.5)
+		leave(b, bare.page)
+		leave(b, p)
 	}
 }
 
