@@ -76,6 +76,9 @@ func field[T string | bool | int | []json.RawMessage](r *configReader, b block, 
 
 func (r *configReader) config(text json.RawMessage) Config {
 	top := r.block("", text, anyCase, "version", "flags", "sharing", "resources", "imex")
+	if string(text) == "null" {
+		r.notes = append(r.notes, "the config is empty, so nothing is shared")
+	}
 	if version := field[string](r, top, "version", "v1"); version != "" && version != "v1" {
 		r.fail("version is %s; it has to be v1", wording.Quote(version))
 	}

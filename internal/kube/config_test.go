@@ -16,7 +16,7 @@ func TestAConfigIsReadAsThePluginReadsIt(t *testing.T) {
 		want kube.Config
 		note string
 	}{
-		{"", plain, ""},
+		{"", plain, "is empty"},
 		{"flags: {migStrategy: mixed, failOnInitError: true}", kube.Config{Strategy: "mixed"}, ""},
 		{"sharing: {timeSlicing: " + entry + "}", sliced, ""},
 		{"Sharing: {timeslicing: " + entry + "}", sliced, ""},
