@@ -31,8 +31,8 @@ func accountingKey(_ *Node, s *state, r Reading) []string {
 }
 
 // accounts reports whether the GPU keeps records, which it never does under MIG.
-func (d *Device) accounts(s *state) bool {
-	return block(s.Accounting).Mode == profile.Enabled && !d.migEnabled(s)
+func (s *state) accounts() bool {
+	return block(s.Accounting).Mode == profile.Enabled && !s.migEnabled()
 }
 
 func (s *state) accountingBuffer() int {
@@ -50,14 +50,14 @@ func (s *state) records() (ended []profile.EndedProcess, running []profile.Proce
 // GetAccountingMode returns whether records are kept.
 func (d *Device) GetAccountingMode() (nvml.EnableState, nvml.Return) {
 	s, ret := d.enter(getAccountingMode)
-	return flag[nvml.EnableState](d.accounts(s)), ret
+	return flag[nvml.EnableState](s.accounts()), ret
 }
 
 // SetAccountingMode turns accounting on or off. Turning it off drops the records
 // of processes that have ended. It is not supported under MIG.
 func (d *Device) SetAccountingMode(mode nvml.EnableState) nvml.Return {
 	return d.record(setAccountingMode, func(s *state, e edit) nvml.Return {
-		if d.migEnabled(s) {
+		if s.migEnabled() {
 			return nvml.ERROR_NOT_SUPPORTED
 		}
 		if mode == nvml.FEATURE_DISABLED {
@@ -77,7 +77,7 @@ func dropRecords(s *state, e edit) {
 func (d *Device) ClearAccountingPids() nvml.Return {
 	return d.record(clearAccountingPids, func(s *state, e edit) nvml.Return {
 		dropRecords(s, e)
-		return supported(!d.migEnabled(s), nvml.SUCCESS)
+		return supported(!s.migEnabled(), nvml.SUCCESS)
 	})
 }
 
@@ -91,7 +91,7 @@ func (d *Device) GetAccountingBufferSize() (int, nvml.Return) {
 // accounting is off it is not supported.
 func (d *Device) GetAccountingPids() ([]int, nvml.Return) {
 	s, ret := d.enter(getAccountingPids)
-	if ret = supported(d.accounts(s), ret); ret != nvml.SUCCESS {
+	if ret = supported(s.accounts(), ret); ret != nvml.SUCCESS {
 		return nil, ret
 	}
 	ended, running := s.records()
@@ -116,7 +116,7 @@ func (d *Device) GetAccountingPids() ([]int, nvml.Return) {
 
 func (d *Device) account(c *call, pid uint32) (nvml.AccountingStats, nvml.Return) {
 	s, ret := d.enter(c)
-	if ret = supported(d.accounts(s), ret); ret != nvml.SUCCESS {
+	if ret = supported(s.accounts(), ret); ret != nvml.SUCCESS {
 		return nvml.AccountingStats{}, ret
 	}
 	// Every process is taken to have started with the driver.

@@ -25,6 +25,8 @@ type call struct {
 	driver int
 	// arch is the first architecture that has it, or 0 for all.
 	arch nvml.DeviceArchitecture
+	// mig is the state of MIG in which the call is not supported, if there is one.
+	mig migCondition
 	// keys lie behind the answer, the one that wins first. They are paths in a
 	// device, or from the profile's root after a slash. "{a|b}" picks by the
 	// first argument, and "{1:a|b}" by the second.
@@ -48,6 +50,12 @@ func (all catalog) add(name string, class class, keys ...string) *call {
 // from limits the call to an architecture and later ones.
 func (c *call) from(arch nvml.DeviceArchitecture) *call {
 	c.arch = arch
+	return c
+}
+
+// unless makes the call unsupported in a state of MIG.
+func (c *call) unless(condition migCondition) *call {
+	c.mig = condition
 	return c
 }
 
@@ -88,7 +96,7 @@ func (d *Device) enter(c *call) (*state, nvml.Return) {
 	if s.fault != nil && s.fault.stops(c.class) {
 		return &blank, nvml.ERROR_GPU_IS_LOST
 	}
-	if c.arch != 0 && !s.atLeast(c.arch) {
+	if c.arch != 0 && !s.atLeast(c.arch) || s.migConditions&c.mig != 0 {
 		return &blank, nvml.ERROR_NOT_SUPPORTED
 	}
 	return s, nvml.SUCCESS

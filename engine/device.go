@@ -24,6 +24,8 @@ type partition struct {
 	name, uuid                   string
 	memoryBytes                  uint64
 	gpuInstance, computeInstance uint32
+	// computeMode is nil until it is set, and the GPU's applies.
+	computeMode atomic.Pointer[nvml.ComputeMode]
 	// destroyed turns the handle into an invalid argument.
 	destroyed atomic.Bool
 }

@@ -26,6 +26,25 @@ const (
 // tickMillis is how long a dynamic reading holds, about as long as a real sensor's.
 const tickMillis = 100
 
+// Mokka's periods for a block that gives none.
+const (
+	defaultRampSeconds  = 60
+	defaultBurstSeconds = 30
+)
+
+func periodMillis(seconds int, fallback int64) int64 {
+	return cmp.Or(max(bounded(seconds), 0), fallback) * 1000
+}
+
+// percentRange reads a pair of bounds as Mokka does. With neither set, the range
+// is 0 to 100, and a minimum above the maximum drops to it.
+func percentRange(lowest, highest uint32) (low, high int64) {
+	if lowest == 0 && highest == 0 {
+		return 0, 100
+	}
+	return int64(min(lowest, highest, 100)), int64(min(highest, 100))
+}
+
 // mix is the output function of SplitMix64.
 func mix(x uint64) uint64 {
 	x += 0x9E3779B97F4A7C15
@@ -54,9 +73,9 @@ func phase(millis, period int64) int64 { return (millis%period + period) % perio
 
 // wave returns a sine wave between 0 and height, by Bhaskara's approximation,
 // which is within 0.1 % of the height.
-func wave(millis, periodMillis, height int64) int64 {
+func wave(millis, period, height int64) int64 {
 	const half, one = 1 << 15, 1 << 20
-	angle := phase(millis, periodMillis) * 2 * half / periodMillis
+	angle := phase(millis, period) * 2 * half / period
 	arch := angle % half * (half - angle%half)
 	sine := 16 * arch * one / (5*half*half - 4*arch)
 	if angle >= half {
@@ -76,8 +95,8 @@ func (g *gpu) temperature(s *state) (celsius int, ok bool) {
 	t, millis := s.DynamicMetrics.Temperature, g.node.sensorMillis()
 	variance := max(bounded(t.VarianceC), 0)
 	value := bounded(t.BaseC) + s.draw(streamTemperature, millis, -variance, variance)
-	if t.RampC > 0 && t.RampPeriodSec > 0 {
-		value += wave(millis, bounded(t.RampPeriodSec)*1000, bounded(t.RampC))
+	if t.RampC > 0 {
+		value += wave(millis, periodMillis(t.RampPeriodSec, defaultRampSeconds), bounded(t.RampC))
 	}
 	if s.Thermal != nil && s.Thermal.ShutdownThresholdC > 0 {
 		value = min(value, int64(s.Thermal.ShutdownThresholdC))
@@ -109,13 +128,13 @@ func (g *gpu) utilization(s *state) nvml.Utilization {
 	u, millis := s.DynamicMetrics.Utilization, g.node.sensorMillis()
 	pattern := u.Pattern
 	if pattern == profile.PatternBurst {
-		length := cmp.Or(max(bounded(u.BurstPeriodSec), 0), 30) * 1000
+		length := periodMillis(u.BurstPeriodSec, defaultBurstSeconds)
 		if pattern = profile.PatternIdle; phase(millis, 2*length) >= length {
 			pattern = profile.PatternBusy
 		}
 	}
-	percent := func(stream uint64, a, b uint32) uint32 {
-		low, high := int64(min(a, b, 100)), int64(min(max(a, b), 100))
+	percent := func(stream uint64, lowest, highest uint32) uint32 {
+		low, high := percentRange(lowest, highest)
 		switch quarter := (high - low) / 4; pattern {
 		case profile.PatternIdle:
 			high = low + quarter

@@ -60,7 +60,11 @@ func TestUtilizationPatterns(t *testing.T) {
 		{"gpu_min: 20, gpu_max: 40, pattern: busy", []int{35, 40}, []int{35, 40}},
 		{"gpu_min: 20, gpu_max: 40, pattern: burst", []int{20, 25}, []int{35, 40}},
 		{"gpu_min: 20, gpu_max: 40, pattern: burst, burst_period_sec: 5", []int{20, 40}, []int{20, 40}},
-		{"gpu_min: 400, gpu_max: 95", []int{95, 100}, []int{95, 100}},
+		{"gpu_min: 400, gpu_max: 95", []int{95, 95}, []int{95, 95}},
+		{"gpu_min: 20", []int{0, 0}, []int{0, 0}},
+		{"gpu_min: 90, gpu_max: 400", []int{90, 100}, []int{90, 100}},
+		{"pattern: busy", []int{75, 100}, []int{75, 100}},
+		{"pattern: burst", []int{0, 25}, []int{75, 100}},
 	} {
 		r := newRig(t, "dynamic_metrics: {utilization: {"+c.settings+"}}")
 		gpu := func() uint32 { rates, _ := r.GetUtilizationRates(); return rates.Gpu }
@@ -73,6 +77,13 @@ func TestDynamicReadingsStayWithinTheBoardsLimits(t *testing.T) {
 dynamic_metrics: {temperature: {base_c: 50, variance_c: 5}, power: {base_mw: 100, variance_mw: 4000000000}}`)
 	r.equal(r.spread(0, func() uint32 { c, _ := r.GetTemperature(0); return c }), []int{45, 52})
 	r.equal(r.spread(0, func() uint32 { mw, _ := r.GetPowerUsage(); return mw }), []int{95, 103})
+}
+
+func TestARampWithoutAPeriodRepeatsEveryMinute(t *testing.T) {
+	r := newRig(t, "dynamic_metrics: {temperature: {base_c: 50, ramp_c: 20}}")
+	temperature := func() uint32 { celsius, _ := r.GetTemperature(0); return celsius }
+	r.equal(r.spread(0, temperature), []int{60, 70})
+	r.equal(r.spread(30*time.Second, temperature), []int{50, 60})
 }
 
 func TestTemperatureRampIsASineWave(t *testing.T) {

@@ -41,6 +41,8 @@ const (
 	DriverTooOld Cause = "driver too old"
 	// WrongArchitecture: the GPU's generation lacks the feature.
 	WrongArchitecture Cause = "not on this architecture"
+	// MIGEnabled: the call is not supported on a GPU in MIG mode.
+	MIGEnabled Cause = "MIG enabled"
 	// GPULost: an injected failure has taken the GPU off the bus.
 	GPULost Cause = "GPU lost"
 )
@@ -67,7 +69,7 @@ func (n *Node) Explain(r Reading) Explanation {
 	n.refresh()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	c, r := behind(r)
+	c, r := n.behind(r)
 	s := &blank
 	if within(r.GPU, len(n.gpus)) {
 		s = n.gpus[r.GPU].state.Load()
@@ -88,6 +90,10 @@ func (n *Node) Explain(r Reading) Explanation {
 	case c.arch != 0 && s != &blank && !s.atLeast(c.arch):
 		return gate(WrongArchitecture, "architecture", "%s needs %s or later, and architecture is %s.",
 			r.Call, profile.ArchitectureFor(c.arch), wording.Quote(string(cmp.Or(s.Architecture, "ampere"))))
+	case s.migConditions&c.mig&migPartitioned != 0:
+		return gate(MIGEnabled, "mig.mode_current", "%s is not supported while the GPU has MIG instances.", r.Call)
+	case s.migConditions&c.mig != 0:
+		return gate(MIGEnabled, "mig.mode_current", "%s is not supported while MIG is enabled.", r.Call)
 	}
 	e := Explanation{Cause: NoKey, Text: "No key sets this reading."}
 	for _, key := range c.keysFor(n, s, r) {
@@ -100,11 +106,11 @@ func (n *Node) Explain(r Reading) Explanation {
 
 // behind returns the call that decides a reading, or nil, and the reading as
 // that call knows it.
-func behind(r Reading) (*call, Reading) {
+func (n *Node) behind(r Reading) (*call, Reading) {
 	if r.Call != "GetFieldValues" {
 		return calls[r.Call], r
 	}
-	f := fieldAt(uint32(r.Args[0]), uint32(r.Args[1]))
+	f := n.fieldAt(uint32(r.Args[0]), uint32(r.Args[1]))
 	if f.call != nil {
 		return f.call, Reading{GPU: r.GPU, Call: "This field", Args: [3]int{r.Args[1]}}
 	}

@@ -24,12 +24,15 @@ var (
 	setFanPolicy       = calls.add("SetFanControlPolicy", fails, "fan.controls")
 )
 
-// fanKey explains a speed: by the lack of fans, by a manual setting, or else by key.
+// fanKey explains a speed: by the lack of fans, a lost GPU, a manual setting, or else by key.
 func fanKey(key string) func(*Node, *state, Reading) []string {
 	return func(_ *Node, s *state, r Reading) []string {
 		fans := block(s.Fan)
 		if fans.Count <= 0 {
 			return []string{"fan.count"}
+		}
+		if s.fault.lost() {
+			return []string{"failure.mode"}
 		}
 		if _, held := heldSpeed(fanControl(&fans, r.Args[0])); held {
 			return []string{"fan.controls"}
@@ -87,14 +90,13 @@ func (d *Device) GetNumFans() (int, nvml.Return) {
 	return given(max(block(s.Fan).Count, 0), ret)
 }
 
-// GetFanSpeed returns the first fan's speed in percent, or 0 if it has no reading.
+// GetFanSpeed is GetFanSpeed_v2 for the first fan, on a board that has fans.
 func (d *Device) GetFanSpeed() (uint32, nvml.Return) {
 	s, ret := d.enter(getFanSpeed)
 	if ret = checkFan(s, 0, ret); ret != nvml.SUCCESS {
 		return 0, ret
 	}
-	percent, _ := fanSpeed(s.Fan, 0, s.Fan.SpeedPercent)
-	return uint32(percent), ret
+	return d.GetFanSpeed_v2(0)
 }
 
 // GetFanSpeed_v2 returns a fan's speed in percent.

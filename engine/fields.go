@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // field is one id of GetFieldValues.
@@ -18,7 +19,7 @@ type field struct {
 	read func(d *Device, s *state, scope uint32) (uint64, nvml.Return)
 }
 
-// fieldTable holds the fields by id. It never changes once it is built.
+// fieldTable holds the fields by their ids in package nvml. It never changes once it is built.
 type fieldTable map[uint32]field
 
 var fields = func() fieldTable {
@@ -67,6 +68,9 @@ var (
 // from its FieldId and ScopeId. A field that is not simulated, or that the
 // driver is too old for, is not supported, and the call still succeeds.
 //
+// Ids are those of the profile's driver. Up to driver 580, ids 251 to 255 are the
+// fields that package nvml numbers from 269, and power smoothing starts at 256.
+//
 // To explain a field, give its id and scope as the reading's arguments.
 func (d *Device) GetFieldValues(values []nvml.FieldValue) nvml.Return {
 	if _, ret := d.enter(getFieldValues); ret != nvml.SUCCESS {
@@ -75,7 +79,7 @@ func (d *Device) GetFieldValues(values []nvml.FieldValue) nvml.Return {
 	now := d.node.Now().UnixMicro()
 	for i := range values {
 		v := &values[i]
-		f := fieldAt(v.FieldId, v.ScopeId)
+		f := d.node.fieldAt(v.FieldId, v.ScopeId)
 		value, ret := answer(f.get(d, v.ScopeId))
 		if ret == nvml.ERROR_FUNCTION_NOT_FOUND {
 			ret = nvml.ERROR_NOT_SUPPORTED
@@ -91,11 +95,11 @@ func (d *Device) GetFieldValues(values []nvml.FieldValue) nvml.Return {
 
 // fieldAt returns the zero field for what is not simulated, which includes the
 // power of anything but the GPU itself.
-func fieldAt(id, scope uint32) field {
+func (n *Node) fieldAt(id, scope uint32) field {
 	if id >= nvml.FI_DEV_POWER_AVERAGE && id <= nvml.FI_DEV_POWER_REQUESTED_LIMIT && scope != nvml.POWER_SCOPE_GPU {
 		return field{}
 	}
-	return fields[id]
+	return fields[drivers.HeaderFieldID(n.driver, id)]
 }
 
 func (f field) get(d *Device, scope uint32) (uint64, nvml.Return) {

@@ -19,16 +19,12 @@ func (t fieldTable) addMemory() {
 	})
 	t.addECCCounts(nvml.VOLATILE_ECC, nvml.FI_DEV_ECC_SBE_VOL_TOTAL, nvml.FI_DEV_ECC_SBE_VOL_L1)
 	t.addECCCounts(nvml.AGGREGATE_ECC, nvml.FI_DEV_ECC_SBE_AGG_TOTAL, nvml.FI_DEV_ECC_SBE_AGG_L1)
+	t.addECCCounter(nvml.FI_DEV_ECC_DBE_VOL_CBU, nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.VOLATILE_ECC, nvml.MEMORY_LOCATION_CBU)
+	t.addECCCounter(nvml.FI_DEV_ECC_DBE_AGG_CBU, nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.AGGREGATE_ECC, nvml.MEMORY_LOCATION_CBU)
 
-	for id, cause := range map[uint32]nvml.PageRetirementCause{
-		nvml.FI_DEV_RETIRED_SBE: nvml.PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS,
-		nvml.FI_DEV_RETIRED_DBE: nvml.PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR,
-	} {
-		t.mirror(id, asUint32, Reading{Call: "GetRetiredPages", Args: [3]int{int(cause)}}, func(d *Device) (uint64, nvml.Return) {
-			s, ret := d.enter(getRetiredPages)
-			return widen(s.retired(cause).Count, ret)
-		})
-	}
+	const singleBit, doubleBit = nvml.PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS, nvml.PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR
+	t.addRetirement(nvml.FI_DEV_RETIRED_SBE, nvml.FI_DEV_RETIRED_PENDING_SBE, singleBit, doubleBit)
+	t.addRetirement(nvml.FI_DEV_RETIRED_DBE, nvml.FI_DEV_RETIRED_PENDING_DBE, doubleBit, singleBit)
 	t.mirror(nvml.FI_DEV_RETIRED_PENDING, asUint32, Reading{Call: "GetRetiredPagesPendingStatus"}, func(d *Device) (uint64, nvml.Return) {
 		return widen(d.GetRetiredPagesPendingStatus())
 	})
@@ -62,12 +58,28 @@ func (t fieldTable) addECCCounts(period nvml.EccCounterType, firstTotal, firstLo
 		total := Reading{Call: "GetTotalEccErrors", Args: [3]int{int(kind), int(period)}}
 		t.mirror(firstTotal+uint32(kind), asUint64, total, func(d *Device) (uint64, nvml.Return) { return d.GetTotalEccErrors(kind, period) })
 		for location := range nvml.MEMORY_LOCATION_TEXTURE_MEMORY + 1 {
-			located := Reading{Call: "GetMemoryErrorCounter", Args: [3]int{int(kind), int(period), int(location)}}
-			t.mirror(firstLocated+2*uint32(location)+uint32(kind), asUint64, located, func(d *Device) (uint64, nvml.Return) {
-				return d.GetMemoryErrorCounter(kind, period, location)
-			})
+			t.addECCCounter(firstLocated+2*uint32(location)+uint32(kind), kind, period, location)
 		}
 	}
+}
+
+func (t fieldTable) addECCCounter(id uint32, kind nvml.MemoryErrorType, period nvml.EccCounterType, location nvml.MemoryLocation) {
+	counter := Reading{Call: "GetMemoryErrorCounter", Args: [3]int{int(kind), int(period), int(location)}}
+	t.mirror(id, asUint64, counter, func(d *Device) (uint64, nvml.Return) { return d.GetMemoryErrorCounter(kind, period, location) })
+}
+
+// addRetirement defines the count of pages retired for a cause, and whether one
+// waits to be. A profile does not say why a page waits, so it counts for a cause
+// unless only the other cause has retired any.
+func (t fieldTable) addRetirement(countID, pendingID uint32, cause, other nvml.PageRetirementCause) {
+	t.mirror(countID, asUint32, Reading{Call: "GetRetiredPages", Args: [3]int{int(cause)}}, func(d *Device) (uint64, nvml.Return) {
+		s, ret := d.enter(getRetiredPages)
+		return widen(s.retired(cause).Count, ret)
+	})
+	t.mirror(pendingID, asUint32, Reading{Call: "GetRetiredPagesPendingStatus"}, func(d *Device) (uint64, nvml.Return) {
+		s, ret := d.enter(getRetirementPending)
+		return bit(s.retirementPending() && (s.retired(cause).Count > 0 || s.retired(other).Count == 0)), ret
+	})
 }
 
 func (t fieldTable) addPower() {

@@ -137,13 +137,18 @@ func (t fieldTable) addLinkCounters() {
 	} {
 		t.add(id, asUint64, newErrors, errorCount.sum)
 	}
-	var never linkReader = func(*gpu, *state, *wiring.Link) (uint64, nvml.Return) { return 0, nvml.SUCCESS }
-	for _, id := range []uint32{
+	alwaysZero := []uint32{
 		nvml.FI_DEV_NVLINK_COUNT_MALFORMED_PACKET_ERRORS, nvml.FI_DEV_NVLINK_COUNT_BUFFER_OVERRUN_ERRORS,
 		nvml.FI_DEV_NVLINK_COUNT_RCV_REMOTE_ERRORS, nvml.FI_DEV_NVLINK_COUNT_RCV_GENERAL_ERRORS,
 		nvml.FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS, nvml.FI_DEV_NVLINK_COUNT_XMIT_DISCARDS,
 		nvml.FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS,
-	} {
-		t.add(id, asUint64, keyed(answers).from(nvml.DEVICE_ARCH_BLACKWELL), never.sum)
+		nvml.FI_DEV_NVLINK_COUNT_EFFECTIVE_BER, nvml.FI_DEV_NVLINK_COUNT_SYMBOL_BER,
+	}
+	for id := uint32(nvml.FI_DEV_NVLINK_COUNT_FEC_HISTORY_0); id <= nvml.FI_DEV_NVLINK_COUNT_FEC_HISTORY_15; id++ {
+		alwaysZero = append(alwaysZero, id)
+	}
+	var zero linkReader = func(*gpu, *state, *wiring.Link) (uint64, nvml.Return) { return 0, nvml.SUCCESS }
+	for _, id := range alwaysZero {
+		t.add(id, asUint64, keyed(answers).from(nvml.DEVICE_ARCH_BLACKWELL), zero.sum)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 func fieldOf(d *Device, id, scope uint32) outcome[uint64] {
@@ -59,6 +60,15 @@ func TestFieldValues(t *testing.T) {
 		{nvml.FI_DEV_ECC_DBE_AGG_TOTAL, 0, asUint64, 18, "aggregate.double_bit.total"},
 		{nvml.FI_DEV_RETIRED_DBE, 0, asUint32, 2, ""},
 		{nvml.FI_DEV_RETIRED_PENDING, 0, asUint32, 1, "pending_retirement"},
+		{nvml.FI_DEV_RETIRED_PENDING_SBE, 0, asUint32, 0, "pending_retirement"},
+		{nvml.FI_DEV_RETIRED_PENDING_DBE, 0, asUint32, 1, "pending_retirement"},
+		{nvml.FI_DEV_ECC_DBE_VOL_CBU, 0, asUint64, 0, ""},
+		{nvml.FI_DEV_ECC_DBE_AGG_CBU, 0, asUint64, 0, ""},
+		{nvml.FI_DEV_NVLINK_COUNT_EFFECTIVE_BER, 0, asUint64, 0, ""},
+		{nvml.FI_DEV_NVLINK_COUNT_SYMBOL_BER, 0, asUint64, 0, ""},
+		{nvml.FI_DEV_NVLINK_COUNT_FEC_HISTORY_0, 1, asUint64, 0, ""},
+		{nvml.FI_DEV_NVLINK_COUNT_FEC_HISTORY_15, 1, asUint64, 0, ""},
+		{nvml.FI_DEV_NVLINK_GET_POWER_THRESHOLD, 0, asUint32, 1000, "nvlink_low_power_threshold"},
 		{nvml.FI_DEV_REMAPPED_UNC, 0, asUint32, 6, "uncorrectable"},
 		{nvml.FI_DEV_REMAPPED_PENDING, 0, asUint32, 0, "pending"},
 		{nvml.FI_DEV_REMAPPED_FAILURE, 0, asUint32, 1, "failure_occurred"},
@@ -96,6 +106,7 @@ func TestFieldValues(t *testing.T) {
 		{nvml.FI_DEV_NVLINK_THROUGHPUT_DATA_TX, 0, asUint64, 129_697_265, "duty_cycle"},
 		{nvml.FI_DEV_NVLINK_COUNT_RCV_BYTES, allLinks, asUint64, 6 * 132_810_000_007, "duty_cycle"},
 	} {
+		test.id = drivers.FieldID(r.driver, test.id)
 		values := []nvml.FieldValue{{FieldId: test.id, ScopeId: test.scope}}
 		returns(t, r.gpu[0].GetFieldValues(values), nvml.SUCCESS)
 		want := nvml.FieldValue{FieldId: test.id, ScopeId: test.scope, Timestamp: 1010_000_000, ValueType: uint32(test.kind)}
@@ -116,7 +127,7 @@ func TestFieldsFailOneByOne(t *testing.T) {
 	}
 	fieldOf(d, nvml.FI_DEV_POWER_INSTANT, nvml.POWER_SCOPE_MODULE).fails(t, nvml.ERROR_NOT_SUPPORTED)
 	fieldOf(d, nvml.FI_DEV_NVLINK_GET_SPEED, 18).fails(t, nvml.ERROR_INVALID_ARGUMENT)
-	fieldOf(d, nvml.FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE, 5).fails(t, nvml.ERROR_INVALID_ARGUMENT)
+	fieldOf(d, drivers.FieldID(r.driver, nvml.FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE), 5).fails(t, nvml.ERROR_INVALID_ARGUMENT)
 	returns(t, d.GetFieldValues(nil), nvml.ERROR_INVALID_ARGUMENT)
 
 	values := []nvml.FieldValue{{FieldId: nvml.FI_DEV_NVLINK_ERROR_DL_CRC}}
@@ -128,16 +139,30 @@ func TestFieldsFailOneByOne(t *testing.T) {
 	fieldOf(d, nvml.FI_DEV_POWER_CURRENT_LIMIT, 0).is(t, 900000)
 }
 
+func TestFieldIDsFollowTheDriver(t *testing.T) {
+	r := newRig(t, fieldedRig)
+	r.text = strings.Replace(r.text, "580.65.06", "610.10", 1)
+	on580, on610 := r.gpu[0], r.process().gpus[0].handle
+	const thermalNanos, smoothingOn, ceilingWatts = 3000, 1, 900
+	fieldOf(on580, 251, 0).is(t, thermalNanos)
+	fieldOf(on580, 254, 0).fails(t, nvml.ERROR_NOT_SUPPORTED)
+	fieldOf(on580, 256, 0).is(t, smoothingOn)
+	fieldOf(on610, 251, 0).is(t, smoothingOn)
+	fieldOf(on610, 254, 0).is(t, ceilingWatts)
+	fieldOf(on610, 269, 0).is(t, thermalNanos)
+}
+
 func TestFieldsHaveGates(t *testing.T) {
+	const smoothingEnabled = 256 // as drivers up to 580 number it
 	r := newRig(t, strings.Replace(fieldedRig, "blackwell", "ampere", 1))
-	for _, id := range []uint32{nvml.FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT, nvml.FI_DEV_NVLINK_GET_POWER_THRESHOLD, nvml.FI_DEV_NVLINK_COUNT_RCV_BYTES, nvml.FI_PWR_SMOOTHING_ENABLED} {
+	for _, id := range []uint32{nvml.FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT, nvml.FI_DEV_NVLINK_GET_POWER_THRESHOLD, nvml.FI_DEV_NVLINK_COUNT_RCV_BYTES, smoothingEnabled} {
 		fieldOf(r.gpu[0], id, 0).fails(t, nvml.ERROR_NOT_SUPPORTED)
 	}
 	r = newRig(t, fieldedRig)
 	r.text = strings.Replace(r.text, "580.65.06", "565.57.01", 1)
 	old := r.process()
-	fieldOf(old.gpus[0].handle, nvml.FI_PWR_SMOOTHING_ENABLED, 0).fails(t, nvml.ERROR_NOT_SUPPORTED)
-	if e := old.Explain(Reading{Call: "GetFieldValues", Args: [3]int{nvml.FI_PWR_SMOOTHING_ENABLED}}); e.Cause != DriverTooOld {
+	fieldOf(old.gpus[0].handle, smoothingEnabled, 0).fails(t, nvml.ERROR_NOT_SUPPORTED)
+	if e := old.Explain(Reading{Call: "GetFieldValues", Args: [3]int{smoothingEnabled}}); e.Cause != DriverTooOld {
 		t.Errorf("explained as %+v", e)
 	}
 }
@@ -145,7 +170,8 @@ func TestFieldsHaveGates(t *testing.T) {
 func TestEveryFieldIsExplainedAndAllocatesNothing(t *testing.T) {
 	r := newRig(t, fieldedRig)
 	for id := range fields {
-		if c, _ := behind(Reading{Call: "GetFieldValues", Args: [3]int{int(id)}}); c == nil {
+		id = drivers.FieldID(r.driver, id)
+		if c, _ := r.behind(Reading{Call: "GetFieldValues", Args: [3]int{int(id)}}); c == nil {
 			t.Errorf("field %d mirrors no call", id)
 		}
 		values := []nvml.FieldValue{{FieldId: id}}

@@ -125,7 +125,7 @@ func (d *Device) GetCudaComputeCapability() (major, minor int, ret nvml.Return) 
 // GetNumGpuCores returns the number of CUDA cores. It is not supported under MIG.
 func (d *Device) GetNumGpuCores() (int, nvml.Return) {
 	s, ret := d.enter(getNumGpuCores)
-	return answer(s.NumGPUCores, supported(s.NumGPUCores > 0 && !d.migEnabled(s), ret))
+	return answer(s.NumGPUCores, supported(s.NumGPUCores > 0 && !s.migEnabled(), ret))
 }
 
 // digest returns a number that depends on every byte of the texts.

@@ -18,15 +18,15 @@ var (
 	getProtectedMemory = calls.add("GetConfComputeProtectedMemoryUsage", answers)
 )
 
-// GetMemoryInfo returns the frame buffer's figures as the profile has them. A
-// MIG device has its GPU instance's memory, all free.
+// GetMemoryInfo returns the frame buffer's figures. Used includes the reserved
+// memory. A MIG device has its GPU instance's memory, all free.
 func (d *Device) GetMemoryInfo() (nvml.Memory, nvml.Return) {
 	s, ret := d.enter(getMemoryInfo)
-	total, _, free, used := d.memory(s)
-	return nvml.Memory{Total: total, Free: free, Used: used}, ret
+	total, reserved, free, used := d.memory(s)
+	return nvml.Memory{Total: total, Free: free, Used: sum(reserved, used)}, ret
 }
 
-// GetMemoryInfo_v2 is GetMemoryInfo with the reserved memory.
+// GetMemoryInfo_v2 is GetMemoryInfo with the reserved memory apart from the used.
 func (d *Device) GetMemoryInfo_v2() (nvml.Memory_v2, nvml.Return) {
 	s, ret := d.enter(getMemoryInfoV2)
 	total, reserved, free, used := d.memory(s)

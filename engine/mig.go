@@ -66,10 +66,27 @@ func (g *gpu) migDevices() []*Device {
 	return nil
 }
 
-// migEnabled reports whether the GPU has a MIG table and MIG switched on.
-func (g *gpu) migEnabled(s *state) bool {
-	return s.MIG != nil && s.MIG.ModeCurrent == profile.Enabled && g.mig.table != nil
+// migCondition is a set of the states of MIG that keep some calls from working.
+type migCondition uint8
+
+const (
+	// migModeOn: the GPU has a MIG table, and MIG is enabled.
+	migModeOn migCondition = 1 << iota
+	// migPartitioned: it also has a GPU instance.
+	migPartitioned
+)
+
+func (p *partitioning) conditions() migCondition {
+	switch {
+	case p == nil || !p.enabled:
+		return 0
+	case len(p.instances) == 0:
+		return migModeOn
+	}
+	return migModeOn | migPartitioned
 }
+
+func (s *state) migEnabled() bool { return s.migConditions&migModeOn != 0 }
 
 func (p *partitioning) instance(id int) *GpuInstance {
 	if p != nil {

@@ -20,7 +20,7 @@ func (d *Device) GpmMigSampleGet(gpuInstance int, sample *GpmSample) nvml.Return
 	if d.part != nil {
 		return nvml.ERROR_INVALID_ARGUMENT
 	}
-	if !d.migEnabled(s) {
+	if !s.migEnabled() {
 		return nvml.ERROR_NOT_SUPPORTED
 	}
 	return d.fillInstance(sample, s, gpuInstance)

@@ -113,6 +113,51 @@ func TestADeclaredLayoutMakesMIGDevices(t *testing.T) {
 	result(d.GetMigDeviceHandleByIndex(2)).is(t, part)
 }
 
+func TestMIGHidesUtilizationAndRemappedRows(t *testing.T) {
+	r := migRig(t, "")
+	d := r.gpu[0]
+	last := func(results ...any) nvml.Return { return results[len(results)-1].(nvml.Return) }
+	expect := func(utilization, rows nvml.Return) {
+		t.Helper()
+		for _, ret := range []nvml.Return{
+			last(d.GetUtilizationRates()), last(d.GetEncoderUtilization()), last(d.GetDecoderUtilization()),
+			last(d.GetJpgUtilization()), last(d.GetOfaUtilization()), last(d.GetSamples(nvml.GPU_UTILIZATION_SAMPLES, 0)),
+			last(d.GetSamples(nvml.DEC_UTILIZATION_SAMPLES, 0)), last(d.GetProcessUtilization(0)), last(d.GetProcessesUtilizationInfo(0)),
+		} {
+			returns(t, ret, utilization)
+		}
+		returns(t, last(d.GetRemappedRows()), rows)
+		returns(t, last(d.GetRemappedRows_v2()), rows)
+		returns(t, last(d.GetSamples(nvml.TOTAL_POWER_SAMPLES, 0)), nvml.SUCCESS)
+	}
+	r.store.SetText("all: {power: {current_draw_mw: 1}}\n")
+	expect(nvml.SUCCESS, nvml.SUCCESS)
+	d.SetMigMode(nvml.DEVICE_MIG_ENABLE)
+	expect(nvml.ERROR_NOT_SUPPORTED, nvml.SUCCESS)
+	migMade(d.CreateGpuInstance(migProfile(19)))
+	expect(nvml.ERROR_NOT_SUPPORTED, nvml.ERROR_NOT_SUPPORTED)
+	if e := r.Explain(Reading{Call: "GetUtilizationRates"}); e.Cause != MIGEnabled || e.Key != "mig.mode_current" {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestMIGDevicesShareNeitherProcessesNorAComputeMode(t *testing.T) {
+	r := migRig(t, migOn+"instances: [{id: 3, profile: 1g.5gb}, {id: 5, profile: 1g.5gb}]")
+	r.store.SetText("all: {processes: [{pid: 7}]}")
+	d := r.gpu[0]
+	first, second := migMade(d.GetMigDeviceHandleByIndex(0)), migMade(d.GetMigDeviceHandleByIndex(1))
+	for _, host := range []*Device{d, first} {
+		result(host.GetComputeRunningProcesses()).is(t, []nvml.ProcessInfo{{Pid: 7, GpuInstanceId: 3}})
+	}
+	result(second.GetComputeRunningProcesses()).is(t, nil)
+
+	returns(t, second.SetComputeMode(nvml.COMPUTEMODE_COUNT), nvml.ERROR_INVALID_ARGUMENT)
+	returns(t, second.SetComputeMode(nvml.COMPUTEMODE_PROHIBITED), nvml.SUCCESS)
+	result(second.GetComputeMode()).is(t, nvml.COMPUTEMODE_PROHIBITED)
+	result(first.GetComputeMode()).is(t, nvml.COMPUTEMODE_DEFAULT)
+	result(d.GetComputeMode()).is(t, nvml.COMPUTEMODE_DEFAULT)
+}
+
 func TestCreatingHonoursPlacementsAndCounts(t *testing.T) {
 	d := migRig(t, migOn).gpu[0]
 	migMade(d.CreateGpuInstanceWithPlacement(migProfile(20), &nvml.GpuInstancePlacement{Start: 1, Size: 1}))

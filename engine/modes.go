@@ -34,11 +34,24 @@ func (d *Device) SetPersistenceMode(mode nvml.EnableState) nvml.Return {
 // GetComputeMode returns who may create compute contexts.
 func (d *Device) GetComputeMode() (nvml.ComputeMode, nvml.Return) {
 	s, ret := d.enter(getComputeMode)
+	if ret == nvml.SUCCESS && d.part != nil {
+		if own := d.part.computeMode.Load(); own != nil {
+			return *own, ret
+		}
+	}
 	return s.ComputeMode.NVML(), ret
 }
 
-// SetComputeMode sets who may create compute contexts.
+// SetComputeMode sets who may create compute contexts. The format has no key
+// for a MIG device's own mode, so other nodes do not see that.
 func (d *Device) SetComputeMode(mode nvml.ComputeMode) nvml.Return {
+	if d != nil && d.part != nil {
+		_, ret := d.enter(setComputeMode)
+		if ret = valid(profile.ComputeModeFor(mode) != "", ret); ret == nvml.SUCCESS {
+			d.part.computeMode.Store(new(mode))
+		}
+		return ret
+	}
 	return d.record(setComputeMode, func(_ *state, e edit) nvml.Return {
 		return setWord(e, "compute_mode", profile.ComputeModeFor(mode))
 	})

@@ -11,7 +11,7 @@ import (
 const (
 	minLowPowerThreshold     = nvml.NVLINK_LOW_POWER_THRESHOLD_MIN
 	maxLowPowerThreshold     = 1023
-	defaultLowPowerThreshold = 50
+	defaultLowPowerThreshold = 1000
 )
 
 var (

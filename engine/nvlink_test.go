@@ -242,8 +242,8 @@ func TestLowPowerThreshold(t *testing.T) {
 		ret       nvml.Return
 		after     uint64
 	}{
-		{0, nvml.ERROR_INVALID_ARGUMENT, 50}, {1023, nvml.SUCCESS, 1023}, {1024, nvml.ERROR_INVALID_ARGUMENT, 1023},
-		{nvml.NVLINK_LOW_POWER_THRESHOLD_RESET, nvml.SUCCESS, 50},
+		{0, nvml.ERROR_INVALID_ARGUMENT, 1000}, {1023, nvml.SUCCESS, 1023}, {1024, nvml.ERROR_INVALID_ARGUMENT, 1023},
+		{nvml.NVLINK_LOW_POWER_THRESHOLD_RESET, nvml.SUCCESS, 1000},
 	} {
 		returns(t, r.gpu[0].SetNvLinkDeviceLowPowerThreshold(&nvml.NvLinkPowerThres{LowPwrThreshold: step.threshold}), step.ret)
 		fieldOf(r.gpu[0], nvml.FI_DEV_NVLINK_GET_POWER_THRESHOLD, 0).is(t, step.after)

@@ -14,8 +14,8 @@ var (
 	getGraphicsProcesses  = calls.add("GetGraphicsRunningProcesses", fails, "processes")
 	getMPSProcesses       = calls.add("GetMPSComputeRunningProcesses", fails, "processes")
 	getProcessDetails     = calls.add("GetRunningProcessDetailList", fails, "processes")
-	getProcessUtilization = calls.add("GetProcessUtilization", fails, "processes")
-	getProcessesLoad      = calls.add("GetProcessesUtilizationInfo", fails, "processes")
+	getProcessUtilization = calls.add("GetProcessUtilization", fails, "processes").unless(migModeOn)
+	getProcessesLoad      = calls.add("GetProcessesUtilizationInfo", fails, "processes").unless(migModeOn)
 	getOwnProcessName     = calls.add("GetProcessName", answers, "processes")
 	getProcessName        = calls.add("SystemGetProcessName", answers, "processes")
 )
@@ -34,8 +34,13 @@ func (d *Device) processes(c *call, mode nvml.ProcessMode) ([]nvml.ProcessInfo, 
 		types = types[mode : mode+1]
 	}
 	info := nvml.ProcessInfo{GpuInstanceId: noInstance, ComputeInstanceId: noInstance}
-	if d.part != nil {
-		info.GpuInstanceId, info.ComputeInstanceId = d.part.gpuInstance, d.part.computeInstance
+	// A profile does not say on which MIG device a process runs, so all run on the first.
+	if devices := d.migDevices(); len(devices) > 0 {
+		host := devices[0].part
+		if d.part != nil && d.part != host {
+			return nil, ret
+		}
+		info.GpuInstanceId, info.ComputeInstanceId = host.gpuInstance, host.computeInstance
 	}
 	var list []nvml.ProcessInfo
 	for _, kind := range types {
@@ -77,7 +82,7 @@ func (d *Device) GetRunningProcessDetailList(mode nvml.ProcessMode) ([]nvml.Proc
 }
 
 // GetProcessUtilization returns a sample of every process. Each is taken now,
-// so none has been seen before.
+// so none has been seen before. It is not supported under MIG.
 func (d *Device) GetProcessUtilization(uint64) ([]nvml.ProcessUtilizationSample, nvml.Return) {
 	return d.processLoads(getProcessUtilization)
 }

@@ -27,7 +27,7 @@ platform: {chassis_serial_number: "0123456789abcdefg", slot_number: 1, tray_inde
 	r.ok(9, 1)(r.GetCudaComputeCapability())
 	r.ok(64)(r.GetNumGpuCores())
 	r.ok(nvml.DeviceAddressingMode{Value: 2})(r.GetAddressingMode())
-	r.ok(nvml.Memory{Total: 100, Free: 50, Used: 30})(r.GetMemoryInfo())
+	r.ok(nvml.Memory{Total: 100, Free: 50, Used: 40})(r.GetMemoryInfo())
 	r.ok(nvml.Memory_v2{Total: 100, Reserved: 10, Free: 50, Used: 30})(r.GetMemoryInfo_v2())
 	r.ok(384)(r.GetMemoryBusWidth())
 	r.ok(nvml.BAR1Memory{Bar1Total: 8, Bar1Free: 5, Bar1Used: 3})(r.GetBAR1MemoryInfo())
@@ -154,8 +154,10 @@ thermal: {temperature_gpu_c: 40, shutdown_threshold_c: 95, slowdown_threshold_c:
 	r.invalid(r.GetTemperatureThreshold(nvml.TEMPERATURE_THRESHOLD_COUNT))
 	r.unsupported(r.SetTemperatureThreshold(nvml.TEMPERATURE_THRESHOLD_ACOUSTIC_CURR, 70))
 	settings, _ := r.GetThermalSettings(0)
-	r.equal([]any{settings.Count, settings.Sensor[0].CurrentTemp}, []int{1, 40})
+	r.equal([]any{settings.Count, settings.Sensor[0].CurrentTemp, settings.Sensor[0].DefaultMaxTemp}, []int{1, 40, 85})
 	r.invalid(r.GetThermalSettings(1))
+	r.store.SetText("all: {thermal: {target_temperature_c: null}}")
+	r.ok(85)(r.GetTemperatureThreshold(nvml.TEMPERATURE_THRESHOLD_ACOUSTIC_CURR))
 
 	for patch, want := range map[string]int32{
 		"": 50, "temperature_gpu_c: 93": -3, "slowdown_threshold_c: 0": 55, "slowdown_threshold_c: 0, shutdown_threshold_c: 0": 45,
@@ -198,8 +200,10 @@ controls: [{fan: 1, policy: manual, speed_percent: 0}, {fan: 7, policy: manual, 
 	r.ok()(r.SetFanControlPolicy(0, nvml.FAN_POLICY_MANUAL))
 	r.ok(30)(r.GetFanSpeed())
 
+	r.store.SetText(`all: {failure: {mode: lost}}`)
+	r.lost(r.GetFanSpeed())
 	r.store.SetText(`all: {fan: {speed_percent: "N/A", max_speed_rpm: 0}}`)
-	r.ok(0)(r.GetFanSpeed())
+	r.unsupported(r.GetFanSpeed())
 	r.unsupported(r.GetFanSpeed_v2(0))
 	r.unsupported(r.GetFanSpeedRPM(1))
 	r.store.SetText(`all: {fan: {count: 0}}`)
@@ -214,10 +218,10 @@ func TestUtilizationAndSessions(t *testing.T) {
 	r := newRig(t, `utilization: {gpu: 1, memory: 2, encoder: 3, decoder: 4, jpeg: 5, ofa: 6},
 encoder_stats: {session_count: 1, average_fps: 2, average_latency_us: 3}, fbc_stats: {session_count: 4, average_fps: 5, average_latency_us: 6}`)
 	r.ok(nvml.Utilization{Gpu: 1, Memory: 2})(r.GetUtilizationRates())
-	r.ok(3, 200000)(r.GetEncoderUtilization())
-	r.ok(4, 200000)(r.GetDecoderUtilization())
-	r.ok(5, 200000)(r.GetJpgUtilization())
-	r.ok(6, 200000)(r.GetOfaUtilization())
+	r.ok(3, 0)(r.GetEncoderUtilization())
+	r.ok(4, 0)(r.GetDecoderUtilization())
+	r.ok(5, 0)(r.GetJpgUtilization())
+	r.ok(6, 0)(r.GetOfaUtilization())
 	r.ok(97)(r.GetEncoderCapacity(nvml.ENCODER_QUERY_AV1))
 	r.invalid(r.GetEncoderCapacity(nvml.ENCODER_QUERY_UNKNOWN))
 	r.ok(1, 2, 3)(r.GetEncoderStats())

@@ -26,8 +26,8 @@ var (
 	getRetiredPages      = calls.add("GetRetiredPages", answers, retirementKey)
 	getRetiredPagesV2    = calls.add("GetRetiredPages_v2", answers, retirementKey)
 	getRetirementPending = calls.add("GetRetiredPagesPendingStatus", answers, "retired_pages.pending_blacklist", "retired_pages.pending_retirement")
-	getRemappedRows      = calls.add("GetRemappedRows", trips).keysBy(remappedKey(remappedKeys...))
-	getRemappedRowsV2    = calls.add("GetRemappedRows_v2", trips).keysBy(remappedKey(remappedKeys...))
+	getRemappedRows      = calls.add("GetRemappedRows", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
+	getRemappedRowsV2    = calls.add("GetRemappedRows_v2", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
 	getRemapHistogram    = calls.add("GetRowRemapperHistogram", trips, "remapped_rows.availability_histogram")
 	getRepairStatus      = calls.add("GetRepairStatus", answers, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
 	getUnrepairableFlag  = calls.add("GetUnrepairableMemoryFlag_v1", answers).from(nvml.DEVICE_ARCH_AMPERE).keysBy(remappedKey("remapped_rows.failure_occurred"))
@@ -78,8 +78,12 @@ func (d *Device) GetRetiredPages_v2(cause nvml.PageRetirementCause) (addresses, 
 // GetRetiredPagesPendingStatus returns whether a page waits to be retired.
 func (d *Device) GetRetiredPagesPendingStatus() (nvml.EnableState, nvml.Return) {
 	s, ret := d.enter(getRetirementPending)
+	return flag[nvml.EnableState](s.retirementPending()), ret
+}
+
+func (s *state) retirementPending() bool {
 	pages := block(s.RetiredPages)
-	return flag[nvml.EnableState](pages.PendingRetirement || pages.PendingBlacklist), ret
+	return pages.PendingRetirement || pages.PendingBlacklist
 }
 
 // remapped returns the remapped rows, with the failed one that an injected ECC
@@ -95,7 +99,8 @@ func (s *state) remapped() profile.RemappedRows {
 }
 
 // GetRemappedRows returns the rows replaced after errors of each kind, whether
-// a replacement waits for a reset, and whether one has failed.
+// a replacement waits for a reset, and whether one has failed. It is not
+// supported on a GPU that has MIG instances.
 func (d *Device) GetRemappedRows() (correctable, uncorrectable int, pending, failed bool, ret nvml.Return) {
 	s, ret := d.enter(getRemappedRows)
 	rows := s.remapped()

@@ -19,6 +19,7 @@ type state struct {
 	peerType      uint8
 	registration  registration
 	vgpus         runningVgpus
+	migConditions migCondition
 	// noise holds each dynamic metric's stream.
 	noise [streams]noise
 	// fault is nil for a healthy GPU.
@@ -62,6 +63,7 @@ func (g *gpu) advance(device *profile.Device) {
 		next.throttled[cause] = before.accrued(cause, next.since)
 	}
 	g.reconcileMIG(next)
+	next.migConditions = g.mig.live.Load().conditions()
 	g.state.Store(next)
 }
 

@@ -13,7 +13,8 @@ var (
 	getTemperatureV    = calls.add("GetTemperatureV", trips, temperatureKeys...)
 	getThermalSettings = calls.add("GetThermalSettings", answers, temperatureKeys...)
 	getThreshold       = calls.add("GetTemperatureThreshold", answers,
-		"thermal.{shutdown_threshold|slowdown_threshold|max_operating|max_operating|target_temperature|target_temperature|target_temperature}_c")
+		"thermal.{shutdown_threshold|slowdown_threshold|max_operating|max_operating|target_temperature|target_temperature|target_temperature}_c",
+		"thermal.{||||max_operating|max_operating|max_operating}_c")
 	setThreshold = calls.add("SetTemperatureThreshold", fails, "thermal.target_temperature_c")
 	getMargin    = calls.add("GetMarginTemperature", fails).from(nvml.DEVICE_ARCH_ADA).keysBy(marginKey)
 )
@@ -50,7 +51,8 @@ func (d *Device) GetTemperatureV(sensor nvml.TemperatureSensors) (nvml.Temperatu
 }
 
 // GetTemperatureThreshold returns a threshold in °C. The memory's maximum is the
-// GPU's, and the acoustic thresholds are all the target temperature.
+// GPU's. The acoustic thresholds are all the target temperature, or without one
+// that maximum too.
 func (d *Device) GetTemperatureThreshold(threshold nvml.TemperatureThresholds) (uint32, nvml.Return) {
 	s, ret := d.enter(getThreshold)
 	t, celsius := block(s.Thermal), 0
@@ -62,7 +64,7 @@ func (d *Device) GetTemperatureThreshold(threshold nvml.TemperatureThresholds) (
 	case nvml.TEMPERATURE_THRESHOLD_MEM_MAX, nvml.TEMPERATURE_THRESHOLD_GPU_MAX:
 		celsius = t.MaxOperatingC
 	case nvml.TEMPERATURE_THRESHOLD_ACOUSTIC_MIN, nvml.TEMPERATURE_THRESHOLD_ACOUSTIC_CURR, nvml.TEMPERATURE_THRESHOLD_ACOUSTIC_MAX:
-		celsius = t.TargetTemperatureC
+		celsius = cmp.Or(t.TargetTemperatureC, t.MaxOperatingC)
 	}
 	return given(uint32(max(bounded(celsius), 0)), valid(within(threshold, nvml.TEMPERATURE_THRESHOLD_COUNT), ret))
 }
@@ -101,7 +103,7 @@ func (d *Device) GetThermalSettings(sensor uint32) (nvml.GpuThermalSettings, nvm
 	settings := nvml.GpuThermalSettings{Count: 1}
 	settings.Sensor[0] = nvml.GpuThermalSettingsSensor{
 		Controller: int32(nvml.THERMAL_CONTROLLER_GPU_INTERNAL), Target: int32(nvml.THERMAL_TARGET_GPU),
-		DefaultMaxTemp: int32(bounded(block(s.Thermal).ShutdownThresholdC)), CurrentTemp: int32(bounded(celsius)),
+		DefaultMaxTemp: int32(bounded(block(s.Thermal).MaxOperatingC)), CurrentTemp: int32(bounded(celsius)),
 	}
 	return answer(settings, supported(ok, ret))
 }

@@ -16,22 +16,39 @@ func utilizationKey(_ *Node, s *state, _ Reading) []string {
 }
 
 var (
-	getUtilizationRates   = calls.add("GetUtilizationRates", trips).keysBy(utilizationKey)
+	getUtilizationRates   = calls.add("GetUtilizationRates", trips).unless(migModeOn).keysBy(utilizationKey)
 	getDynamicPstatesInfo = calls.add("GetDynamicPstatesInfo", trips).keysBy(utilizationKey)
-	getEncoderUtilization = calls.add("GetEncoderUtilization", answers, "utilization.encoder")
-	getDecoderUtilization = calls.add("GetDecoderUtilization", answers, "utilization.decoder")
-	getJpgUtilization     = calls.add("GetJpgUtilization", answers, "utilization.jpeg")
-	getOfaUtilization     = calls.add("GetOfaUtilization", answers, "utilization.ofa")
+	getEncoderUtilization = calls.add("GetEncoderUtilization", answers, "utilization.encoder").unless(migModeOn)
+	getDecoderUtilization = calls.add("GetDecoderUtilization", answers, "utilization.decoder").unless(migModeOn)
+	getJpgUtilization     = calls.add("GetJpgUtilization", answers, "utilization.jpeg").unless(migModeOn)
+	getOfaUtilization     = calls.add("GetOfaUtilization", answers, "utilization.ofa").unless(migModeOn)
 	getEncoderCapacity    = calls.add("GetEncoderCapacity", answers, "utilization.encoder")
 	getEncoderSessions    = calls.add("GetEncoderSessions", answers)
 	getFBCSessions        = calls.add("GetFBCSessions", answers)
 	getEncoderStats       = calls.add("GetEncoderStats", answers, "encoder_stats.session_count", "encoder_stats.average_fps", "encoder_stats.average_latency_us")
 	getFBCStats           = calls.add("GetFBCStats", answers, "fbc_stats.session_count", "fbc_stats.average_fps", "fbc_stats.average_latency_us")
-	getSamples            = calls.add("GetSamples", fails,
-		"dynamic_metrics.{power|utilization|utilization}", "clocks.locked_{|||||graphics|memory}",
-		"{power.current_draw_mw|utilization.gpu|utilization.memory|utilization.encoder|utilization.decoder|"+
-			"clocks.graphics_current|clocks.memory_current||utilization.jpeg|utilization.ofa}")
+	getSamples            = calls.add("GetSamples", fails).keysBy(samplesKey)
 )
+
+func samplesKey(_ *Node, s *state, r Reading) []string {
+	if s.migEnabled() && isUtilization(nvml.SamplingType(r.Args[0])) {
+		return []string{"mig.mode_current"}
+	}
+	return []string{
+		"dynamic_metrics.{power|utilization|utilization}", "clocks.locked_{|||||graphics|memory}",
+		"{power.current_draw_mw|utilization.gpu|utilization.memory|utilization.encoder|utilization.decoder|" +
+			"clocks.graphics_current|clocks.memory_current||utilization.jpeg|utilization.ofa}",
+	}
+}
+
+func isUtilization(kind nvml.SamplingType) bool {
+	switch kind {
+	case nvml.GPU_UTILIZATION_SAMPLES, nvml.MEMORY_UTILIZATION_SAMPLES, nvml.ENC_UTILIZATION_SAMPLES,
+		nvml.DEC_UTILIZATION_SAMPLES, nvml.JPG_UTILIZATION_SAMPLES, nvml.OFA_UTILIZATION_SAMPLES:
+		return true
+	}
+	return false
+}
 
 const (
 	// samplePeriodMicros is the time between two of the driver's samples.
@@ -41,6 +58,7 @@ const (
 )
 
 // GetUtilizationRates returns how busy the GPU and its memory are, in percent.
+// Like the utilization of the video engines, it is not supported under MIG.
 func (d *Device) GetUtilizationRates() (nvml.Utilization, nvml.Return) {
 	s, ret := d.enter(getUtilizationRates)
 	if ret != nvml.SUCCESS {
@@ -61,33 +79,29 @@ func (d *Device) GetDynamicPstatesInfo() (info nvml.GpuDynamicPstatesInfo, ret n
 	return info, ret
 }
 
-func sampled(percent uint32, ret nvml.Return) (uint32, uint32, nvml.Return) {
-	period, _ := answer[uint32](samplePeriodMicros, ret)
-	return percent, period, ret
-}
-
-// GetEncoderUtilization returns the load on the video encoders.
+// GetEncoderUtilization returns the load on the video encoders. As in Mokka, the
+// sampling period is 0, here and for the other engines.
 func (d *Device) GetEncoderUtilization() (percent, periodMicros uint32, ret nvml.Return) {
 	s, ret := d.enter(getEncoderUtilization)
-	return sampled(block(s.Utilization).Encoder, ret)
+	return block(s.Utilization).Encoder, 0, ret
 }
 
 // GetDecoderUtilization returns the load on the video decoders.
 func (d *Device) GetDecoderUtilization() (percent, periodMicros uint32, ret nvml.Return) {
 	s, ret := d.enter(getDecoderUtilization)
-	return sampled(block(s.Utilization).Decoder, ret)
+	return block(s.Utilization).Decoder, 0, ret
 }
 
 // GetJpgUtilization returns the load on the JPEG decoders.
 func (d *Device) GetJpgUtilization() (percent, periodMicros uint32, ret nvml.Return) {
 	s, ret := d.enter(getJpgUtilization)
-	return sampled(block(s.Utilization).JPEG, ret)
+	return block(s.Utilization).JPEG, 0, ret
 }
 
 // GetOfaUtilization returns the load on the optical flow accelerator.
 func (d *Device) GetOfaUtilization() (percent, periodMicros uint32, ret nvml.Return) {
 	s, ret := d.enter(getOfaUtilization)
-	return sampled(block(s.Utilization).OFA, ret)
+	return block(s.Utilization).OFA, 0, ret
 }
 
 // GetEncoderCapacity returns the share of the encoders that is not in use.
@@ -149,14 +163,14 @@ func (g *gpu) reading(s *state, kind nvml.SamplingType) (value uint32, ok bool) 
 
 // GetSamples returns the samples taken after lastSeen, in Unix microseconds,
 // oldest first. No history is kept, so each holds the current reading. With no
-// newer sample the answer is ERROR_NOT_FOUND.
+// newer sample the answer is ERROR_NOT_FOUND. Utilization is not sampled under MIG.
 func (d *Device) GetSamples(kind nvml.SamplingType, lastSeen uint64) (nvml.ValueType, []nvml.Sample, nvml.Return) {
 	s, ret := d.enter(getSamples)
 	if ret = valid(within(kind, nvml.SAMPLINGTYPE_COUNT), ret); ret != nvml.SUCCESS {
 		return 0, nil, ret
 	}
 	value, ok := d.reading(s, kind)
-	if !ok {
+	if !ok || s.migEnabled() && isUtilization(kind) {
 		return 0, nil, nvml.ERROR_NOT_SUPPORTED
 	}
 	newest := d.node.micros() / samplePeriodMicros

@@ -283,19 +283,19 @@ func description(id string) string {
 	case "DynamicTemperature.ramp_c":
 		return "Height of the wave."
 	case "DynamicTemperature.ramp_period_sec":
-		return "Time that the wave takes to repeat."
+		return "Time that the wave takes to repeat. Default 60."
 	case "DynamicTemperature.variance_c":
 		return "Largest step that noise adds or takes away."
 	case "DynamicUtilization.burst_period_sec":
 		return "Length of each phase of the burst pattern. Default 30."
 	case "DynamicUtilization.gpu_max":
-		return "Highest GPU utilization."
+		return "Highest GPU utilization. With both bounds 0, the range is 0 to 100."
 	case "DynamicUtilization.gpu_min":
-		return "Lowest GPU utilization."
+		return "Lowest GPU utilization. Above gpu_max, it drops to that."
 	case "DynamicUtilization.memory_max":
-		return "Highest memory utilization."
+		return "Highest memory utilization. With both bounds 0, the range is 0 to 100."
 	case "DynamicUtilization.memory_min":
-		return "Lowest memory utilization."
+		return "Lowest memory utilization. Above memory_max, it drops to that."
 	case "DynamicUtilization.pattern":
 		return "Which part of the range is used: all of it (steady), its lowest quarter (idle), its highest (busy), or those two in turn (burst)."
 	case "ECC.default_mode":
@@ -819,7 +819,7 @@ func description(id string) string {
 	case "Thermal.slowdown_threshold_c":
 		return "Temperature at which the hardware slows the GPU. From Ada on, the T.Limit margin is measured to it."
 	case "Thermal.target_temperature_c":
-		return "Temperature that the cooling aims for."
+		return "Temperature that the cooling aims for. Default: max_operating_c."
 	case "Thermal.temperature_gpu_c":
 		return "Temperature of the GPU die, unless dynamic_metrics varies it."
 	case "Thermal.temperature_memory_c":

@@ -6028,11 +6028,37 @@ func nvmlInit() (code int32) {
 	return int32(libraryInit())
 }
 
+//export nvmlInit_v1
+func nvmlInit_v1() (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlInit_v1()")
+	}
+	defer guard(&code)
+	return int32(libraryInit())
+}
+
 //export nvmlDeviceGetCount
 func nvmlDeviceGetCount(deviceCount uintptr) (code int32) {
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
+	}
+	defer guard(&code)
+	node := enter()
+	deviceCountOut := ref[uint32](deviceCount)
+	r0, ret := node.DeviceGetCount()
+	if ret == nvml.SUCCESS {
+		*deviceCountOut = uint32(r0)
+	}
+	return int32(ret)
+}
+
+//export nvmlDeviceGetCount_v1
+func nvmlDeviceGetCount_v1(deviceCount uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetCount_v1(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
 	defer guard(&code)
 	node := enter()
@@ -6060,6 +6086,22 @@ func nvmlDeviceGetHandleByIndex(index uint32, device uintptr) (code int32) {
 	return int32(ret)
 }
 
+//export nvmlDeviceGetHandleByIndex_v1
+func nvmlDeviceGetHandleByIndex_v1(index uint32, device uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetHandleByIndex_v1(index=%v, device=%v)", index, shownAddress(device))
+	}
+	defer guard(&code)
+	node := enter()
+	deviceOut := handleRef(device)
+	r0, ret := node.DeviceGetHandleByIndex(int(index))
+	if ret == nvml.SUCCESS {
+		*deviceOut = deviceTable.handle(r0)
+	}
+	return int32(ret)
+}
+
 //export nvmlDeviceGetHandleByPciBusId
 func nvmlDeviceGetHandleByPciBusId(pciBusId uintptr, device uintptr) (code int32) {
 	leaveRoomForSignals()
@@ -6076,11 +6118,38 @@ func nvmlDeviceGetHandleByPciBusId(pciBusId uintptr, device uintptr) (code int32
 	return int32(ret)
 }
 
+//export nvmlDeviceGetHandleByPciBusId_v1
+func nvmlDeviceGetHandleByPciBusId_v1(pciBusId uintptr, device uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetHandleByPciBusId_v1(pciBusId=%v, device=%v)", shownText(pciBusId), shownAddress(device))
+	}
+	defer guard(&code)
+	node := enter()
+	deviceOut := handleRef(device)
+	r0, ret := node.DeviceGetHandleByPciBusId(text(pciBusId))
+	if ret == nvml.SUCCESS {
+		*deviceOut = deviceTable.handle(r0)
+	}
+	return int32(ret)
+}
+
 //export nvmlDeviceGetPciInfo
 func nvmlDeviceGetPciInfo(device uintptr, pci uintptr) (code int32) {
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetPciInfo(deviceTable.get(device), pci))
+}
+
+//export nvmlDeviceGetPciInfo_v1
+func nvmlDeviceGetPciInfo_v1(device uintptr, pci uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetPciInfo_v1(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
 	defer guard(&code)
 	enter()
@@ -6109,11 +6178,33 @@ func nvmlDeviceGetNvLinkRemotePciInfo(device uintptr, link uint32, pci uintptr) 
 	return int32(deviceGetNvLinkRemotePciInfo(deviceTable.get(device), link, pci))
 }
 
+//export nvmlDeviceGetNvLinkRemotePciInfo_v1
+func nvmlDeviceGetNvLinkRemotePciInfo_v1(device uintptr, link uint32, pci uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetNvLinkRemotePciInfo_v1(device=%v, link=%v, pci=%v)", shownDevice(device), link, shownAddress(pci))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetNvLinkRemotePciInfo(deviceTable.get(device), link, pci))
+}
+
 //export nvmlDeviceGetGridLicensableFeatures
 func nvmlDeviceGetGridLicensableFeatures(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetGridLicensableFeatures(deviceTable.get(device), pGridLicensableFeatures))
+}
+
+//export nvmlDeviceGetGridLicensableFeatures_v1
+func nvmlDeviceGetGridLicensableFeatures_v1(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v1(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
 	defer guard(&code)
 	enter()
@@ -6153,11 +6244,33 @@ func nvmlDeviceRemoveGpu(pciInfo uintptr) (code int32) {
 	return int32(deviceRemoveGpu(node, pciInfo))
 }
 
+//export nvmlDeviceRemoveGpu_v1
+func nvmlDeviceRemoveGpu_v1(pciInfo uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceRemoveGpu_v1(pciInfo=%v)", shownAddress(pciInfo))
+	}
+	defer guard(&code)
+	node := enter()
+	return int32(deviceRemoveGpu(node, pciInfo))
+}
+
 //export nvmlEventSetWait
 func nvmlEventSetWait(set uintptr, data uintptr, timeoutms uint32) (code int32) {
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
+	}
+	defer guard(&code)
+	enter()
+	return int32(eventSetWait(eventSetTable.get(set), data, timeoutms))
+}
+
+//export nvmlEventSetWait_v1
+func nvmlEventSetWait_v1(set uintptr, data uintptr, timeoutms uint32) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlEventSetWait_v1(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
 	}
 	defer guard(&code)
 	enter()
@@ -6175,6 +6288,17 @@ func nvmlDeviceGetAttributes(device uintptr, attributes uintptr) (code int32) {
 	return int32(deviceGetAttributes(deviceTable.get(device), attributes))
 }
 
+//export nvmlDeviceGetAttributes_v1
+func nvmlDeviceGetAttributes_v1(device uintptr, attributes uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetAttributes_v1(device=%v, attributes=%v)", shownDevice(device), shownAddress(attributes))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetAttributes(deviceTable.get(device), attributes))
+}
+
 //export nvmlComputeInstanceGetInfo
 func nvmlComputeInstanceGetInfo(computeInstance uintptr, info uintptr) (code int32) {
 	leaveRoomForSignals()
@@ -6186,11 +6310,33 @@ func nvmlComputeInstanceGetInfo(computeInstance uintptr, info uintptr) (code int
 	return int32(computeInstanceGetInfo(computeInstanceTable.get(computeInstance), info))
 }
 
+//export nvmlComputeInstanceGetInfo_v1
+func nvmlComputeInstanceGetInfo_v1(computeInstance uintptr, info uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlComputeInstanceGetInfo_v1(computeInstance=%v, info=%v)", shownAddress(computeInstance), shownAddress(info))
+	}
+	defer guard(&code)
+	enter()
+	return int32(computeInstanceGetInfo(computeInstanceTable.get(computeInstance), info))
+}
+
 //export nvmlDeviceGetComputeRunningProcesses
 func nvmlDeviceGetComputeRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetComputeRunningProcesses(deviceTable.get(device), infoCount, infos))
+}
+
+//export nvmlDeviceGetComputeRunningProcesses_v1
+func nvmlDeviceGetComputeRunningProcesses_v1(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses_v1(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
 	defer guard(&code)
 	enter()
@@ -6225,6 +6371,17 @@ func nvmlDeviceGetGraphicsRunningProcesses(device uintptr, infoCount uintptr, in
 	return int32(deviceGetGraphicsRunningProcesses(deviceTable.get(device), infoCount, infos))
 }
 
+//export nvmlDeviceGetGraphicsRunningProcesses_v1
+func nvmlDeviceGetGraphicsRunningProcesses_v1(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses_v1(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetGraphicsRunningProcesses(deviceTable.get(device), infoCount, infos))
+}
+
 //export nvmlDeviceGetGraphicsRunningProcesses_v2
 func nvmlDeviceGetGraphicsRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
 	leaveRoomForSignals()
@@ -6247,6 +6404,17 @@ func nvmlDeviceGetMPSComputeRunningProcesses(device uintptr, infoCount uintptr, 
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetMPSComputeRunningProcesses(deviceTable.get(device), infoCount, infos))
+}
+
+//export nvmlDeviceGetMPSComputeRunningProcesses_v1
+func nvmlDeviceGetMPSComputeRunningProcesses_v1(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses_v1(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
 	defer guard(&code)
 	enter()
@@ -6287,6 +6455,23 @@ func nvmlDeviceGetGpuInstancePossiblePlacements(device uintptr, profileId uint32
 	return int32(ret)
 }
 
+//export nvmlDeviceGetGpuInstancePossiblePlacements_v1
+func nvmlDeviceGetGpuInstancePossiblePlacements_v1(device uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetGpuInstancePossiblePlacements_v1(device=%v, profileId=%v, placements=%v, count=%v)", shownDevice(device), profileId, shownAddress(placements), shownNumber[uint32](count))
+	}
+	defer guard(&code)
+	enter()
+	self := deviceTable.get(device)
+	countOut := ref[uint32](count)
+	r0, ret := self.GetGpuInstancePossiblePlacements(&nvml.GpuInstanceProfileInfo{Id: profileId})
+	if ret == nvml.SUCCESS {
+		ret = putAllOrCount(placements, countOut, r0)
+	}
+	return int32(ret)
+}
+
 //export nvmlVgpuInstanceGetLicenseInfo
 func nvmlVgpuInstanceGetLicenseInfo(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
 	leaveRoomForSignals()
@@ -6298,11 +6483,33 @@ func nvmlVgpuInstanceGetLicenseInfo(vgpuInstance uint32, licenseInfo uintptr) (c
 	return int32(vgpuInstanceGetLicenseInfo(node.VgpuInstance(vgpuInstance), licenseInfo))
 }
 
+//export nvmlVgpuInstanceGetLicenseInfo_v1
+func nvmlVgpuInstanceGetLicenseInfo_v1(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlVgpuInstanceGetLicenseInfo_v1(vgpuInstance=%v, licenseInfo=%v)", vgpuInstance, shownAddress(licenseInfo))
+	}
+	defer guard(&code)
+	node := enter()
+	return int32(vgpuInstanceGetLicenseInfo(node.VgpuInstance(vgpuInstance), licenseInfo))
+}
+
 //export nvmlDeviceGetDriverModel
 func nvmlDeviceGetDriverModel(device uintptr, current uintptr, pending uintptr) (code int32) {
 	leaveRoomForSignals()
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDriverModel(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
+	}
+	defer guard(&code)
+	enter()
+	return int32(deviceGetDriverModel(deviceTable.get(device), current, pending))
+}
+
+//export nvmlDeviceGetDriverModel_v1
+func nvmlDeviceGetDriverModel_v1(device uintptr, current uintptr, pending uintptr) (code int32) {
+	leaveRoomForSignals()
+	if tracing {
+		defer trace(&code, "nvmlDeviceGetDriverModel_v1(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
 	defer guard(&code)
 	enter()

@@ -90,7 +90,7 @@ type DynamicTemperature struct {
 	VarianceC int `json:"variance_c,omitzero" unit:"°C" range:"0..150"`
 	// Height of the wave.
 	RampC int `json:"ramp_c,omitzero" unit:"°C" range:"0..150"`
-	// Time that the wave takes to repeat.
+	// Time that the wave takes to repeat. Default 60.
 	RampPeriodSec int `json:"ramp_period_sec,omitzero" unit:"s" range:"0.."`
 }
 
@@ -106,13 +106,13 @@ type DynamicPower struct {
 type DynamicUtilization struct {
 	// Which part of the range is used: all of it (steady), its lowest quarter (idle), its highest (busy), or those two in turn (burst).
 	Pattern Pattern `json:"pattern,omitempty"`
-	// Lowest GPU utilization.
+	// Lowest GPU utilization. Above gpu_max, it drops to that.
 	GPUMin uint32 `json:"gpu_min,omitzero" unit:"%" range:"0..100"`
-	// Highest GPU utilization.
+	// Highest GPU utilization. With both bounds 0, the range is 0 to 100.
 	GPUMax uint32 `json:"gpu_max,omitzero" unit:"%" range:"0..100"`
-	// Lowest memory utilization.
+	// Lowest memory utilization. Above memory_max, it drops to that.
 	MemoryMin uint32 `json:"memory_min,omitzero" unit:"%" range:"0..100"`
-	// Highest memory utilization.
+	// Highest memory utilization. With both bounds 0, the range is 0 to 100.
 	MemoryMax uint32 `json:"memory_max,omitzero" unit:"%" range:"0..100"`
 	// Length of each phase of the burst pattern. Default 30.
 	BurstPeriodSec int `json:"burst_period_sec,omitzero" unit:"s" range:"0.."`

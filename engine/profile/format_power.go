@@ -85,7 +85,7 @@ type Thermal struct {
 	SlowdownThresholdC int `json:"slowdown_threshold_c,omitzero" unit:"°C" range:"0..150"`
 	// Highest temperature for normal work.
 	MaxOperatingC int `json:"max_operating_c,omitzero" unit:"°C" range:"0..150"`
-	// Temperature that the cooling aims for.
+	// Temperature that the cooling aims for. Default: max_operating_c.
 	TargetTemperatureC int `json:"target_temperature_c,omitzero" unit:"°C" range:"0..150"`
 
 	// Thresholds as margins, the way Ada and later boards report them.

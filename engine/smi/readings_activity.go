@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // Load and performance.
@@ -75,8 +76,13 @@ func reason(key string, bit uint64) reading {
 	return activeReasonsCall.part(key, func(mask uint64) string { return either(mask&bit != 0, "Active", "Not Active") }).needs(supported)
 }
 
-func throttleTime(id uint32) reading {
-	return field(id, 0).reading(func(nanoseconds uint64) string { return decimal(nanoseconds / 1000) }).in(unitMicros)
+// throttleTime reads a counter, whose field id depends on the driver.
+func throttleTime(headerID uint32) reading {
+	return reading{take: func(t *target) value {
+		version, _ := t.node.SystemGetDriverVersion()
+		counter := field(drivers.FieldID(drivers.Branch(version), headerID), 0)
+		return counter.reading(func(nanoseconds uint64) string { return decimal(nanoseconds / 1000) }).take(t)
+	}}.in(unitMicros)
 }
 
 // Temperatures.

@@ -36,6 +36,11 @@ func TestLibraryExportsTheWholeHeaderUnderItsSoname(t *testing.T) {
 		}
 	}
 	want := append(declaredByCompiler(t), "nvmlInternalGetExportTable", "nvmlGetBlacklistDeviceCount", "nvmlGetBlacklistDeviceInfoByIndex")
+	for _, name := range want {
+		if strings.HasPrefix(header(t).Newest[name], name+"_v") {
+			want = append(want, name+"_v1")
+		}
+	}
 	slices.Sort(want)
 	slices.Sort(exported)
 	wantEqual(t, "exports", exported, want)

@@ -36,7 +36,7 @@ func Parse(text string) (Address, bool) {
 // The PCI ids of a GPU whose profile has no pci block, which are an A100's.
 const (
 	DefaultDeviceID    = 0x20B010DE
-	DefaultSubsystemID = 0x134F10DE
+	DefaultSubsystemID = 0x134710DE
 )
 
 // ReservedBuses is the number of buses, from 0 up, that [Default] can give out.

@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migengines"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -16,7 +17,7 @@ import (
 func BoardOf(gpu *profile.GPU) Board {
 	if gpu.PCI == nil {
 		// Without a pci block, a GPU passes for Mokka's default A100.
-		return Board{0x20B010DE, 0x134F10DE}
+		return Board{pciaddr.DefaultDeviceID, pciaddr.DefaultSubsystemID}
 	}
 	return Board{gpu.PCI.DeviceID, gpu.PCI.SubsystemID}
 }

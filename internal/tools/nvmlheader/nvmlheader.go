@@ -145,3 +145,13 @@ func (h *Header) Resolve(name string) string {
 	}
 	return name
 }
+
+// Names returns the symbols under which a function is exported. The first version
+// of a function that has later ones also goes by NAME_v1, which Mokka's library
+// exports though the header does not declare it.
+func (h *Header) Names(fn Function) []string {
+	if strings.HasPrefix(h.Newest[fn.Name], fn.Name+"_v") {
+		return []string{fn.Name, fn.Name + "_v1"}
+	}
+	return []string{fn.Name}
+}

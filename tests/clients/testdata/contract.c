@@ -223,9 +223,19 @@ static void versions(void) {
     EQUAL(v3.version, nvmlGpuInstanceProfileInfo_v3);
 }
 
+// Mokka exports these names, and the header does not declare them.
+nvmlReturn_t nvmlInit_v1(void);
+nvmlReturn_t nvmlDeviceGetPciInfo_v1(nvmlDevice_t, nvmlPciInfo_t *);
+
 // Programs built long ago call the older names with the smaller structs of their day.
 static void older(void) {
     nvmlPciInfo_t pci;
+    OK(nvmlInit_v1());
+    OK(nvmlShutdown());
+    DIRTY(pci);
+    OK(nvmlDeviceGetPciInfo_v1(gpu, &pci));
+    TEXT(pci.busIdLegacy, "0000:1A:00.0");
+    UNTOUCHED(pci, offsetof(nvmlPciInfo_t, busId));
     DIRTY(pci);
     OK(nvmlDeviceGetPciInfo(gpu, &pci));
     TEXT(pci.busIdLegacy, "0000:1A:00.0");

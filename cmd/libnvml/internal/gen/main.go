@@ -108,7 +108,9 @@ func (lib *library) exports() ([]byte, error) {
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w; write %s by hand", fn.Name, err, writtenName(fn.Name)))
 		}
-		writeExport(out, fn.Name, params, body)
+		for _, name := range lib.header.Names(fn) {
+			writeExport(out, name, params, body)
+		}
 	}
 	return out.Bytes(), errors.Join(problems...)
 }
