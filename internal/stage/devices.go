@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 )
 
 // DeviceKind says what stands for the driver's device nodes.
@@ -31,10 +32,8 @@ const (
 
 	capsDeviceDir = "dev/nvidia-caps"
 
-	// The driver numbers MIG capabilities in a block for each GPU, with room for so many instances.
-	firstMIGMinor             = 3
-	gpuInstancesPerGPU        = 15
-	computeInstancesPerParent = 8
+	// From here on, each GPU has a block of minors with room for every instance id.
+	firstMIGMinor = 3
 )
 
 // capability is a line of mig-minors.
@@ -45,13 +44,13 @@ type capability struct {
 
 // migCapabilities lists every instance that the GPUs could have, since MIG may be set up later.
 func migCapabilities(gpus []profile.GPU) []capability {
-	const perInstance = 1 + computeInstancesPerParent
+	const perInstance = 1 + migsize.ComputeInstanceIDs
 	all := []capability{{"config", 1}, {"monitor", 2}}
 	for _, gpu := range gpus {
-		for gi := range gpuInstancesPerGPU {
-			minor := firstMIGMinor + (gpu.Minor*gpuInstancesPerGPU+gi)*perInstance
+		for gi := range migsize.GPUInstanceIDs {
+			minor := firstMIGMinor + (gpu.Minor*migsize.GPUInstanceIDs+gi)*perInstance
 			all = append(all, capability{fmt.Sprintf("gpu%d/gi%d/access", gpu.Minor, gi), minor})
-			for ci := range computeInstancesPerParent {
+			for ci := range migsize.ComputeInstanceIDs {
 				all = append(all, capability{fmt.Sprintf("gpu%d/gi%d/ci%d/access", gpu.Minor, gi, ci), minor + 1 + ci})
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
@@ -35,6 +36,7 @@ func (n node) startPlugin(flags ...string) *plugin {
 	n.t.Helper()
 	command := []string{"sh", "-ec", underKubelet, testenv.KubernetesTool(n.t, "stand-in-kubelet"), testenv.KubernetesTool(n.t, "nvidia-device-plugin")}
 	cmd := n.Command(n.boardsmith, n.runArgs(append(command, flags...)...)...)
+	cmd.Env = append(cmd.Env, "MOCK_NVML_DEBUG=1")
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	log, err := os.Create(n.Path("plugin.log"))
 	if err != nil {
@@ -75,6 +77,22 @@ func (p *plugin) awaitResources(count int) {
 	p.await(func() bool { return len(p.resources) >= count })
 }
 
+// awaitHealthChecks returns once the plugin has registered so many GPUs for
+// events. It advertises them before that, so only the library's log can tell.
+func (p *plugin) awaitHealthChecks(gpus int) {
+	p.node.t.Helper()
+	const patience = time.Minute
+	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		log := string(testenv.Read(p.node.t, p.node.Path("plugin.log")))
+		if strings.Count(log, "nvmlDeviceRegisterEvents") >= gpus {
+			return
+		}
+		if time.Since(start) > patience {
+			p.node.t.Fatalf("the plugin has not registered %d GPUs for events:\n%s", gpus, log)
+		}
+	}
+}
+
 // summary returns the resources in the form of `boardsmith k8s resources`.
 func (p *plugin) summary() (lines string) {
 	for _, name := range slices.Sorted(maps.Keys(p.resources)) {
@@ -106,7 +124,7 @@ func TestThePluginAdvertisesWhatK8sResourcesSays(t *testing.T) {
 	for name, test := range map[string]struct{ board, strategy, migGPUs, layout, config string }{
 		"whole GPUs":  {board: "h100", strategy: "none"},
 		"time-sliced": {board: "t4", strategy: "none", config: timeSlicing},
-		"single":      {board: "a100", strategy: "single", migGPUs: "0,1,2,3", layout: "3g.20gb,3g.20gb"},
+		"single":      {board: "h100", strategy: "single", migGPUs: "0,1,2,3,4,5,6,7", layout: "3g.40gb,3g.40gb"},
 		"mixed":       {board: "h100", strategy: "mixed", migGPUs: "2,5", layout: "3g.40gb,1g.10gb+me,1g.10gb"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,6 +156,7 @@ func TestALiveXidMarksOnlyItsGPU(t *testing.T) {
 	partitioned := string(testenv.Read(t, n.Overrides))
 	p := n.startPlugin("--mig-strategy", "mixed")
 	p.awaitResources(2)
+	p.awaitHealthChecks(len(uuids))
 	for _, d := range p.resources["nvidia.com/gpu"] {
 		if want := []int{slices.Index(uuids, d.ID) / 4}; !slices.Equal(d.NUMANodes, want) || d.Health != "Healthy" {
 			t.Errorf("got %+v, want a healthy device on NUMA node %v", d, want)
@@ -157,5 +176,18 @@ func TestALiveXidMarksOnlyItsGPU(t *testing.T) {
 	p.await(func() bool { return slices.Contains(p.unhealthy(), uuids[7]) })
 	if got := p.unhealthy(); !slices.Equal(got, []string{uuids[5], uuids[7]}) {
 		t.Errorf("unhealthy: %v, want only GPUs 5 and 7", got)
+	}
+}
+
+func TestALostGPUMarksItsWholeResource(t *testing.T) {
+	n := newNode(t, "h100")
+	uuids := n.uuids()
+	p := n.startPlugin()
+	p.awaitResources(1)
+	p.awaitHealthChecks(len(uuids))
+	n.WriteFile(n.Overrides, `devices: {"1": {failure: {mode: lost, xid: {code: 79}}}}`)
+	p.await(func() bool { return len(p.unhealthy()) >= len(uuids) })
+	if got := p.unhealthy(); !slices.Equal(got, slices.Sorted(slices.Values(uuids))) {
+		t.Errorf("unhealthy: %v, want %v", got, uuids)
 	}
 }
