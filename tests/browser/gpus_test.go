@@ -54,3 +54,20 @@ func TestTheGPUsTabExplainsAndEditsValues(t *testing.T) {
 	p.Click(ID("tab-nvidia-smi"))
 	p.WaitText(ID("smi-output"), "00000000:CB:00.0")
 }
+
+func TestBoardsOffersTheNumberOfGPUs(t *testing.T) {
+	p := Open(t)
+	p.Click(ID("boards"))
+	p.Choose(ID("board-gpus"), "4")
+	p.WaitText(ID("board-h100-nvl"), "H100 NVL, 4 GPUs")
+	p.Screenshot("boards")
+	p.Click(ID("board-h100-nvl"))
+	p.WaitText(ID("smi-output"), "00000000:B0:00.0")
+	p.Click(ID("tab-topology"))
+	p.WaitCount(".diagram .part.gpu", 4)
+	p.Screenshot("pairs")
+	p.Click(ID("tab-gpus"))
+	p.Fill(`[aria-label="Find a key"]`, "fan speed")
+	p.WaitCount(`[data-key="fan.speed_percent"]`, 1)
+	p.Screenshot("find")
+}

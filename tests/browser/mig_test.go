@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -120,4 +121,49 @@ func TestAMIGTableIsBuiltInTheGrid(t *testing.T) {
 	p.Screenshot("table-dark")
 	p.ClickText(".mig-form button", "Remove row")
 	p.WaitCount(".mig-row", 7)
+}
+
+func TestAClickAfterTypingReachesAButtonThatABannerMoves(t *testing.T) {
+	p := openMIGTab(t, "a100")
+	p.Click(ID("mig-table"))
+	p.Click(`[data-row="1g.5gb"]`)
+	p.Fill(`[name="instances"]`, "0")
+	x, y := p.Middle(".mig-form button", "Remove row")
+	p.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	p.WaitText(".mig-row .banner", "instances")
+	p.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	p.WaitCount(".mig-row", 6)
+}
+
+// cutNames lists the MIG names on the page that are clipped, broken inside a word, or too small to read.
+const cutNames = `() => [...document.querySelectorAll(".mig-title > span, .mig-name > .mono")]
+	.filter((name) => {
+		const range = document.createRange();
+		range.selectNodeContents(name);
+		const text = range.getBoundingClientRect(), box = name.closest("button").getBoundingClientRect();
+		return range.getClientRects().length > 1 || text.right > box.right - 1 || text.bottom > box.bottom ||
+			name.scrollWidth > name.clientWidth || parseFloat(getComputedStyle(name).fontSize) < 10;
+	}).map((name) => name.textContent).join(" ")`
+
+func TestMIGNamesAreWholeInSmallWindows(t *testing.T) {
+	p := openMIGTab(t, "h100")
+	for _, name := range []string{"1g.10gb+me", "1g.10gb", "1g.20gb", "2g.20gb"} {
+		p.Click(`[data-add="` + name + `"]`)
+		p.WaitCount(migInstance(name+" at"), 1)
+	}
+	for _, width := range []int64{1280, 1000, 800} {
+		p.Resize(width, 800)
+		p.Middle(ID("mig-bar"), "")
+		p.Screenshot(fmt.Sprint(width))
+		if cut := Eval[string](p, cutNames); cut != "" {
+			t.Errorf("at %d pixels, these are cut: %s", width, cut)
+		}
+	}
+	p.Resize(1280, 800)
+	p.Click(ID("mig-gpu-1"))
+	p.Click(`[data-add="7g.80gb"]`)
+	p.Click(ID("mig-apply-all"))
+	p.Screenshot("apply")
+	p.Click(ID("mig-apply-without"))
+	p.WaitCount(`.mig-gpu[aria-label*="7g.80gb"]`, 7)
 }

@@ -183,3 +183,33 @@ func TestAGPUsCopyOfADefaultBlockQuotesItsText(t *testing.T) {
 		t.Errorf("no %s in:\n%s", want, written(p))
 	}
 }
+
+func TestFindAKeyTakesWordsAndLooksInAbsentBlocks(t *testing.T) {
+	for query, path := range map[string]string{
+		"power limit": "power.max_limit_mw", "Limit  POWER": "power.min_limit_mw", "max_limit": "power.max_limit_mw",
+		"fan speed": "fan.speed_percent", "dram-encryption": "ecc.dram_encryption.mode_current",
+	} {
+		p := open(t, pair)
+		if p.Fire("input", "Find a key", panel.Event{Value: query}); !strings.Contains(p.HTML(), `data-key="`+path+`"`) {
+			t.Errorf("%q does not find %s: %s", query, path, p.Text())
+		}
+	}
+	p := open(t, pair)
+	p.Fire("input", "Find a key", panel.Event{Value: "fan count"})
+	enter(p, "fan.count", "2")
+	p.Fire("input", "Find a key", panel.Event{Value: "driver version"})
+	p.Click("Show it under Node")
+	enter(p, "system.driver_version", "570.10")
+	want := strings.NewReplacer("  - index: 0\n", "  - index: 0\n    fan:\n      count: 2\n", "550.163.01", "570.10").Replace(pair)
+	if written(p) != want {
+		t.Errorf("got\n%s", written(p))
+	}
+}
+
+func TestAGPUIsRemovedFromBothDocumentsOrFromNeither(t *testing.T) {
+	p := open(t, pair)
+	p.Workspace().SetText(profile.KindOverrides, "devices: {\"1\": [")
+	if choose(p, "Remove this GPU"); written(p) != pair || len(p.Messages) != 1 {
+		t.Errorf("got %v and\n%s", p.Messages, written(p))
+	}
+}

@@ -3,6 +3,7 @@ package migtab
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -90,9 +91,18 @@ func (p *planner) renderInstance(which int, at profile.Placement) app.UI {
 		}))
 	}
 	return block.Body(
-		app.Span().Class("mig-title").Text(instance.Row.Name),
+		renderName(instance.Row.Name),
 		app.Span().Class("small").Text(gibibytes(instance.Row.MemoryMiB)),
 		app.Span().Class("mig-computes").Body(computes...))
+}
+
+// renderName writes a profile's name so that it can wrap before a suffix such as +me, and nowhere else.
+func renderName(name string) app.UI {
+	end := strings.IndexAny(name, "+-")
+	if end <= 0 {
+		end = len(name)
+	}
+	return app.Span().Class("mig-title").Body(app.Span().Text(name[:end]), app.Span().Text(name[end:]))
 }
 
 func (p *planner) grab(e panel.Event, which int) {

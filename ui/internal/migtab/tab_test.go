@@ -1,11 +1,13 @@
 package migtab
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel/paneltest"
@@ -165,5 +167,60 @@ func TestASplitCanLeaveSlicesSpare(t *testing.T) {
 		p.Click(step[0])
 		holds(t, p.HTML(), "4g.20gb at 0, compute instances: "+step[1]+`"`)
 		noErrors(t, p)
+	}
+}
+
+func TestApplyToAllAsksBeforeItReplacesLayouts(t *testing.T) {
+	layouts := func(p *paneltest.Page) (all []int) {
+		for _, g := range migplan.Read(p.Workspace().Served()).GPUs {
+			all = append(all, len(g.Layout))
+		}
+		return all
+	}
+	p := open(t, "mixed-mig", "")
+	holds(t, p.Text(), "Another layout is on GPUs 1 and 2", "To those without one GPU 3")
+	p.Click("mig-apply-without")
+	holds(t, fmt.Sprint(layouts(p), p.Messages), "[7 4 2 7]", "now on GPU 3 too")
+	p.Click("mig-apply-replace")
+	holds(t, fmt.Sprint(layouts(p), p.Messages), "[7 7 7 7]", "It replaced what GPUs 1 and 2 had")
+	noErrors(t, p)
+}
+
+func TestCopyAsSaysHowTheCopyDiffers(t *testing.T) {
+	const commands, config = "nvidia-smi commands", "mig-parted config"
+	for _, c := range []struct{ layout, overrides, item, note, text string }{
+		{"gpu_instances: [{profile: 4g.20gb}, {profile: 3g.20gb}]", "", config, "", `"3g.20gb": 1`},
+		{"gpu_instances: [{profile: 3g.20gb}, {profile: 4g.20gb}]", "", commands, "Mokka skips are left out", "-cgi 3g.20gb:0 -C"},
+		{"instances: [{profile: 1g.5gb, placement_start: 5}]", "", commands, "", "-cgi 1g.5gb:5 -C"},
+		{"instances: [{profile: 1g.5gb, placement_start: 5}]", "", config, "cannot give placements", `"1g.5gb": 1`},
+		{"instances: [{profile: 7g.40gb, compute_instances: []}]", "", config, "each GPU instance that has none", `"7g.40gb": 1`},
+		{"gpu_instances: [{profile: 1c.3g.20gb, count: 2}]", "", config, "in another way", `"1c.3g.20gb": 2`},
+		{"", "all: {mig: {mode_current: enabled, gpu_instances: [{profile: 2g.10gb}]}}", commands, "the overrides give", "-cgi 2g.10gb:0"},
+		{"", "all: {mig: {gpu_instances: [{profile: 2g.10gb}]}}", commands, "MIG is off, so the layout is left out", "-mig 0"},
+	} {
+		p := open(t, "a100", c.layout)
+		p.Workspace().SetText(profile.KindOverrides, c.overrides)
+		p.Click(c.item)
+		if holds(t, p.Copied, c.note, c.text); strings.HasPrefix(p.Copied, "# ") != (c.note != "") {
+			t.Errorf("%s gives\n%s", c.layout, p.Copied)
+		}
+	}
+}
+
+func TestCopyAsRefusesWhatCannotBeSetUp(t *testing.T) {
+	stale, damaged := open(t, "a100", ""), open(t, "a100", "")
+	stale.HTML()
+	stale.Workspace().SetText(profile.KindProfile, "version: [")
+	damaged.Workspace().SetText(profile.KindOverrides, "all: [")
+	for reason, p := range map[string]*paneltest.Page{
+		"from an earlier text":    stale,
+		"overrides do not load":   damaged,
+		"a real GPU would refuse": open(t, "a100", "gpu_instances: [{profile: 1g.5gb+me, count: 2}]"),
+	} {
+		p.Click("nvidia-smi commands")
+		p.Click("mig-parted config")
+		if p.Copied != "" || strings.Count(fmt.Sprint(p.Messages), reason) != 2 {
+			t.Errorf("%s: copied %q and said %v", reason, p.Copied, p.Messages)
+		}
 	}
 }

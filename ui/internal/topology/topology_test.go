@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 	"github.com/boardsmith-dev/boardsmith/profiles"
@@ -107,6 +109,26 @@ func TestLinkFaultsAreMarkedOnTheirWires(t *testing.T) {
 	}
 	if stub.Label != "CPU" || len(stub.Faults) != 1 || stub.Faults[0].Text != "odd" {
 		t.Errorf("the stub is %+v", stub)
+	}
+}
+
+func TestTheDrawingExplainsTheMatrixWhenDirectLinksAreDown(t *testing.T) {
+	text := plainNode(2) + `device_defaults: {architecture: hopper}
+nvlink:
+  device_links:
+    - {index: 0, links: [{link: 0, remote_index: 1}, {link: 1, remote_index: 1, state: inactive}]}
+    - {index: 1, links: [{link: 0, remote_index: 0}, {link: 1, remote_index: 0, state: inactive}]}
+`
+	d := draw(text)
+	if arc := d.Wires[len(d.Wires)-1]; arc.Label != "NV1" || !strings.Contains(arc.Faults[0].Text, "topo -m still prints NV2") {
+		t.Errorf("the arc is %+v", arc)
+	}
+	node, err := engine.New(checked(text, "").Board, engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if matrix := smi.Run(node, []string{"topo", "-m"}, smi.Options{}).Stdout; !strings.Contains(matrix, "NV2") {
+		t.Errorf("the matrix is\n%s", matrix)
 	}
 }
 

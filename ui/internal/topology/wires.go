@@ -32,9 +32,27 @@ func (d *drawing) bundle(ends string, links []wiring.Link, gpus ...int) Wire {
 	}
 	w.Summary, w.Down = ends+": "+wording.Count(len(links), "link"), len(down) == len(links)
 	if len(down) > 0 {
-		w.Faults = append(w.Faults, d.note(d.downFault(ends, down[0])))
+		fault := d.downFault(ends, down[0])
+		if direct(down[0]) {
+			fault.Text += d.explainMatrix(gpus[0], gpus[1])
+		}
+		w.Faults = append(w.Faults, d.note(fault))
 	}
 	return w
+}
+
+// explainMatrix says why nvidia-smi topo -m has a higher number than the drawing for two GPUs with
+// direct links down. NVIDIA's program counts the links that end at the peer, and never asks for their state.
+func (d *drawing) explainMatrix(a, b int) string {
+	if d.model.GPUs[b].SwitchLinks() > 0 {
+		// It counts the links to the switches instead.
+		return ""
+	}
+	all := len(d.linksOf(a, func(l wiring.Link) bool { return direct(l) && l.Peer == b }))
+	if all == d.model.GPUs[a].DirectLinks(b) {
+		return ""
+	}
+	return fmt.Sprintf("; nvidia-smi topo -m still prints NV%d, since it counts direct links that are down too", all)
 }
 
 func (d *drawing) downFault(ends string, link wiring.Link) Fault {
@@ -69,7 +87,8 @@ func (d *drawing) wirePeers() {
 			inset, depth := 4*(8-min(apart, 8)), 14+22*max(apart, 0.5)
 			left, right = left+inset, right-inset
 			// A cubic curve reaches three quarters of the way to its control points.
-			w.Path = fmt.Sprintf("M%.1[1]f %[3]d C%.1[1]f %.1[4]f %.1[2]f %.1[4]f %.1[2]f %[3]d", left, right, gpuBottom, gpuBottom+depth/0.75)
+			w.Path = fmt.Sprintf("M%.1[1]f %[3]d C%.1[1]f %.1[4]f %.1[2]f %.1[4]f %.1[2]f %[3]d",
+				left, right, gpuBottom, gpuBottom+depth/0.75)
 			w.LabelX, w.LabelY = (left+right)/2, gpuBottom+depth
 			d.Wires, d.Height = append(d.Wires, w), max(d.Height, w.LabelY+10)
 		}
@@ -84,11 +103,13 @@ func (d *drawing) wireFarEnds() {
 			if links := d.linksOf(gpu, func(l wiring.Link) bool { return l.Switch == s }); len(links) > 0 {
 				w := d.bundle(fmt.Sprintf("GPU %d to NVSwitch %d", gpu, s), links, gpu)
 				from := x + (float64(s)+0.5)/float64(len(d.switchX))*gpuWidth/2 - gpuWidth/4
-				w.Path = fmt.Sprintf("M%.1[1]f %[3]d C%.1[1]f %.1[4]f %.1[2]f %.1[4]f %.1[2]f %.1[5]f", from, to, gpuBottom, (gpuBottom+d.switchTop)/2, d.switchTop)
+				w.Path = fmt.Sprintf("M%.1[1]f %[3]d C%.1[1]f %.1[4]f %.1[2]f %.1[4]f %.1[2]f %.1[5]f",
+					from, to, gpuBottom, (gpuBottom+d.switchTop)/2, d.switchTop)
 				d.Wires = append(d.Wires, w)
 			}
 		}
-		links := d.linksOf(gpu, func(l wiring.Link) bool { return !direct(l) && (l.Switch == wiring.None || l.Switch >= len(d.switchX)) })
+		notDrawn := func(l wiring.Link) bool { return !direct(l) && (l.Switch == wiring.None || l.Switch >= len(d.switchX)) }
+		links := d.linksOf(gpu, notDrawn)
 		if len(links) == 0 {
 			continue
 		}

@@ -66,6 +66,7 @@ func Run(args []string, sys System) int {
 		stageCommand(sys),
 		openCommand(sys),
 		validateCommand(sys),
+		wireCommand(sys),
 	)
 	root.SetArgs(args[1:])
 	root.SetIn(sys.Stdin)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
@@ -49,11 +50,33 @@ func TestNewNamesItsUsageErrors(t *testing.T) {
 		"new v100 -o a.yaml":    "choose from a100",
 		"new t4":                "-o FILE",
 		"new t4 -o out/":        "such as out/node.yaml",
+		"new --gpus 2": "name the board",
+		"new t4 --gpus 0 -o -": "1 to 8 GPUs, not 0",
+		"new t4 --gpus 9 -o -": "1 to 8 GPUs, not 9",
 		"new -o a.yaml":         "name the board",
 		"new t4 -o dir --force": "not a regular file",
 	} {
 		if got := run("", strings.Fields(args)...); got.status != 2 || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: got %+v, want %q", args, got, want)
 		}
+	}
+}
+
+func TestNewMakesNodesOfAnySizeThatShareNoIdentifier(t *testing.T) {
+	inFolder(t, nil)
+	seen := map[string]bool{}
+	for _, file := range []string{"a.yaml", "b.yaml"} {
+		if got := run("", "new", "a100", "--gpus", "8", "--unique", "-o", file); got.status != 0 {
+			t.Fatalf("%+v", got)
+		}
+		if got := run("", "validate", "--strict", file); got.status != 0 {
+			t.Errorf("%+v", got)
+		}
+		for _, gpu := range profile.Load(profile.Source{Name: file, Data: testenv.Read(t, file)}, profile.Source{}).Profile.GPUs() {
+			seen[gpu.UUID], seen[gpu.Serial] = true, true
+		}
+	}
+	if len(seen) != 2*8*2 {
+		t.Errorf("two nodes of eight GPUs have %d different UUIDs and serials", len(seen))
 	}
 }
