@@ -20,10 +20,10 @@ func Load(board profiles.Board) *profile.Board {
 	return profile.Load(source, table)
 }
 
-// Model returns a board's title without its number of GPUs: "H100" for "H100, 8 GPUs".
-func Model(board profiles.Board) string {
+// Title returns the title of a board with this many GPUs, such as "H100, 2 GPUs".
+func Title(board profiles.Board, count int) string {
 	model, _, _ := strings.Cut(board.Title, ", ")
-	return model
+	return model + ", " + wording.Count(count, "GPU")
 }
 
 // WithGPUs returns a board with this many GPUs, and a title and a first comment that say so.
@@ -33,9 +33,8 @@ func WithGPUs(board profiles.Board, count int) (profiles.Board, error) {
 	if err != nil || resized == loaded {
 		return board, err
 	}
-	gpus := wording.Count(count, "GPU")
-	board.Title = Model(board) + ", " + gpus
+	board.Title = Title(board, count)
 	board.Profile = fmt.Sprintf("# The built-in %s, changed to have %s. The other comments describe the original, which has %d.\n%s",
-		board.Name, gpus, loaded.Profile.Count(), resized.Doc.Text)
+		board.Name, wording.Count(count, "GPU"), loaded.Profile.Count(), resized.Doc.Text)
 	return board, nil
 }

@@ -226,28 +226,3 @@ func (s *side) fingerprint(subject *equivalence.Subject) (f equivalence.Fingerpr
 	}
 	return f, memoryFault, chassisFault
 }
-
-// adoptable returns the capture whose values the open board can take, or nil.
-func (t *Tab) adoptable() *capture.Capture {
-	for i := range t.sides {
-		if other := &t.sides[1-i]; t.sides[i].choice == openBoard && other.choice == loaded && other.subject.Kind == equivalence.KindCapture {
-			return other.subject.Readings
-		}
-	}
-	return nil
-}
-
-func (t *Tab) adopt(h panel.Host, differences ...capture.Difference) {
-	w := h.Workspace()
-	state := w.State()
-	source := profile.Source{Name: w.FileName(profile.KindProfile), Data: []byte(w.Text(profile.KindProfile))}
-	text, err := t.adoptable().Adopt(source, state.Source(profile.KindMIG), differences...)
-	switch {
-	case err != nil:
-		h.Report(err)
-	case text == w.Text(profile.KindProfile):
-		h.Report(errors.New("the profile already has this value, but the Overrides tab changes it"))
-	default:
-		w.SetText(profile.KindProfile, text)
-	}
-}

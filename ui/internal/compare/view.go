@@ -45,8 +45,7 @@ func (t *Tab) Render(h panel.Host) app.UI {
 		body = append(body, renderVerdict(equivalence.Judge(prints[0], prints[1], policy)))
 	}
 	if a, b := subjects[0].Readings, subjects[1].Readings; a != nil && b != nil {
-		comparison := t.readings.Get([2]*capture.Capture{a, b}, func() capture.Comparison { return capture.Compare(a, b) })
-		body = append(body, t.renderReadings(h, comparison))
+		body = append(body, t.renderReadings(h, t.compareReadings(a, b)))
 	}
 	return app.Div().Class("compare stack padded").Body(body...)
 }
@@ -168,7 +167,7 @@ func (t *Tab) renderReadings(h panel.Host, c capture.Comparison) app.UI {
 		cells := []app.UI{app.Th().Scope("row").Text(d.Reading), app.Td().Text(d.Where()), value(d.A), value(d.B)}
 		if d.Adoptable && t.adoptable() != nil {
 			adoptable = append(adoptable, d)
-			cells = append(cells, app.Td().Body(panel.Button(h, "Adopt", func() { t.adopt(h, d) }).Class("small").
+			cells = append(cells, app.Td().Body(panel.Button(h, "Adopt", func() { h.Report(t.adopt(h.Workspace(), d)) }).Class("small").
 				Aria("label", "Adopt the capture's "+d.Reading).DataSet("testid", "compare-adopt")))
 		} else if t.adoptable() != nil {
 			cells = append(cells, app.Td())
@@ -177,7 +176,8 @@ func (t *Tab) renderReadings(h panel.Host, c capture.Comparison) app.UI {
 	}
 	head := []app.UI{app.H2().Text(fmt.Sprintf("%d of %d static readings match", c.Matched, c.Compared)), app.Span().Class("spacer")}
 	if len(adoptable) > 1 {
-		head = append(head, panel.Button(h, "Adopt all", func() { t.adopt(h, adoptable...) }).Class("small").DataSet("testid", "compare-adopt-all"))
+		head = append(head, panel.Button(h, "Adopt all", func() { t.adoptAll(h, adoptable) }).Class("small").
+			DataSet("testid", "compare-adopt-all"))
 	}
 	body := []app.UI{app.Div().Class("row").Body(head...)}
 	if headings := []string{"Reading", "GPUs", "A", "B"}; rows != nil {

@@ -198,7 +198,7 @@ func TestFindAKeyTakesWordsAndLooksInAbsentBlocks(t *testing.T) {
 	p.Fire("input", "Find a key", panel.Event{Value: "fan count"})
 	enter(p, "fan.count", "2")
 	p.Fire("input", "Find a key", panel.Event{Value: "driver version"})
-	p.Click("Show it under Node")
+	p.Click("Show the keys under Node")
 	enter(p, "system.driver_version", "570.10")
 	want := strings.NewReplacer("  - index: 0\n", "  - index: 0\n    fan:\n      count: 2\n", "550.163.01", "570.10").Replace(pair)
 	if written(p) != want {

@@ -56,8 +56,11 @@ func (t *Tab) Render(h panel.Host) app.UI {
 			cards = append(cards, card)
 		}
 	}
+	if offer := v.matchesElsewhere(len(cards) > 0); offer != nil {
+		cards = append(cards, offer)
+	}
 	if len(cards) == 0 {
-		cards = append(cards, v.noMatch())
+		cards = append(cards, panel.Empty("No such key", "No key has "+wording.Quote(t.filter)+" in its path."))
 	}
 	return app.Div().Class("gpus").Attr(panel.KeepsClicks(h)).Body(v.toolbar(), app.Div().Class("gpus-form stack padded").Body(cards...))
 }
@@ -100,21 +103,24 @@ func (v view) matches(l field) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(l.path, word) })
 }
 
-// noMatch says that the filter leaves nothing here, and offers the other scope if that has such a key.
-func (v view) noMatch() app.UI {
-	advice := "No key here has " + wording.Quote(v.filter) + " in its path."
-	for _, other := range []struct {
-		scope int
-		label string
-	}{{edit.Node, "Node"}, {0, "GPU 0"}} {
-		if v.findsIn(form{v.form.board, v.form.patches, other.scope}) {
-			return panel.Empty("Not a key of this part", advice, panel.Button(v.host, "Show it under "+other.label, func() { v.scope = other.scope }))
-		}
+// matchesElsewhere offers the other part of the form if the filter finds keys there, or returns nil.
+func (v view) matchesElsewhere(foundHere bool) app.UI {
+	offer := func(scope int, label string) app.UI {
+		show := panel.Button(v.host, "Show the keys under "+label, func() { v.scope = scope }).Class("small")
+		return app.Div().Class("row").Body(app.Span().Class("muted").Text("Keys in another part of the profile match."), show)
 	}
-	return panel.Empty("No such key", advice)
+	switch {
+	case v.filter == "":
+	case v.scope != edit.Node && v.findsIn(edit.Node):
+		return offer(edit.Node, "Node")
+	case (v.scope == edit.Node || !foundHere) && v.findsIn(0):
+		return offer(0, "GPU 0")
+	}
+	return nil
 }
 
-func (v view) findsIn(f form) bool {
+func (v view) findsIn(scope int) bool {
+	f := form{v.form.board, v.form.patches, scope}
 	return slices.ContainsFunc(f.sections(true), func(s section) bool { return slices.ContainsFunc(s.fields, v.matches) })
 }
 

@@ -168,7 +168,7 @@ func (p *planner) renderApplyToAll() []app.UI {
 		return []app.UI{button}
 	}
 	items := []app.UI{
-		app.P().Class("caption").Text("Another layout is on " + migplan.Names(different)),
+		app.P().Class("muted small").Text("Another layout is on " + migplan.Names(different) + "."),
 		panel.MenuItem(p.h, "To all, replacing it", "", toAll).DataSet("testid", "mig-apply-replace"),
 	}
 	if len(without) > 0 {

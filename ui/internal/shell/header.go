@@ -16,6 +16,7 @@ import (
 // header is the state of the header's menus.
 type header struct {
 	boards panel.LongMenu
+	gpus   gpuCount
 	// drafts is filled in when its menu opens.
 	drafts  []*drafts.Draft
 	sharing sharing
@@ -91,7 +92,7 @@ func (p *page) boardItems() []app.UI {
 			if board.Table != "" {
 				detail = "MIG"
 			}
-			item := panel.MenuItem(p, board.Title, detail, func() { p.openBoard(board) })
+			item := panel.MenuItem(p, p.header.gpus.title(board), detail, func() { p.openWithCount(board) })
 			items = append(items, item.DataSet("testid", "board-"+board.Name))
 		}
 		return app.Div().Role("group").Aria("label", caption).Body(items...)
@@ -102,8 +103,8 @@ func (p *page) boardItems() []app.UI {
 	}).DataSet("testid", "import-begin")
 	fromNothing := panel.MenuItem(p, "Start from nothing", "", p.openNewBoard).DataSet("testid", "board-new")
 	return []app.UI{
-		group("Built-in boards", profiles.Boards()), app.Hr(),
-		group("Scenarios", profiles.Scenarios()), app.Hr(),
+		p.header.gpus.render(p), app.Hr(),
+		group("Built-in boards", profiles.Boards()), app.Hr(), group("Scenarios", profiles.Scenarios()), app.Hr(),
 		fromNothing, fromMachine,
 	}
 }

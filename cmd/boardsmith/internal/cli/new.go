@@ -19,14 +19,14 @@ import (
 func newCommand(sys System) *cobra.Command {
 	var (
 		output outputFlags
-		gpus int
+		gpus   int
 		unique bool
 	)
 	boards, scenarios := namesOf(profiles.Boards()), namesOf(profiles.Scenarios())
 	names := slices.Concat(boards, scenarios)
 	cmd := &cobra.Command{
-		Use:       "new [BOARD -o FILE]",
-		Short:     "List the built-in boards, or write one to a file",
+		Use:   "new [BOARD -o FILE]",
+		Short: "List the built-in boards, or write one to a file",
 		Long: "List the built-in boards, or write one to a file.\n\n" +
 			"BOARD can also be an example scenario: " + strings.Join(scenarios, ", ") + ".",
 		Example:   "  boardsmith new\n  boardsmith new h100 -o node.yaml\n  boardsmith new a100 --gpus 4 --unique -o node.yaml",

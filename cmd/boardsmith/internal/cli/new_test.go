@@ -50,9 +50,9 @@ func TestNewNamesItsUsageErrors(t *testing.T) {
 		"new v100 -o a.yaml":    "choose from a100",
 		"new t4":                "-o FILE",
 		"new t4 -o out/":        "such as out/node.yaml",
-		"new --gpus 2": "name the board",
-		"new t4 --gpus 0 -o -": "1 to 8 GPUs, not 0",
-		"new t4 --gpus 9 -o -": "1 to 8 GPUs, not 9",
+		"new --gpus 2":          "name the board",
+		"new t4 --gpus 0 -o -":  "1 to 8 GPUs, not 0",
+		"new t4 --gpus 9 -o -":  "1 to 8 GPUs, not 9",
 		"new -o a.yaml":         "name the board",
 		"new t4 -o dir --force": "not a regular file",
 	} {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
 	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
@@ -44,4 +45,27 @@ With -f -, the result goes to standard output.
 	}
 	flags.add(cmd)
 	return cmd
+}
+
+// rewrite replaces the profile with the text that change makes of it. A profile
+// that came from standard input goes to standard output.
+func (f *boardFlags) rewrite(sys System, change func(*profile.Board) (string, error)) error {
+	board, err := f.load(sys)
+	if err != nil {
+		return err
+	}
+	text, err := change(board)
+	switch {
+	case err != nil:
+		return err
+	case f.file == "-":
+		_, err = sys.Stdout.Write(board.Doc.Encoding.Bytes(text))
+	case text == board.Doc.Text:
+		fmt.Fprintf(sys.Stderr, "%s needs no change\n", f.file)
+	default:
+		if err = atomicfile.Write(f.file, board.Doc.Encoding.Bytes(text), 0o644); err == nil {
+			fmt.Fprintf(sys.Stderr, "Rewrote %s\n", f.file)
+		}
+	}
+	return err
 }
