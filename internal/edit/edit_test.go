@@ -11,6 +11,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 )
 
 const head = "version: \"1.0\"\nsystem: {driver_version: \"580.65.06\"}\n"
@@ -163,7 +164,7 @@ func TestAGPUKeepsTheDefaultPCIIdsWhenItGetsAnAddress(t *testing.T) {
 	docs = mustApply(t, docs, AddGPU(docs.Board))
 	docs = mustApply(t, docs, Key{docs.Board, 0, KeyAddress}.Set(profile.Text("0000:17:00.0")))
 	for _, gpu := range docs.GPUs() {
-		if gpu.PCI.DeviceID != 0x20B010DE || gpu.PCI.SubsystemID != 0x134F10DE {
+		if gpu.PCI.DeviceID != pciaddr.DefaultDeviceID || gpu.PCI.SubsystemID != pciaddr.DefaultSubsystemID {
 			t.Errorf("GPU %d has %+v", gpu.Index, gpu.PCI)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/internal/edit/migplan"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
@@ -139,7 +140,7 @@ func valuesOf(docs edit.Documents) (all []values) {
 		raw, _ := json.Marshal(gpu.Device)
 		v.add("", raw)
 		if gpu.PCI == nil {
-			v["pci.device_id"], v["pci.subsystem_id"] = fmt.Sprint(0x20B010DE), fmt.Sprint(0x134F10DE)
+			v["pci.device_id"], v["pci.subsystem_id"] = fmt.Sprint(pciaddr.DefaultDeviceID), fmt.Sprint(pciaddr.DefaultSubsystemID)
 		}
 		all = append(all, v)
 	}
