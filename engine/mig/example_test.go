@@ -10,7 +10,10 @@ import (
 
 func ExampleTable_Fit() {
 	builtIn, _ := profiles.Lookup("a100")
-	board := profile.Load(profile.Source{Name: "a100.yaml", Data: []byte(builtIn.Profile)}, profile.Source{Name: "a100.mig.yaml", Data: []byte(builtIn.Table)})
+	board := profile.Load(
+		profile.Source{Name: "a100.yaml", Data: []byte(builtIn.Profile)},
+		profile.Source{Name: "a100.mig.yaml", Data: []byte(builtIn.Table)},
+	)
 	table := mig.NewTable(board.Profile.GPUs()[0].MIG)
 
 	plan, _ := table.Fit(nil, []mig.Request{{Row: table.ByName("3g.20gb"), Count: 1}, {Row: table.ByName("4g.20gb"), Count: 1}})

@@ -142,7 +142,8 @@ func TestApplyFollowsMokka(t *testing.T) {
 		}
 		for _, byID := range []bool{false, true} {
 			again := table.Apply(&profile.MIG{Instances: migwrite.Records(table, d.Layout, byID)})
-			if got, want := describe(Declared{Layout: again.Layout.ByStart()}), describe(Declared{Layout: d.Layout.ByStart()}); got != want {
+			got, want := describe(Declared{Layout: again.Layout.ByStart()}), describe(Declared{Layout: d.Layout.ByStart()})
+			if got != want {
 				t.Errorf("%s: its records give %s, not %s", text, got, want)
 			}
 		}

@@ -63,7 +63,8 @@ func wanted(above int) []string {
 }
 
 func TestEveryWrappingGivesTheSameVerdicts(t *testing.T) {
-	manifests := "---\nkind: DaemonSet\n---\nkind: ConfigMap\ndata:\n  config.yaml: |\n    " + strings.ReplaceAll(sample, "\n", "\n    ") + "\n---\nkind: Role\n"
+	indented := strings.ReplaceAll(sample, "\n", "\n    ")
+	manifests := "---\nkind: DaemonSet\n---\nkind: ConfigMap\ndata:\n  config.yaml: |\n    " + indented + "\n---\nkind: Role\n"
 	for name, c := range map[string]struct {
 		text  string
 		above int

@@ -118,7 +118,8 @@ func TestEachListedMIGLayoutFits(t *testing.T) {
 	for _, line := range lines {
 		var report fitReport
 		got := run("", "mig", "fit", "-f", "a100.mig.yaml", "--format", "json", line)
-		if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || !report.Fits || len(report.Instances) != len(strings.Fields(line)) {
+		err := json.Unmarshal([]byte(got.stdout), &report)
+		if err != nil || !report.Fits || len(report.Instances) != len(strings.Fields(line)) {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
 	}
@@ -133,7 +134,8 @@ func TestMIGReportsInJSON(t *testing.T) {
 		"check -f a100.yaml parted.yaml -c both":  `"problems":[{"line":7,"verdict":"overlap"`,
 		"check -f a100.yaml parted.yaml -c other": `{"name":"other","line":5,"applies":false,"fits":false,"verdict":"not-applicable","entries":[],"unselected_gpus":[0]}`,
 	} {
-		if got := run("", strings.Fields("mig "+args+" --format json")...); !strings.Contains(strings.Join(strings.Fields(got.stdout), ""), want) {
+		got := run("", strings.Fields("mig "+args+" --format json")...)
+		if !strings.Contains(strings.Join(strings.Fields(got.stdout), ""), want) {
 			t.Errorf("%s: got %+v, want %s", args, got, want)
 		}
 	}
