@@ -183,3 +183,19 @@ func TestRunSaysWhatItLacks(t *testing.T) {
 	must(t, os.WriteFile(r.Path("bwrap"), []byte("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n"), 0o755))
 	expect(t, r.run("true"), 2, "No permissions", "user namespaces")
 }
+
+func TestRunTakesAConfigMapWithItsOverrides(t *testing.T) {
+	r := newRunner(t, "t4")
+	r.WriteFile(r.Profile, `apiVersion: v1
+kind: ConfigMap
+metadata: {name: board}
+data:
+  config.yaml: |
+    version: "1.0"
+    system: {driver_version: "550.163.01", num_devices: 1}
+    device_defaults: {name: "Wrapped", thermal: {temperature_gpu_c: 30}}
+  overrides.yaml: |
+    all: {thermal: {temperature_gpu_c: 61}}
+`)
+	expect(t, r.run("nvidia-smi", "--query-gpu=name,temperature.gpu", "--format=csv,noheader"), 0, "Wrapped, 61\n")
+}

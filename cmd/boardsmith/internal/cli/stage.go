@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/internal/stage"
+	"github.com/boardsmith-dev/boardsmith/native"
 )
 
 // nodeFlags names what stage and run put on a node.
@@ -25,12 +27,20 @@ func (f *nodeFlags) node(sys System) (node stage.Node, err error) {
 	if err := stage.Supported(); err != nil {
 		return node, err
 	}
-	if node.Board, err = f.board.load(sys); err != nil {
+	documents, err := f.board.read(sys)
+	if err != nil {
 		return node, err
 	}
-	if carried := f.board.carried; carried.Name != "" {
-		sys.warn(fmt.Errorf("%s is not applied; a node takes its overrides from a file of their own", carried.Name))
+	if node.Board, err = sys.load(documents); err != nil {
+		return node, err
 	}
+	// As for the library, a cluster topology may lie beside the profile.
+	if documents.Manifest == nil && f.board.file != "-" {
+		if documents.Topology, err = native.ReadOptional(filepath.Join(filepath.Dir(f.board.file), "topology.yaml")); err != nil {
+			return node, err
+		}
+	}
+	node.Overrides, node.Topology = string(documents.Overrides.Data), string(documents.Topology.Data)
 	if node.Program, err = os.Executable(); err != nil {
 		return node, err
 	}
