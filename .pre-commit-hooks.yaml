@@ -4,7 +4,7 @@
   language: golang
   entry: boardsmith validate --skip-unknown
   types_or: [yaml, json]
-  # A profile and its table are checked together, so two runs must not mend one file at once.
+  # A profile and its table are checked together, so two runs must not fix one file at once.
   require_serial: true
 
 - id: boardsmith-system

@@ -179,7 +179,8 @@ func (v valuesPass) checkMIG() {
 	enabled, list := v.Get("gpu.mig.enabled"), v.Get("gpu.mig.gpuInstances")
 	switch board, _ := v.Values.Board(); {
 	case v.custom != nil && v.custom.Root().Get("device_defaults.mig.max_gpu_instances") == nil:
-		v.report(enabled, "the chart cannot turn MIG on, because the profile has no device_defaults.mig.max_gpu_instances; add that and a MIG table")
+		v.report(enabled, "the chart cannot turn MIG on, because the profile has no device_defaults.mig.max_gpu_instances; "+
+			"add that and a MIG table")
 	case v.Custom() == nil && board.Slices == 0:
 		v.report(enabled, "the chart's %s board has no MIG; turn this off, or choose another gpu.profile", board.Name)
 	case !slices.ContainsFunc(items(list), func(entry *profile.Node) bool { return instanceCount(entry) != 0 }):

@@ -152,7 +152,8 @@ func topKeys(text string) map[string]profile.Type {
 func flowKeys(text string) map[string]profile.Type {
 	keys := map[string]profile.Type{}
 	var doc yaml.Node
-	if len(text) <= profile.MaxDocumentBytes && yaml.Unmarshal([]byte(text), &doc) == nil && len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode {
+	parses := len(text) <= profile.MaxDocumentBytes && yaml.Unmarshal([]byte(text), &doc) == nil
+	if parses && len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(doc.Content[0].Content, 2) {
 			name := strings.ToLower(pair[0].Value)
 			if keys[name] = profile.Block; pair[1].Kind == yaml.SequenceNode {

@@ -72,7 +72,8 @@ func (f *Fleet) join(board *profile.Board, values *release, place func(finding.S
 	p.readSilences(board.Doc)
 	for _, id := range ids {
 		if owner, taken := f.owners[id.identifierKey]; taken && f.listed < maxShared {
-			shared := p.add(id.at.Site(), id.severity, "%s is also that of another node; give each node its own, as export --nodes does", id.subject)
+			const advice = "give each node its own, as export --nodes does"
+			shared := p.add(id.at.Site(), id.severity, "%s is also that of another node; %s", id.subject, advice)
 			if shared.Rule == "" || p.silenced(shared) {
 				continue
 			}
@@ -112,7 +113,8 @@ func identifiers(board *profile.Board, values *release) (ids []identifier) {
 		if at := origin("uuid"); at.Text() != "" {
 			written(finding.Error, "UUID", at)
 			// MIG overwrites the fourth group with instance ids.
-			add(finding.Error, "MIG UUID", uuids.MIG(gpu.UUID, 0, 0), at, "but for its fourth group, which MIG overwrites, UUID "+wording.Quote(gpu.UUID))
+			subject := "but for its fourth group, which MIG overwrites, UUID " + wording.Quote(gpu.UUID)
+			add(finding.Error, "MIG UUID", uuids.MIG(gpu.UUID, 0, 0), at, subject)
 		} else {
 			add(finding.Error, "UUID", gpu.UUID, root.Nearest(fmt.Sprintf("devices[%d]", max(gpu.Entry, 0))),
 				"the UUID that is derived for a GPU without one")

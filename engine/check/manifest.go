@@ -139,7 +139,7 @@ func (m *Manifest) readUnparsed(base int, doc *profile.Document) (isManifest boo
 		}
 	}
 	fault := (&part{base: base}).translate(doc.Findings[0])
-	note := notCheckedAt(fault.Start.Offset, "this part of the file is not valid YAML, so it is not checked; render it first if it is a template")
+	note := notCheckedAt(fault.Start.Offset, "this part of the file is not valid YAML, so it is not checked; render it if it is a template")
 	switch {
 	case !isManifest || !mentionsOurKeys(doc.Text):
 		m.unparsed = append(m.unparsed, note)

@@ -62,11 +62,11 @@ func (r *release) serve(in *Input) error {
 func (m *Manifest) Rewrite(edit func(Input) (string, error)) (profile.Source, error) {
 	inputs := slices.DeleteFunc(m.inputs(), func(in Input) bool { return in.Profile.Name == "" })
 	if len(inputs) != 1 {
-		return m.source, fmt.Errorf("%s holds %s, and only a file with one can be rewritten", m.source.Name, wording.Count(len(inputs), "profile"))
+		return m.source, fmt.Errorf("%s holds %s, but has to hold one", m.source.Name, wording.Count(len(inputs), "profile"))
 	}
 	p := m.named(inputs[0].Profile.Name)
 	if p.node.Type != profile.String || p.node.Borrowed() {
-		return m.source, fmt.Errorf("the profile in %s is not text in its own place, so it cannot be rewritten; write it after a |", m.source.Name)
+		return m.source, fmt.Errorf("the profile in %s is a block or an alias; write it as text after a |", m.source.Name)
 	}
 	m.extract(&inputs[0])
 	text, err := edit(inputs[0])

@@ -70,7 +70,7 @@ func overlay(layers ...*profile.Node) profile.Value {
 
 // Render makes the changes that the chart makes to a profile's text when it is installed.
 func (v Values) Render(doc *profile.Document) *profile.Editor {
-	editor := doc.Edit()
+	editor := doc.Edit().KeepAliases()
 	for _, s := range settings() {
 		if v.Enabled(s.block) {
 			editor.Set(s.to, s.value(v.Get(s.from), doc.Root))
@@ -114,7 +114,7 @@ func (v Values) Topology() string {
 	if !v.Enabled("topology") || domains == nil {
 		return ""
 	}
-	return profile.BlockOf(profile.Field{Name: "version", Value: profile.Plain("1")}, profile.Field{Name: "domains", Value: domains.Copy()}).String()
+	return "version: 1\n" + profile.BlockOf(profile.Field{Name: "domains", Value: domains.Copy()}).String()
 }
 
 // Origin returns the value from which the chart made a node of a rendered profile or

@@ -155,7 +155,7 @@ func TestWhatCannotBeAFleetIsRefused(t *testing.T) {
 		}
 	}
 	shared := load(t, head+"device_defaults:\n  serial: &s \"7\"\n  board_part_number: *s\n", "")
-	if text, err := fleet.Unique(shared, ""); err == nil && load(t, text, "").Profile.DeviceDefaults.BoardPartNumber != "7" {
+	if text, err := fleet.Unique(shared, ""); err != nil || load(t, text, "").Profile.DeviceDefaults.BoardPartNumber != "7" {
 		t.Errorf("the part number changed with the serial:\n%s", text)
 	}
 }

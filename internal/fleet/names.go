@@ -50,7 +50,7 @@ func CheckName(name string) error {
 func checkNodeName(name string) error {
 	for part := range strings.SplitSeq(name, ".") {
 		if len(name) > maxNodeNameBytes || !isLabel(part) {
-			return fmt.Errorf("%q cannot be a node's name; use up to %d lower-case letters, digits and inner dashes or dots", name, maxNodeNameBytes)
+			return fmt.Errorf("%q cannot be a node's name; use up to %d lower-case letters, digits, dashes and dots", name, maxNodeNameBytes)
 		}
 	}
 	return nil

@@ -44,7 +44,7 @@ func (t *template) fill(changes []change) string {
 
 func (f *Fleet) newTemplate() (*template, error) {
 	doc, original := f.board.Doc, f.board.Profile
-	editor := doc.Edit()
+	editor := doc.Edit().KeepAliases()
 	if f.base.System.NumDevices != original.System.NumDevices {
 		editor.Set("system.num_devices", profile.ValueOf(f.base.System.NumDevices))
 	}
@@ -70,8 +70,7 @@ func (f *Fleet) newTemplate() (*template, error) {
 	return t, f.verify(t.fill(changes), want)
 }
 
-// verify refuses a text that does not mean what it should. That happens where an
-// identifier has an anchor that some other key uses.
+// verify refuses a text that does not load, or in which more has changed than the identifiers.
 func (f *Fleet) verify(text string, want *profile.Profile) error {
 	var table profile.Source
 	if doc := f.board.Table; doc != nil {
@@ -82,7 +81,7 @@ func (f *Fleet) verify(text string, want *profile.Profile) error {
 	case !got.Loads():
 		return fmt.Errorf("%s would not load with a node's identifiers: %s", name, got.Findings()[0].Message)
 	case !reflect.DeepEqual(got.Profile, want):
-		return fmt.Errorf("%s uses the anchor of an identifier for another value, which would change with it; write that value out", name)
+		return fmt.Errorf("%s cannot be given other identifiers without a change to other values; write out its aliases", name)
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (u unit) file(format Format) (profile.Source, error) {
 		text = u.nodeComment() + chart.Portable(u.text)
 	}
 	if len(text) > profile.MaxDocumentBytes {
-		return profile.Source{}, fmt.Errorf("%s would be larger than 1 MiB, the limit for a ConfigMap; shorten the profile", format.FileName(u.name))
+		return profile.Source{}, fmt.Errorf("%s would be larger than 1 MiB, the limit for a document", format.FileName(u.name))
 	}
 	return profile.Source{Name: format.FileName(u.name), Data: []byte(text)}, nil
 }
@@ -197,7 +197,8 @@ metadata:
     %s: "true"
 data:
   %s: %s
-`, apply, ConfigMap.FileName(u.name), u.nodeComment(), chart.OperatorPrefix+u.name, chart.OperatorLabel, chart.OperatorKey, chart.Literal(u.text, 2))
+`, apply, ConfigMap.FileName(u.name), u.nodeComment(),
+		chart.OperatorPrefix+u.name, chart.OperatorLabel, chart.OperatorKey, chart.Literal(u.text, 2))
 }
 
 // LosesMIG reports whether a finding says that a board with MIG has no table to export.

@@ -5,6 +5,7 @@ package unwrap
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -29,6 +30,9 @@ func Read(source, table profile.Source) (*Board, error) {
 	if _, sure := check.Detect(source); manifest == nil || sure && manifest.Empty() {
 		if ForeignValues(source) {
 			return nil, fmt.Errorf("%s is Helm values, but holds no profile under gpu.customConfig", source.Name)
+		}
+		if OtherObject(source) {
+			return nil, fmt.Errorf("%s is a Kubernetes object, but its kind is not ConfigMap", source.Name)
 		}
 		return &Board{Input: check.Input{Profile: source, Table: table}, File: source}, nil
 	}
@@ -57,6 +61,23 @@ func ForeignValues(source profile.Source) bool {
 	text, _, _ := profile.ReadText(source.Data)
 	_, sure := check.Detect(source)
 	return !sure && chart.LooksLikeValues(source.Name, text)
+}
+
+// OtherObject reports whether a file that is no manifest is Kubernetes objects of other kinds.
+func OtherObject(source profile.Source) bool {
+	if _, sure := check.Detect(source); sure {
+		return false
+	}
+	root := profile.Parse("", source).Root
+	return root.Get("apiVersion") != nil && root.Get("kind") != nil
+}
+
+// Conceals reports whether a file in which nothing is recognised has a profile's or a
+// table's keys somewhere, as a Secret, a script or another chart's values may.
+func Conceals(source profile.Source) bool {
+	text, _, _ := profile.ReadText(source.Data)
+	return strings.Contains(text, "device_defaults:") || strings.Contains(text, "nvml_profile:") ||
+		strings.Contains(text, "system:") && (strings.Contains(text, " driver_version:") || strings.Contains(text, "{driver_version:"))
 }
 
 func unreadable(name string, manifest *check.Manifest) error {
@@ -106,4 +127,22 @@ func (b *Board) Load() (*profile.Board, []finding.Finding) {
 		return nil, board.Findings()
 	}
 	return board, nil
+}
+
+// Rewrite returns the file that was read, with the profile that change makes of the
+// loaded board. Inside Helm values, change gets the profile as it is written, so that
+// what the other values say stays out of it.
+func (b *Board) Rewrite(loaded *profile.Board, change func(*profile.Board) (string, error)) ([]byte, error) {
+	if b.Manifest == nil {
+		text, err := change(loaded)
+		return loaded.Doc.Encoding.Bytes(text), err
+	}
+	file, err := b.Manifest.Rewrite(func(in check.Input) (string, error) {
+		written := profile.Load(profile.Source{Name: b.Profile.Name, Data: in.Profile.Data}, b.Table)
+		if !written.Loads() {
+			return "", fmt.Errorf("the profile does not load without the chart's changes: %v", written.Findings()[0])
+		}
+		return change(written)
+	})
+	return file.Data, err
 }

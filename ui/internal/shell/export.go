@@ -2,12 +2,16 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/export"
+	"github.com/boardsmith-dev/boardsmith/internal/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 )
@@ -86,23 +90,57 @@ func (p *page) renderExports() app.UI {
 			p.Download(file.Name, file.Data)
 		}
 	})).DataSet("testid", "export-zip")
-	return panel.Menu("exports", append(items, app.Hr(), bundle)...)
+	return panel.Menu("exports", slices.Concat(items, []app.UI{bundle, app.Hr()}, p.installItems())...)
+}
+
+// installItems offer the board as it is installed: one file, with its MIG table inside.
+func (p *page) installItems() (items []app.UI) {
+	blank := p.workspace.State().Profile.Blank()
+	for _, form := range []struct {
+		format            export.Format
+		id, label, detail string
+	}{
+		{export.Profile, "export-inline", "Profile as one file", "MIG table inside"},
+		{export.Helm, "export-helm", "Helm values", "for Mokka's chart"},
+		{export.ConfigMap, "export-configmap", "ConfigMap", "for fake-gpu-operator"},
+	} {
+		item := panel.MenuItem(p, form.label, form.detail, p.confirmed(func() { p.exportAs(form.format) }))
+		items = append(items, item.Disabled(blank).DataSet("testid", form.id))
+	}
+	return items
+}
+
+func (p *page) exportAs(format export.Format) {
+	state := p.workspace.State()
+	file, err := export.Board(p.workspace.Checked().Board, format, fleet.NameOf(state.FileName(profile.KindProfile)))
+	if err != nil {
+		p.Report(err)
+		return
+	}
+	p.Download(file.Name, file.Data)
+	// These stay until they are dismissed, since the download draws the eye away.
+	if note := export.LeftBehind(state.Source(profile.KindOverrides)); note != "" {
+		p.post(&notice{text: sentence(note)}, 0)
+	}
+	if slices.ContainsFunc(p.workspace.Findings(), export.LosesMIG) {
+		p.post(&notice{text: "The board has no MIG table, so it will come up without MIG."}, 0)
+	}
 }
 
 // confirmed returns a handler that exports, but asks first if there are errors.
-func (p *page) confirmed(export func()) func() {
+func (p *page) confirmed(download func()) func() {
 	return func() {
 		if finding.Count(p.workspace.Findings(), finding.Error) > 0 {
-			p.header.export = export
+			p.header.export = download
 			return
 		}
-		export()
+		download()
 	}
 }
 
 func (p *page) renderQuestion() app.UI {
-	export := p.header.export
-	if export == nil {
+	download := p.header.export
+	if download == nil {
 		return app.Div()
 	}
 	cancel := func() { p.header.export = nil }
@@ -117,7 +155,7 @@ func (p *page) renderQuestion() app.UI {
 			panel.Button(p, "Keep editing", cancel).DataSet("testid", "export-cancel"),
 			panel.Button(p, "Export anyway", func() {
 				cancel()
-				export()
+				download()
 			}).Class("primary").DataSet("testid", "export-confirm"),
 		),
 	))

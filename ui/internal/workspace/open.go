@@ -9,6 +9,9 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/chart"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/unwrap"
+	"github.com/boardsmith-dev/boardsmith/internal/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -68,7 +71,9 @@ func (files Files) add(source profile.Source) error {
 	kind, sure := check.Detect(source)
 	switch manifest := check.OpenManifest(source); {
 	case manifest != nil && (!sure || !manifest.Empty()):
-		return files.unpack(manifest)
+		return files.unpack(manifest, source.Name)
+	case unwrap.ForeignValues(source):
+		return errors.New("these Helm values hold no profile under gpu.customConfig")
 	case source.Name == "" && !sure:
 		return errors.New("the pasted text is not a profile, a MIG table, overrides, a capture or a link; " +
 			"to add it to a document, paste it in the editor")
@@ -90,7 +95,7 @@ func (files Files) put(kind profile.Kind, file File) error {
 }
 
 // unpack adds the documents that a stream of Kubernetes objects or Helm values carries.
-func (files Files) unpack(manifest *check.Manifest) error {
+func (files Files) unpack(manifest *check.Manifest, name string) error {
 	carried, whole := manifest.Unpack()
 	if !whole {
 		return errors.New("this Kubernetes or Helm file cannot be read; " +
@@ -100,6 +105,10 @@ func (files Files) unpack(manifest *check.Manifest) error {
 	for _, input := range carried {
 		for _, kind := range share.Kinds() {
 			source := input.Source(kind)
+			// These keys are the same for every board, so the file's name says more.
+			if name != "" && (source.Name == "customConfig.yaml" || source.Name == chart.OperatorKey) {
+				source.Name = fleet.NameOf(name) + ".yaml"
+			}
 			if file := (File{source.Name, share.Document{Text: string(source.Data)}}); !file.Blank() {
 				if err := files.put(kind, file); err != nil {
 					return err

@@ -61,6 +61,8 @@ func TestAManifestThatIsNotOneBoardSaysWhy(t *testing.T) {
 		{configMap("a.yaml", carriedProfile) + "---\n" + configMap("b.yaml", carriedProfile), `"a.yaml" and "b.yaml" each hold`},
 		{configMap("level", "debug\n"), "holds no profile"},
 		{"gpu:\n  customConfig: null\n", "holds no profile"},
+		{"gpu:\n  profile: h100\n", "holds no profile"},
+		{"replicaCount: 1\n", "hold no profile"},
 		{configMap("a.yaml", carriedProfile) + "{{ .Values.rest }}\n", "render it"},
 		{strings.Repeat(wide, 200), "cannot be read"},
 	} {

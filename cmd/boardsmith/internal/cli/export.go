@@ -116,7 +116,8 @@ func (f *exportFlags) review(sys System, documents *unwrap.Board) error {
 		}
 	}
 	if n := finding.Count(found, finding.Error); n > 0 && !f.allowErrors {
-		sys.warn(fmt.Errorf("the board has %s, so it is not exported; see 'boardsmith validate', or add --allow-errors", wording.Count(n, "error")))
+		const advice = "see 'boardsmith validate', or add --allow-errors"
+		sys.warn(fmt.Errorf("the board has %s, so it is not exported; %s", wording.Count(n, "error"), advice))
 		return statusFindings
 	}
 	if topology := documents.Topology; topology.Name != "" {

@@ -75,13 +75,32 @@ func TestCommandsServeWhatTheWrapperSays(t *testing.T) {
 	}
 }
 
+func TestWireKeepsTheWrapper(t *testing.T) {
+	inFolder(t, builtInFiles("h100"))
+	const more = "  mig: {enabled: true, gpuInstances: [{profile: 3g.40gb}]} # mine\n"
+	files := map[string]string{"helm": more, "configmap": "immutable: true\n"}
+	for format, tail := range files {
+		if err := os.WriteFile(format+".yaml", []byte(succeed(t, "export -f h100.yaml --format "+format)+tail), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		succeed(t, "wire mesh -f "+format+".yaml")
+	}
+	succeed(t, "wire mesh -f h100.yaml")
+	for format, tail := range files {
+		if got := string(testenv.Read(t, format+".yaml")); got != succeed(t, "export -f h100.yaml --format "+format)+tail {
+			t.Errorf("%s is now:\n%s", format, got)
+		}
+	}
+}
+
 func TestAWrapperThatIsNotOneBoardSaysWhy(t *testing.T) {
 	one := "kind: ConfigMap\ndata:\n  c: " + strconv.Quote(soundBoard) + "\n"
 	for text, want := range map[string]outcome{
-		"gpu: {profile: h100}":     {2, "", `the chart's own board "h100"`},
-		"replicaCount: 1":          {2, "", "is Helm values, but holds no profile"},
-		one + "---\n" + one:        {2, "", "holds 2 boards"},
-		one + "{{ .Values.more }}": {2, "", "cannot be read as a whole"},
+		"gpu: {profile: h100}":            {2, "", `the chart's own board "h100"`},
+		"apiVersion: v1\nkind: configmap": {2, "", "its kind is not ConfigMap"},
+		"replicaCount: 1":                 {2, "", "is Helm values, but holds no profile"},
+		one + "---\n" + one:               {2, "", "holds 2 boards"},
+		one + "{{ .Values.more }}":        {2, "", "cannot be read as a whole"},
 		"kind: ConfigMap\ndata: {t: " + strconv.Quote(sevenTable) + "}":        {2, "", "MIG table"},
 		"gpu:\n  count: 99\n  customConfig: " + strconv.Quote(soundBoard):      {1, "", "<stdin>:2:10: error"},
 		"gpu:\n  customConfig: |\n    system: {driver_version: \"550.54.15\"}": {1, "", "<stdin>:3:5: error: the profile needs a version"},

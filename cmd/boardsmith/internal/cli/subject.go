@@ -37,7 +37,8 @@ type hostFlags struct{ suffix, memory, chassis string }
 
 func (f *hostFlags) add(cmd *cobra.Command, suffix, whose string) {
 	f.suffix = suffix
-	cmd.Flags().StringVar(&f.memory, "mem"+suffix, "", "memory of "+whose+": a `SIZE` in kB or as in 128GiB, or a file that holds its /proc/meminfo")
+	cmd.Flags().StringVar(&f.memory, "mem"+suffix, "",
+		"memory of "+whose+": a `SIZE` in kB or as in 128GiB, or a file that holds its /proc/meminfo")
 	cmd.Flags().StringVar(&f.chassis, "chassis"+suffix, "", "hottest chassis zone of "+whose+", in `DEGREES` Celsius")
 }
 

@@ -133,6 +133,9 @@ func (v *validation) consider(path string, insist bool) {
 	}
 	var known, noted bool
 	switch manifest := check.OpenManifest(file.Source); {
+	case manifest == nil && insist && unwrap.OtherObject(file.Source):
+		v.fail(fmt.Errorf("%s is a Kubernetes object, but its kind is not ConfigMap", file.Name))
+		return
 	case manifest == nil:
 		known = file.classify(insist)
 		noted = file.note != ""
@@ -142,7 +145,9 @@ func (v *validation) consider(path string, insist bool) {
 		v.fail(fmt.Errorf("%s is a ConfigMap or Helm values, but holds no profile; if it is a template, render it first", file.Name))
 		return
 	default:
-		noted = len(manifest.Check()) > 0
+		if noted = len(manifest.Check()) > 0; !noted && unwrap.Conceals(file.Source) {
+			noted, file.note = true, concealedNote
+		}
 	}
 	v.found = v.found || known || insist
 	if (known || insist || noted) && !file.named {
@@ -152,6 +157,9 @@ func (v *validation) consider(path string, insist bool) {
 		file.Data = slices.Clone(file.Data[:profile.MaxDocumentBytes+1]) // no more of it will be needed
 	}
 }
+
+const concealedNote = "this file has the keys of a profile or a MIG table, " +
+	"but not at its top, in a ConfigMap's data or in gpu.customConfig, so they are not checked"
 
 // classify gives a file that is no manifest its kind, or else a note if it is not to be
 // passed over in silence. It reports whether the file is known to be ours.
@@ -166,7 +174,9 @@ func (f *checkedFile) classify(insist bool) (known bool) {
 	case f.hasTable() && !unwrap.ForeignValues(f.Source):
 		f.kind, known = profile.KindProfile, true
 	case chart.KindByName(f.path) != "":
-		f.note = "this file is named like one of Mokka's documents but does not read like one, so it is not checked; name it to check it anyway"
+		f.note = "this file is named like one of Mokka's documents but does not read like one, so it is not checked"
+	case unwrap.Conceals(f.Source):
+		f.note = concealedNote
 	case len(f.Data) > maxScanBytes:
 		f.note = fmt.Sprintf("this file is not checked: its first %d MiB hold no profile, and the rest was not read", maxScanBytes>>20)
 	}

@@ -17,7 +17,7 @@ import (
 // each kind at most.
 type job struct {
 	files map[profile.Kind]*checkedFile
-	// subjects are those of the files that are reported on and mended. The rest
+	// subjects are those of the files that are reported on and fixed. The rest
 	// are there to check them against.
 	subjects []*checkedFile
 }
@@ -132,28 +132,28 @@ func (j job) findings(fleet *check.Fleet) []finding.Finding {
 	})
 }
 
-// mend applies a job's fixes to its files and returns their number.
-func (v *validation) mend(j job) (fixed int, err error) {
+// fix applies a job's fixes to its files and returns their number.
+func (v *validation) fix(j job) (fixed int, err error) {
 	if j.subjects[0].note != "" {
 		return 0, nil
 	}
 	if file := j.files[""]; file != nil {
-		mended, fixed := check.OpenManifest(file.Source).Mend()
-		return fixed, v.save(file, mended.Data)
+		result, fixed := check.OpenManifest(file.Source).Mend()
+		return fixed, v.save(file, result.Data)
 	}
-	mended, fixed := check.Mend(j.input(), j.subjectNames()...)
+	result, fixed := check.Mend(j.input(), j.subjectNames()...)
 	for _, kind := range profile.Kinds() {
-		err = errors.Join(err, v.save(j.files[kind], mended.Source(kind).Data))
+		err = errors.Join(err, v.save(j.files[kind], result.Source(kind).Data))
 	}
 	return fixed, err
 }
 
-// check runs the jobs. All mending comes first, since jobs can share a file.
+// check runs the jobs. All fixes come first, since jobs can share a file.
 func (v *validation) check(jobs []job) *report.Report {
 	result := &report.Report{}
 	if v.flags.fix {
 		for _, j := range jobs {
-			if fixed, err := v.mend(j); err != nil {
+			if fixed, err := v.fix(j); err != nil {
 				v.fail(err)
 			} else {
 				result.Fixed += fixed

@@ -27,7 +27,7 @@ func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
 		{"cm.yaml", configMap("profile.yaml", "name: x") + "metadata: {labels: {fake-gpu-operator/gpu-profile: \"true\"}}", "1 missing-key"},
 		{"cm.yaml", configMap("c", soundBoard) + padding, "1 limit"},
 		{"cm.yaml", padding + "---\n" + configMap("c", soundBoard), "1 limit"},
-		{"cm.yaml", string(profile.UTF16LE.Bytes("\uFEFF" + configMap("c", soundBoard))) + "x", "1 syntax"},
+		{"cm.yaml", string(profile.UTF16LE.Bytes("\uFEFF"+configMap("c", soundBoard))) + "x", "1 syntax"},
 		{"values.yaml", padding + "gpu: {customConfig: " + strconv.Quote(soundBoard) + "}", "1 limit"},
 		{"values.yaml", "gpu:\n  profile: h100\n   failureInjection: {}", "1 syntax"},
 		{"b.yaml", soundBoard + padding, "1 limit"},
@@ -35,6 +35,7 @@ func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
 		{"values.yaml", "gpu: {profile: h100}", "0 not-checked"},
 		{"overrides.yaml", "resources: {limits: {memory: 1Gi}}", "0 not-checked"},
 		{"cm.yaml", configMap("topology.yaml", "racks: 2"), "0 not-checked"},
+		{"secret.yaml", "kind: Secret\nstringData: {c: " + strconv.Quote(soundBoard) + "}", "0 not-checked"},
 		{"template.yaml", "kind: ConfigMap\ndata:\n  c: |\n    device_defaults:\n{{ .Values.rest }}", "0 not-checked"},
 
 		{"values.yaml", "gpu: {enabled: true, count: 0}\nimage: x", "0"},

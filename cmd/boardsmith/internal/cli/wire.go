@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,23 +48,27 @@ With -f -, the result goes to standard output.
 	return cmd
 }
 
-// rewrite replaces the profile with the text that change makes of it. A profile
-// that came from standard input goes to standard output.
+// rewrite replaces the profile with the text that change makes of it, and keeps any
+// ConfigMap or Helm values around it. What came from standard input goes to standard output.
 func (f *boardFlags) rewrite(sys System, change func(*profile.Board) (string, error)) error {
-	board, err := f.load(sys)
+	documents, err := f.read(sys)
 	if err != nil {
 		return err
 	}
-	text, err := change(board)
+	board, err := sys.load(documents)
+	if err != nil {
+		return err
+	}
+	data, err := documents.Rewrite(board, change)
 	switch {
 	case err != nil:
 		return err
 	case f.file == "-":
-		_, err = sys.Stdout.Write(board.Doc.Encoding.Bytes(text))
-	case text == board.Doc.Text:
+		_, err = sys.Stdout.Write(data)
+	case bytes.Equal(data, documents.File.Data):
 		fmt.Fprintf(sys.Stderr, "%s needs no change\n", f.file)
 	default:
-		if err = atomicfile.Write(f.file, board.Doc.Encoding.Bytes(text), 0o644); err == nil {
+		if err = atomicfile.Write(f.file, data, 0o644); err == nil {
 			fmt.Fprintf(sys.Stderr, "Rewrote %s\n", f.file)
 		}
 	}

@@ -97,7 +97,8 @@ func (r *Report) annotations() string {
 	levels := map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Hint: "notice"}
 	var out strings.Builder
 	for _, f := range r.Findings {
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d", levels[f.Severity], property.Replace(Printable(filepath.ToSlash(f.File))), f.Start.Line, f.End.Line)
+		file := property.Replace(Printable(filepath.ToSlash(f.File)))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d", levels[f.Severity], file, f.Start.Line, f.End.Line)
 		// GitHub takes columns only within one line.
 		if f.Start.Line == f.End.Line {
 			fmt.Fprintf(&out, ",col=%d,endColumn=%d", f.Start.Column, f.End.Column)

@@ -48,7 +48,8 @@ func (r *Report) text() string {
 			last = max(last, related.Start.Line)
 		}
 		gutter := len(strconv.Itoa(last)) + 1
-		fmt.Fprintf(&out, "%s %s %s %s\n", r.paint(bold, place(f.Span)+":"), r.paint(color, string(f.Severity)+":"), Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
+		where, severity := r.paint(bold, place(f.Span)+":"), r.paint(color, string(f.Severity)+":")
+		fmt.Fprintf(&out, "%s %s %s %s\n", where, severity, Printable(f.Message), r.paint(faint, "["+f.Rule+"]"))
 		out.WriteString(r.snippet(f.Span, gutter, "^", color))
 		for _, related := range f.Related {
 			fmt.Fprintf(&out, "%*s%s: note: %s\n", gutter+1, "", place(related.Span), Printable(related.Message))
