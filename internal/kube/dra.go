@@ -74,8 +74,10 @@ func (m *Machine) slices(config DRAConfig) []Slice {
 	var counters Slice
 	var perGPU []Slice
 	for _, g := range slices.SortedFunc(slices.Values(m.gpus), func(a, b *gpu) int { return strings.Compare(a.address, b.address) }) {
-		slice := Slice{Devices: m.existingDevices(g)}
-		if g.partitionable() {
+		var slice Slice
+		if !g.partitionable() {
+			slice.Devices = m.existingDevices(g)
+		} else {
 			slice.Devices = m.possibleDevices(g)
 			holder := &counters
 			if config.InlineCounters {

@@ -164,11 +164,15 @@ func (d Device) Consumes() (counters []Quantity) {
 	for _, q := range migQuantities {
 		counters = append(counters, Quantity{q.counter, d.amount(q.of)})
 	}
-	covered := d.placement
+	return appendMemorySlices(counters, "memory-slice-", d.covered())
+}
+
+// covered returns the memory slices that the device takes, which for a whole GPU is all.
+func (d Device) covered() nvml.GpuInstancePlacement {
 	if d.profile == nil {
-		covered.Size = d.gpu.memorySlices()
+		return nvml.GpuInstancePlacement{Size: d.gpu.memorySlices()}
 	}
-	return appendMemorySlices(counters, "memory-slice-", covered)
+	return d.placement
 }
 
 func appendMemorySlices(quantities []Quantity, prefix string, covered nvml.GpuInstancePlacement) []Quantity {

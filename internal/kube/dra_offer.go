@@ -59,18 +59,22 @@ func fitting(devices []Device) (count int) {
 	if devices[0].CounterSet == "" {
 		return len(devices)
 	}
-	left := devices[0].gpu.counters()
-	remaining := func(q Quantity) *uint64 {
-		return &left[slices.IndexFunc(left, func(counter Quantity) bool { return counter.Name == q.Name })].Amount
-	}
+	whole := Device{gpu: devices[0].gpu}
+	used, takenSlices := make([]uint64, len(migQuantities)), uint64(0)
 	for _, d := range devices {
-		needs := d.Consumes()
-		if slices.ContainsFunc(needs, func(q Quantity) bool { return q.Amount > *remaining(q) }) {
+		covered := d.covered()
+		mask := (uint64(1)<<covered.Size - 1) << covered.Start
+		fits := takenSlices&mask == 0
+		for i, q := range migQuantities {
+			fits = fits && used[i]+d.amount(q.of) <= whole.amount(q.of)
+		}
+		if !fits {
 			continue
 		}
-		for _, q := range needs {
-			*remaining(q) -= q.Amount
+		for i, q := range migQuantities {
+			used[i] += d.amount(q.of)
 		}
+		takenSlices |= mask
 		count++
 	}
 	return count

@@ -3,6 +3,7 @@ package kubernetes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -89,7 +90,7 @@ func (t *Tab) Render(h panel.Host) app.UI {
 	if s.DRA {
 		devices = v.slices
 	}
-	sections := []app.UI{v.headline(), v.problems(), devices(), v.labels(), v.cluster(), versions()}
+	sections := []app.UI{v.headline(), v.problems(), devices(), v.cluster(), v.labels(), versions()}
 	t.values.end(h)
 	return app.Div().Class("k8s").Body(v.toolbar(), app.Div().Class("k8s-body stack padded").Body(sections...), v.footer())
 }
@@ -161,7 +162,9 @@ func (v view) copyButton(label, what string, text func() string) app.HTMLButton 
 
 func (v view) labels() app.UI {
 	cells := make([]app.UI, 0, 2*len(v.Labels))
-	for _, label := range v.Labels {
+	// The dozen version labels sort first, and would push the GPUs' own out of sight.
+	versionLabels := max(slices.IndexFunc(v.Labels, func(l kube.Label) bool { return !strings.HasPrefix(l.Key, "nvidia.com/cuda.") }), 0)
+	for _, label := range slices.Concat(v.Labels[versionLabels:], v.Labels[:versionLabels]) {
 		value := v.value(label.Key, label.Value)
 		if !label.Valid() {
 			value.Class("k8s-refused").Title("Kubernetes refuses this value")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/internal/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 	"github.com/boardsmith-dev/boardsmith/internal/kube/cluster"
@@ -88,7 +89,7 @@ func listing(sys System, cmd *cobra.Command, list func(io.Writer, *kube.Machine,
 		}
 		var out strings.Builder
 		problems := list(&out, m.Machine, config)
-		if _, err := io.WriteString(sys.Stdout, out.String()); err != nil {
+		if _, err := io.WriteString(report.Escaping(sys.Stdout), out.String()); err != nil {
 			return err
 		}
 		return sys.reportProblems(problems)
