@@ -43,6 +43,10 @@ func (r *configReader) fail(format string, args ...any) {
 	r.err = cmp.Or(r.err, fmt.Errorf(format, args...))
 }
 
+func (r *configReader) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
 // letterCase says whether the plugin takes a block's keys in any letter case.
 type letterCase bool
 
@@ -60,7 +64,7 @@ func (r *configReader) block(path string, text json.RawMessage, matching letterC
 		if at >= 0 {
 			b.values[known[at]] = written[key]
 		} else {
-			r.notes = append(r.notes, fmt.Sprintf("the plugin ignores %s%s; it knows %s", b.prefix, wording.Label(key), wording.List(known, "and")))
+			r.note("the plugin ignores %s%s; it knows %s", b.prefix, wording.Label(key), wording.List(known, "and"))
 		}
 	}
 	return b
@@ -77,13 +81,13 @@ func field[T string | bool | int | []json.RawMessage](r *configReader, b block, 
 func (r *configReader) config(text json.RawMessage) Config {
 	top := r.block("", text, anyCase, "version", "flags", "sharing", "resources", "imex")
 	if string(text) == "null" {
-		r.notes = append(r.notes, "the config is empty, so nothing is shared")
+		r.note("the config is empty, so nothing is shared")
 	}
 	if version := field[string](r, top, "version", "v1"); version != "" && version != "v1" {
 		r.fail("version is %s; it has to be v1", wording.Quote(version))
 	}
 	if top.values["resources"] != nil {
-		r.notes = append(r.notes, "the plugin ignores resources at the top level")
+		r.note("the plugin ignores resources at the top level")
 	}
 	config := Config{Strategy: r.strategy(top.values["flags"])}
 	sharing := r.block("sharing", top.values["sharing"], anyCase, "timeSlicing", "mps")
@@ -93,7 +97,7 @@ func (r *configReader) config(text json.RawMessage) Config {
 	}
 	if text := sharing.values["mps"]; text != nil && string(text) != "null" {
 		if config.Sharing != "" {
-			r.notes = append(r.notes, "the plugin ignores sharing.timeSlicing, because sharing.mps is there")
+			r.note("the plugin ignores sharing.timeSlicing, because sharing.mps is there")
 		}
 		config.Sharing = MPS
 		config.Shared, config.RenameShared = r.shared("sharing.mps", text)
@@ -139,7 +143,7 @@ func (r *configReader) shared(path string, text json.RawMessage) (shared []Share
 		}
 		for _, key := range []string{"rename", "devices"} {
 			if text := entry.values[key]; text != nil && string(text) != `"all"` {
-				r.notes = append(r.notes, "the plugin ignores "+entry.prefix+key)
+				r.note("the plugin ignores %s%s", entry.prefix, key)
 			}
 		}
 		shared = append(shared, SharedResource{name, replicas})
@@ -155,7 +159,7 @@ func resourceName(written string) (string, error) {
 	case written == "":
 		return "", errors.New("is missing")
 	case len(resourcePrefix+name) > maxLabelLength || slices.ContainsFunc(strings.Split(name, "."), malformed):
-		return "", fmt.Errorf("is %s, which is no resource name; write one like nvidia.com/gpu or nvidia.com/mig-1g.5gb", wording.Quote(written))
+		return "", fmt.Errorf("is %s, which is no resource name; write one like nvidia.com/mig-1g.5gb", wording.Quote(written))
 	}
 	return resourcePrefix + name, nil
 }

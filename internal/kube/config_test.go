@@ -26,7 +26,8 @@ func TestAConfigIsReadAsThePluginReadsIt(t *testing.T) {
 		{"sharing: {timeSlicing: {renamebydefault: true, resources: [{name: gpu, replicas: 2}]}}", sliced, "renamebydefault"},
 	} {
 		got, notes, err := kube.ReadConfig([]byte(test.text))
-		if all := strings.Join(notes, "\n"); err != nil || !reflect.DeepEqual(got, test.want) || !strings.Contains(all, test.note) || (all == "") != (test.note == "") {
+		all := strings.Join(notes, "\n")
+		if err != nil || !reflect.DeepEqual(got, test.want) || !strings.Contains(all, test.note) || (all == "") != (test.note == "") {
 			t.Errorf("%s: got %+v, %q, %v", test.text, got, notes, err)
 		}
 	}

@@ -24,7 +24,8 @@ type DRAConfig struct {
 func NeedsInlineCounters(version string) (bool, error) {
 	numbers, _ := drivers.ParseVersion(strings.TrimPrefix(version, "v"))
 	if numbers.At(0) != 1 || numbers.At(1) < 34 {
-		return false, fmt.Errorf("the Kubernetes version is %s; give 1.34 or a later one, which have resource.k8s.io/v1", wording.Quote(version))
+		return false, fmt.Errorf("the Kubernetes version is %s; give 1.34 or a later one, which have resource.k8s.io/v1",
+			wording.Quote(version))
 	}
 	return numbers.At(1) == 34, nil
 }
@@ -57,8 +58,8 @@ func (m *Machine) Slices(config DRAConfig) ([]Slice, Problems) {
 		problems = append(problems, p.warns("The DRA driver publishes nothing for such a GPU."))
 	}
 	if laidOut := m.gpusWhere(func(g *gpu) bool { return len(g.migDevices) > 0 && !slices.Contains(fixed, g) }); len(laidOut) > 0 {
-		problems = append(problems, m.problem("mig-layout-destroyed", laidOut[0].from(callMIGLayout), "%s MIG devices already.", gpusHave(laidOut)).
-			hints("With DynamicMIG the DRA driver destroys them when it starts, and creates its own for each claim."))
+		p := m.problem("mig-layout-destroyed", laidOut[0].from(callMIGLayout), "%s MIG devices already.", gpusHave(laidOut))
+		problems = append(problems, p.hints("With DynamicMIG the DRA driver destroys them when it starts, and creates its own for each claim."))
 	}
 	return published, problems
 }
@@ -170,8 +171,8 @@ func (m *Machine) draRefusals(fixed []*gpu) Problems {
 		return append(problems, m.badDriverVersion().stops(draDriver))
 	}
 	if g := m.gpus[0]; g.architecture == 0 {
-		problems = append(problems, m.problem("driver-version", g.from("GetArchitecture"), "Driver %s is too old to tell a GPU's architecture.",
-			wording.Label(m.driverVersion)).stops(draDriver).advising("Use a newer driver."))
+		p := m.problem("driver-version", g.from("GetArchitecture"), "The driver is too old to tell a GPU's architecture.")
+		problems = append(problems, p.stops(draDriver).advising("Use a newer driver."))
 	}
 	return append(problems, m.unknownProfile(draDriver, len(fixed) < len(m.gpus))...)
 }
@@ -197,7 +198,8 @@ func (m *Machine) apiRefusals(published []Slice, config DRAConfig) Problems {
 			case d.CounterSet == "":
 			case i >= maxPartitionableDevices && !config.InlineCounters:
 				return refused(d.gpu.from(callMIGTable), "Remove rows or placements from the MIG table.",
-					"GPU %d would have %d partitionable devices, and the limit is %d.", d.gpu.index, len(slice.Devices), maxPartitionableDevices)
+					"GPU %d would have %d partitionable devices, and the limit is %d.",
+					d.gpu.index, len(slice.Devices), maxPartitionableDevices)
 			case d.placement.Start+d.placement.Size > d.gpu.memorySlices():
 				return refused(d.gpu.from(callMIGTable), "Add a row that spans the whole GPU.",
 					"%s lies beyond the widest placement in the MIG table, so it has no counter to consume.", d.Name)

@@ -97,11 +97,12 @@ func (d Device) origin() Origin {
 func (m *Machine) gpuAttributes(g *gpu) []Attribute {
 	const standard = "resource.kubernetes.io/"
 	driverVersion, _ := m.semanticDriverVersion()
+	capability := fmt.Sprintf("%d.%d.0", g.capabilityMajor, g.capabilityMinor)
 	attributes := []Attribute{
 		{"productName", StringAttribute, Value{g.name, g.from("GetName")}},
 		{"brand", StringAttribute, Value{cmp.Or(brandNames[g.brand], "Unknown"), g.from("GetBrand")}},
 		{"architecture", StringAttribute, Value{cmp.Or(architectureNames[g.architecture], "Unknown"), g.from("GetArchitecture")}},
-		{"cudaComputeCapability", VersionAttribute, Value{fmt.Sprintf("%d.%d.0", g.capabilityMajor, g.capabilityMinor), g.from(callCapability)}},
+		{"cudaComputeCapability", VersionAttribute, Value{capability, g.from(callCapability)}},
 		{"driverVersion", VersionAttribute, Value{driverVersion, fromNode(callDriverVersion)}},
 		{"cudaDriverVersion", VersionAttribute, Value{fmt.Sprintf("%d.%d.0", m.cudaMajor, m.cudaMinor), fromNode(callCUDAVersion)}},
 		{standard + "pciBusID", StringAttribute, Value{g.address, g.from("GetPciInfo")}},

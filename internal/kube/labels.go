@@ -86,8 +86,9 @@ func (l *labeler) refusals() Problems {
 }
 
 func (m *Machine) badDriverVersion() Problem {
-	return m.problem("driver-version", fromNode(callDriverVersion), "The driver version %s is not two or three numbers with dots between them.",
-		wording.Quote(m.driverVersion)).advising("Write one such as 580.105.08.")
+	return m.problem("driver-version", fromNode(callDriverVersion),
+		"The driver version %s is not two or three numbers with dots between them.", wording.Quote(m.driverVersion)).
+		advising("Write one such as 580.105.08.")
 }
 
 func (l *labeler) versions() {
@@ -151,8 +152,8 @@ func (m *Machine) severalModels(effect string) Problems {
 			rarest = model
 		}
 	}
-	return Problems{m.problem("several-models", rarest[0].from("GetName"), "The node has several GPU models: %s.", wording.List(names, "and")).
-		warns(effect).advising("Give each model a node of its own.")}
+	p := m.problem("several-models", rarest[0].from("GetName"), "The node has several GPU models: %s.", wording.List(names, "and"))
+	return Problems{p.warns(effect).advising("Give each model a node of its own.")}
 }
 
 // resource sets the labels that every resource has.

@@ -165,8 +165,9 @@ func (g *gpu) readMIGProfiles(device *engine.Device) {
 }
 
 func (g *gpu) migName(p *migProfile, computeSlices uint32) string {
-	instance := migsize.Instance{Profile: p.constant, Slices: int(p.SliceCount), ComputeSlices: int(computeSlices), MemoryMiB: p.MemorySizeMB}
-	return instance.Name(g.memoryBytes)
+	return migsize.Instance{
+		Profile: p.constant, Slices: int(p.SliceCount), ComputeSlices: int(computeSlices), MemoryMiB: p.MemorySizeMB,
+	}.Name(g.memoryBytes)
 }
 
 func (g *gpu) readMIGDevices(device *engine.Device) {

@@ -84,7 +84,8 @@ func (s *stream) quantities(indent string, quantities []Quantity) {
 
 func (s *stream) deviceClass(name, deviceType string) {
 	s.begin(resourceAPI, "DeviceClass", name)
-	s.printf("spec:\n  selectors:\n    - cel:\n        expression: %q\n", "device.driver == '"+gpuClass+"' && "+attributeIs("type", deviceType))
+	expression := "device.driver == '" + gpuClass + "' && " + attributeIs("type", deviceType)
+	s.printf("spec:\n  selectors:\n    - cel:\n        expression: %q\n", expression)
 }
 
 // node writes a Node that KWOK keeps ready, and that is ready without KWOK too.

@@ -120,7 +120,8 @@ func (m *Machine) problemAt(d migDevice, id, format string, args ...any) Problem
 			continue
 		}
 		// An entry that spells out its one full-width compute instance is not the split one.
-		if first := computes.At(0).Get("profile"); first == nil || !strings.HasPrefix(first.Value, fmt.Sprintf("%dc", d.GpuInstanceSliceCount)) {
+		fullWidth := fmt.Sprintf("%dc", d.GpuInstanceSliceCount)
+		if first := computes.At(0).Get("profile"); first == nil || !strings.HasPrefix(first.Value, fullWidth) {
 			p.Span = computes.Mark()
 			return p
 		}

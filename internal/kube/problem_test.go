@@ -27,11 +27,12 @@ devices:
 `
 
 const (
-	migOn     = "mig:\n  mode_current: enabled\n"
-	oneMIG    = migOn + "  gpu_instances:\n    - profile: 1g.10gb\n"
-	twoKinds  = oneMIG + "    - profile: 2g.20gb\n"
-	splitMIG  = oneMIG + "    - profile: 3g.40gb\n      compute_instances: [{profile: 1c}]\n"
-	newDriver = "580.105.08"
+	migOn       = "mig:\n  mode_current: enabled\n"
+	oneMIG      = migOn + "  gpu_instances:\n    - profile: 1g.10gb\n"
+	twoKinds    = oneMIG + "    - profile: 2g.20gb\n"
+	splitMIG    = oneMIG + "    - profile: 3g.40gb\n      compute_instances: [{profile: 1c}]\n"
+	otherClique = "fabric:\n  cluster_uuid: ab0ffee0-0000-4000-8000-000000000001\n  clique_id: 2"
+	newDriver   = "580.105.08"
 )
 
 func h100s(t *testing.T, driver, gpu1 string) (m *kube.Machine, lines []string) {
@@ -80,7 +81,7 @@ func TestEachProgramsProblemsNameTheLineToChange(t *testing.T) {
 		{"slice-refused", newDriver, "name: " + strings.Repeat("x", 65), none, "name: xx", "", "", "error"},
 		{"several-models", newDriver, "name: NVIDIA L4", none, "NVIDIA L4", "warning", "warning", ""},
 		{"tegra-name", newDriver, "name: NVIDIA Thor", none, "Thor", "error", "error", ""},
-		{"cliques-disagree", newDriver, "fabric:\n  cluster_uuid: ab0ffee0-0000-4000-8000-000000000001\n  clique_id: 2", none, "clique_id: 2", "warning", "", ""},
+		{"cliques-disagree", newDriver, otherClique, none, "clique_id: 2", "warning", "", ""},
 		{"driver-version", "580", "", none, "driver_version", "error", "", ""},
 		{"driver-version", "580.1.2.3", "", none, "driver_version", "error", "", "error"},
 		{"driver-version", "580.x", "", none, "driver_version", "", "", "error"},
@@ -183,8 +184,8 @@ func TestDynamicMIGDoesNotMindTheLayoutThatItDestroys(t *testing.T) {
 
 func TestATableThatTheProgramsCannotUseStopsThem(t *testing.T) {
 	h100, _ := profiles.Lookup("h100")
-	m := machineOf(t, h100.Profile, strings.Replace(h100.Table, `nvml_profile: "3_SLICE"`+"\n    ", `nvml_profile: "3_SLICE_GFX"`+"\n    ", 1))
-	if _, problems := m.Resources(kube.Config{Strategy: kube.StrategyMixed}); len(problems) != 1 || problems[0].ID != "unknown-mig-profile" {
+	m := machineOf(t, h100.Profile, strings.Replace(h100.Table, "\"3_SLICE\"\n", "\"3_SLICE_GFX\"\n", 1))
+	if _, problems := m.Resources(kube.Config{Strategy: "mixed"}); len(problems) != 1 || problems[0].ID != "unknown-mig-profile" {
 		t.Errorf("with a 3_SLICE_GFX row: %v", problems)
 	}
 	m = machineOf(t, h100.Profile, h100.Table[:strings.Index(h100.Table, `  - name: "7g`)])

@@ -133,8 +133,8 @@ func (m *Machine) mpsWithMIG(program string) Problems {
 	if len(partitioned) == 0 {
 		return nil
 	}
-	return Problems{m.problem("mps-with-mig", partitioned[0].fromMIGMode(), "The config shares by MPS, and %s MIG on.", gpusHave(partitioned)).
-		stops(program).advising("Turn MIG off, or share by time-slicing.")}
+	p := m.problem("mps-with-mig", partitioned[0].fromMIGMode(), "The config shares by MPS, and %s MIG on.", gpusHave(partitioned))
+	return Problems{p.stops(program).advising("Turn MIG off, or share by time-slicing.")}
 }
 
 func (m *Machine) mpsRefusals(config Config, resources []Resource) Problems {
@@ -169,8 +169,9 @@ func (m *Machine) pluginWarnings(config Config, resources []Resource) (problems 
 	case anyEmpty:
 		problems = append(problems, empty.warns("The device plugin offers nothing from such a GPU."))
 	case len(partitioned) > 0 && config.Strategy == StrategyNone:
-		problems = append(problems, m.problem("mig-not-offered", partitioned[0].fromMIGMode(), "%s MIG on, and the strategy is none.",
-			gpusHave(partitioned)).hints("The device plugin offers whole GPUs and no MIG devices.").advising("Use single or mixed to offer them."))
+		p := m.problem("mig-not-offered", partitioned[0].fromMIGMode(), "%s MIG on, and the strategy is none.", gpusHave(partitioned))
+		problems = append(problems, p.hints("The device plugin offers whole GPUs and no MIG devices.").
+			advising("Use single or mixed to offer them."))
 	}
 	names := make([]string, len(resources))
 	for i, r := range resources {
@@ -178,8 +179,8 @@ func (m *Machine) pluginWarnings(config Config, resources []Resource) (problems 
 	}
 	for _, shared := range config.Shared {
 		if len(names) > 0 && !slices.Contains(names, shared.Name) {
-			problems = append(problems, m.problem("shared-resource-absent", fromConfig(), "The config shares %s, which the node does not have.",
-				shared.Name).hints("The entry has no effect.").advising("The node has "+wording.List(names, "and")+"."))
+			p := m.problem("shared-resource-absent", fromConfig(), "The config shares %s, which the node does not have.", shared.Name)
+			problems = append(problems, p.hints("The entry has no effect.").advising("The node has "+wording.List(names, "and")+"."))
 		}
 	}
 	return append(problems, m.severalModels("The device plugin does not tell them apart, so a pod can get either.")...)

@@ -37,7 +37,8 @@ func BenchmarkLoad(b *testing.B) {
 				name    string
 				seconds []float64
 			}{{"writing", writing}, {"loading", loading}} {
-				fmt.Printf("| %s, %s | %.2f s | %.2f s | %.1f× |\n", kind.name, step.name, step.seconds[0], step.seconds[1], step.seconds[1]/step.seconds[0])
+				small, large := step.seconds[0], step.seconds[1]
+				fmt.Printf("| %s, %s | %.2f s | %.2f s | %.1f× |\n", kind.name, step.name, small, large, large/small)
 			}
 		}
 	}

@@ -176,9 +176,9 @@ func TestRandomProfilesReachEveryKindOfLabel(t *testing.T) {
 		}
 	}
 	for _, want := range []string{
-		"MIG-INVALID", "-SHARED", "gpu.slices.gi=", "mig-1c.", ".me.count", "gfx.count", "gpu.clique=", "sharing-strategy=mps", "family=rubin",
-		"revision=\n", "gpu.replicas=0", "several-models", "cliques-disagree", "label-value", "driver-version\n", "mps-with-mig", "mig-empty",
-		"gpu-lost",
+		"MIG-INVALID", "-SHARED", "gpu.slices.gi=", "mig-1c.", ".me.count", "gfx.count", "gpu.clique=", "sharing-strategy=mps",
+		"family=rubin", "revision=\n", "gpu.replicas=0",
+		"several-models", "cliques-disagree", "label-value", "driver-version\n", "mps-with-mig", "mig-empty", "gpu-lost",
 	} {
 		if !strings.Contains(seen.String(), want) {
 			t.Errorf("no profile shows %q", want)

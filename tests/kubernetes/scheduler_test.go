@@ -61,7 +61,8 @@ var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
 func (c *controlPlane) testbed(t *testing.T, files nativetest.Files, setup kube.Setup, size int) *testbed {
 	t.Helper()
 	_, subtest, _ := strings.Cut(t.Name(), "/")
-	b := &testbed{View: survey(t, files).View(setup), t: t, plane: c, namespace: notInAName.ReplaceAllString(strings.ToLower(subtest), "-")}
+	namespace := notInAName.ReplaceAllString(strings.ToLower(subtest), "-")
+	b := &testbed{View: survey(t, files).View(setup), t: t, plane: c, namespace: namespace}
 	if b.Problems.Fatal() {
 		t.Fatal(b.Problems)
 	}

@@ -102,7 +102,8 @@ func (v view) toolbar() app.UI {
 			option{"", "none"}, option{string(kube.TimeSlicing), "time-slicing"}, option{string(kube.MPS), "MPS"}))
 	if s.Sharing != "" {
 		controls = append(controls,
-			v.number("Replicas", "k8s-replicas", s.Replicas, kube.MinReplicas, kube.MaxReplicas, func(s *settings, to int) { s.Replicas = to }),
+			v.number("Replicas", "k8s-replicas", s.Replicas, kube.MinReplicas, kube.MaxReplicas,
+				func(s *settings, to int) { s.Replicas = to }),
 			panel.Checkbox(h, "Rename to .shared", "k8s-rename", s.RenameShared, func(on bool) {
 				v.change(func(s *settings) { s.RenameShared = on })
 			}))

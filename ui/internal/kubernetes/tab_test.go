@@ -96,7 +96,13 @@ func TestAValueFlashesAndLeadsToItsKey(t *testing.T) {
 
 func TestAnInjectedXidShowsOnItsDevice(t *testing.T) {
 	p := open(t, "h100")
-	p.Workspace().SetText(profile.KindOverrides, "version: 1\ndevices:\n  \"2\":\n    failure:\n      mode: ecc_uncorrectable\n      xid: {code: 48}\n")
+	p.Workspace().SetText(profile.KindOverrides, `version: 1
+devices:
+  "2":
+    failure:
+      mode: ecc_uncorrectable
+      xid: {code: 48}
+`)
 	p.Click("Devices of nvidia.com/gpu")
 	wantText(t, p, "offers 7 × nvidia.com/gpu", "1 of 8 unhealthy", "000000000002 0 unhealthy", "000000000007 1 healthy")
 	if p.Click(">unhealthy"); !strings.Contains(jumpedTo(p), "code: 48") {
@@ -111,14 +117,16 @@ func TestDRAOffersClaimsAndACluster(t *testing.T) {
 	set(p, "k8s-dynamic-mig", "on")
 	p.Click("Devices of 3g.40gb")
 	set(p, "k8s-device", "gpu-1-mig-3g40gb-9-4")
-	wantText(t, p, "up to 8 × gpu.nvidia.com", "56 × 1g.10gb ,", "8 × 1g.10gb+me", "9 ResourceSlices", "gpu-1-counter-set", "memory-slice-7 1")
+	wantText(t, p, "up to 8 × gpu.nvidia.com", "56 × 1g.10gb ,", "8 × 1g.10gb+me", "9 ResourceSlices")
+	wantText(t, p, "gpu-1-counter-set", "memory-slice-7 1")
 	if p.Click("Copy a claim for 3g.40gb"); !strings.Contains(p.Copied, "profile == '3g.40gb'") {
 		t.Errorf("copied %s", p.Copied)
 	}
 	set(p, "k8s-version", "1.34")
 	set(p, "k8s-nodes", "2")
 	p.Click("k8s-download")
-	if got := string(p.Downloads["board.nodes.yaml"]); strings.Count(got, `kind: "Node"`) != 2 || strings.Count(got, `"ResourceSlice"`) != 16 {
+	got := string(p.Downloads["board.nodes.yaml"])
+	if strings.Count(got, `kind: "Node"`) != 2 || strings.Count(got, `"ResourceSlice"`) != 16 {
 		t.Errorf("downloaded %.300q and was told %q", got, p.Messages)
 	}
 	set(p, "k8s-nodes", "10000")

@@ -64,7 +64,8 @@ func k8sResourcesCommand(sys System) *cobra.Command {
 				continue
 			}
 			for _, d := range r.Devices {
-				fmt.Fprintf(out, "  %s %s replicas=%d numa=%s %s\n", d.Index, d.UUID.Text, r.Replicas, cmp.Or(d.NUMANode.Text, "none"), d.Health)
+				numaNode := cmp.Or(d.NUMANode.Text, "none")
+				fmt.Fprintf(out, "  %s %s replicas=%d numa=%s %s\n", d.Index, d.UUID.Text, r.Replicas, numaNode, d.Health)
 			}
 		}
 		return problems
@@ -190,7 +191,8 @@ func (f *nodesFlags) run(sys System, cmd *cobra.Command) error {
 		return err
 	}
 	if f.dra.dynamicMIG && !cmd.Flags().Changed(kubernetesVersionFlag) {
-		fmt.Fprintf(sys.Stderr, "boardsmith: these slices suit Kubernetes %s only; for a later one, give --%s\n", f.dra.version, kubernetesVersionFlag)
+		fmt.Fprintf(sys.Stderr, "boardsmith: these slices suit Kubernetes %s only; for a later one, give --%s\n",
+			f.dra.version, kubernetesVersionFlag)
 	}
 	return cluster.Write(sys.Stdout, nodes, m.options, setup)
 }

@@ -12,7 +12,7 @@ import (
 func inKubernetesFolder(t *testing.T) {
 	t.Helper()
 	files := map[string]string{
-		"sliced.yaml":  "\uFEFFflags:\r\n  migStrategy: single\r\nsharing:\r\n  timeSlicing:\r\n    resources: [{name: gpu, replicas: 4}]\r\n",
+		"sliced.yaml":  "\uFEFFflags: {migStrategy: single}\r\nsharing:\r\n  timeSlicing: {resources: [{name: gpu, replicas: 4}]}\r\n",
 		"refused.yaml": "sharing: {mps: {resources: []}}",
 		"broken.yaml":  "sharing:\n  mps: [\n",
 		"xid.yaml":     `{version: 1, devices: {"1": {failure: {mode: ecc_uncorrectable, xid: {code: 48}}}}}`,
