@@ -41,24 +41,34 @@ devices:
 				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, wording.Quote(text))
 			}
 			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.occupied(meant, 2) {
-				rewrite(f, n, quoted(meant.String()))
+				rewrite(f, n, quoted(inCaseOf(text, meant)))
+				markSafeIf(f, !busIsCutShort(text))
 			}
 		}
 	},
 }
 
-// addresses returns the written addresses of the GPUs and switches.
-func (p *pass) addresses() (all []*profile.Node) {
-	add := func(list *profile.Node, path string) {
-		for _, item := range items(list) {
-			if n := item.Get(path); n.Text() != "" {
-				all = append(all, n)
-			}
-		}
+// inCaseOf writes an address in lower case if text is, and otherwise in upper case.
+func inCaseOf(text string, address pciaddr.Address) string {
+	if text != strings.ToUpper(text) && text == strings.ToLower(text) {
+		return strings.ToLower(address.String())
 	}
-	add(p.entries(), "pci.bus_id")
-	add(p.member(p.root, "nvlink").Get("switches"), "bdf")
-	return all
+	return address.String()
+}
+
+// busIsCutShort reports whether an address that spells out its zeros has a bus of one digit, which may have lost either.
+func busIsCutShort(text string) bool {
+	parts := addressParts(text)
+	return len(parts) == 4 && len(parts[0]) >= 4 && len(parts[1]) == 1
+}
+
+func addressParts(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":._-; ", r) })
+}
+
+// addresses returns the written addresses of the GPUs and switches.
+func (p *pass) addresses() []*profile.Node {
+	return append(written(p.entries(), "pci.bus_id"), written(p.member(p.root, "nvlink").Get("switches"), "bdf")...)
 }
 
 // holders returns the written addresses by the place that they stand for.
@@ -84,7 +94,7 @@ func (p *pass) occupied(address pciaddr.Address, written int) bool {
 // meantAddress reads an address whatever its separators, and with or without
 // its domain or its function.
 func meantAddress(text string) (pciaddr.Address, bool) {
-	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":._-; ", r) })
+	parts := addressParts(text)
 	switch {
 	case len(parts) == 3 && len(parts[0]) >= 4:
 		if len(parts[2]) != 2 {
@@ -126,7 +136,8 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, gpusCerta
 		declared := holders[0]
 		if p.valid(declared) {
 			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, wording.Quote(declared.Text()), effect)
-			rewrite(f.Note(declared.Mark(), "the device's own spelling"), n, quoted(declared.Text()))
+			f.Note(declared.Mark(), "the device's own spelling")
+			p.spellAlike(f, n, declared, meant)
 		}
 		p.markInvalid(n)
 		return true
@@ -137,6 +148,27 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, gpusCerta
 		return true
 	}
 	return false
+}
+
+// spellAlike gives a finding the fix that makes a reference match a device's
+// address. If only the reference has the usual spelling, the device takes it.
+func (p *pass) spellAlike(f *finding.Finding, reference, declared *profile.Node, address pciaddr.Address) {
+	defer markSafe(f)
+	if !strings.EqualFold(reference.Text(), address.String()) {
+		rewrite(f, reference, quoted(declared.Text()))
+		return
+	}
+	if f.Rule == "" {
+		return
+	}
+	// Other references that match the device today must go on doing so.
+	var edits []finding.Edit
+	for _, n := range p.nodes {
+		if n.Document() == declared.Document() && strings.EqualFold(n.Value, declared.Value) {
+			edits = append(edits, newValue(n, quoted(reference.Text())))
+		}
+	}
+	splice(f, declared, "Write the address of "+p.ownerOf(declared)+" as "+quoted(reference.Text()), edits...)
 }
 
 // reportUnknownAddress reports the first reference to an address that nothing

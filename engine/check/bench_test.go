@@ -106,3 +106,13 @@ func BenchmarkHostile(b *testing.B) {
 		b.Run(name, func(b *testing.B) { benchmarkRun(b, profileInput(head+"\n"+body)) })
 	}
 }
+
+// BenchmarkSyntaxSlip checks a file near the size limit with one slip near its
+// end. The target is a second and 256 MiB.
+func BenchmarkSyntaxSlip(b *testing.B) {
+	board := longBoard(profile.MaxDocumentBytes)
+	for name, slip := range longSlips {
+		text, _ := slipAt(board, len(board)-1000, slip)
+		b.Run(name, func(b *testing.B) { benchmarkRun(b, profileInput(text)) })
+	}
+}

@@ -107,7 +107,7 @@ func (v valuesPass) checkTypes() {
 			f := v.report(n, "%s must be a %s, not this %s", path, want, n.Type)
 			if word := strings.ToLower(n.Value); want == profile.Boolean && (word == "true" || word == "false") {
 				rewrite(f, n, word)
-				f.Fix.Safe = true
+				markSafe(f)
 			}
 			v.markInvalid(n)
 		}
@@ -127,7 +127,7 @@ func (v valuesPass) checkTypes() {
 	f := v.report(n, `gpu.count must be a whole number from 1 to %d, or "" for the profile's own`, chart.MaxCount)
 	if count, err := strconv.Atoi(n.Value); n.Quoted && err == nil && count >= 1 && count <= chart.MaxCount {
 		rewrite(f, n, strconv.Itoa(count))
-		f.Fix.Safe = true
+		markSafe(f)
 	}
 }
 
@@ -212,6 +212,7 @@ func (v valuesPass) checkKeys() {
 			default:
 				if f := v.reportKey(n, "the chart ignores %s; did you mean %s?", wording.Quote(n.Name), meant); block.Get(meant) == nil {
 					splice(f, n, "Rename to "+meant, newKey(n, meant))
+					markSafeIf(f, slices.Equal(suggest.Misspelled(n.Name, known), []string{meant}))
 				}
 			}
 		}

@@ -1,7 +1,7 @@
 // Package check finds every fault in a board's documents: those that refuse a
 // load, which package profile reports, and those that load and mislead.
 //
-// [Run] applies the rules that [Rules] lists, and [Mend] applies their fixes.
+// [Run] applies the rules that [Rules] lists, and [Mend] applies those of their fixes that are safe.
 package check
 
 import (

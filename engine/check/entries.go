@@ -102,8 +102,9 @@ func (p *pass) reportIndexOutOfRange(at *profile.Node) {
 	}
 	if edits := p.renumbering(); edits != nil {
 		splice(f, at, "Number the GPUs from 0", edits...)
-	} else if index := p.freeIndex(at.Parent); index >= 0 {
-		p.set(f, at, "", fmt.Sprintf("Take the free index %d", index), profile.ValueOf(index))
+		markSafe(f)
+	} else {
+		p.giveFreeIndex(f, at.Parent)
 	}
 }
 
@@ -145,6 +146,7 @@ devices:
 			f := p.reportKey(n, "bus_id is never taken from device_defaults; give each GPU its own under devices[].pci")
 			if p.gpusCertain() && !slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool { return p.entries().At(gpu.Entry).Get("pci.bus_id") == nil }) {
 				p.remove(f, n)
+				markSafe(f)
 			}
 		}
 		for _, entry := range items(p.entries()) {
@@ -171,7 +173,9 @@ devices:
 func (p *pass) reportIgnored(n, shared *profile.Node) {
 	name := n.Key.Name
 	if shared != nil && sameValue(n, shared) || shared == nil && inactive(n) {
-		p.remove(p.reportAt(n, n.KeySpan(), finding.Hint, "%s is ignored under devices, but says the same as the default; it can go", name), n)
+		f := p.reportAt(n, n.KeySpan(), finding.Hint, "%s is ignored under devices, but says the same as the default; it can go", name)
+		p.remove(f, n)
+		markSafe(f)
 		p.markInvalid(n)
 		return
 	}
@@ -194,6 +198,7 @@ func (p *pass) reportIgnored(n, shared *profile.Node) {
 	}
 	if name != "virtualization" && p.reserve("move", name) {
 		p.fix(f, n.Document(), "Move it to device_defaults", func(e *profile.Editor) { e.Move(n.Path(), "device_defaults."+name) })
+		markSafe(f)
 	}
 }
 
@@ -285,4 +290,5 @@ func (p *pass) reportGaps(n, shared *profile.Node, gaps []gap) {
 			e.Add(g.block.Path(), fields...)
 		}
 	})
+	markSafe(f)
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
@@ -81,7 +82,9 @@ func (p *pass) dropFixIfRefused(f *finding.Finding, path string) {
 // splice gives a finding a fix made of edits to n's document. These cost next
 // to nothing, and change a value where it is written, even inside an anchor.
 func splice(f *finding.Finding, n *profile.Node, title string, edits ...finding.Edit) {
-	f.Fix = &finding.Fix{Title: title, File: n.Document().Name, Edits: edits}
+	// An alias brings one scalar to several nodes, which then ask for the same edit.
+	slices.SortStableFunc(edits, func(a, b finding.Edit) int { return a.Start - b.Start })
+	f.Fix = &finding.Fix{Title: title, File: n.Document().Name, Edits: slices.Compact(edits)}
 }
 
 // rewrite gives a finding the fix that writes a scalar differently.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,8 +19,8 @@ type guess struct {
 	// path is where the value belongs, or "" if that is in a list's entry that
 	// only the author can choose.
 	path string
-	// sure is set if a fix may act on the guess.
-	sure bool
+	// likely is set if the guess is worth a fix, and safe if no other is plausible.
+	likely, safe bool
 	// scalar is the value in key's unit, if the unknown key names another.
 	scalar string
 }
@@ -49,39 +50,148 @@ var otherNames = map[string][]string{
 
 func guessKey(n *profile.Node) guess {
 	block, name := n.Parent.Key, strings.ToLower(n.Name)
-	sibling := func(key *profile.Key) guess {
-		return guess{key: key, path: keypath.Join(n.Parent.Path(), key.Name), sure: true}
+	if key := keyByOtherName(n); key != nil {
+		return sibling(n, key).safeIf(true)
 	}
 	var names []string
 	for _, key := range block.Keys {
 		if !sameShape(n, key) {
 			continue
 		}
-		names = append(names, key.Name)
-		if slices.Contains(otherNames[key.Name], name) {
-			return sibling(key)
-		}
 		if unit, ok := otherUnit(name, key); ok {
-			g := sibling(key)
-			g.scalar = convert(n.Value+unit, key)
-			g.sure = g.scalar != ""
-			return g
+			return inOtherUnit(n, key, unit)
 		}
+		names = append(names, key.Name)
 	}
+	misspelled := misspelledKey(n, names)
 	elsewhere, distance := findElsewhere(n, name)
-	if elsewhere.sure && distance <= 2 {
-		return elsewhere
+	switch near := elsewhere.likely && distance <= 2; {
+	case near && misspelled == nil:
+		return elsewhere.safeIf(keepsItsReach(n, elsewhere.path))
+	case misspelled != nil:
+		return sibling(n, misspelled).safeIf(!near)
 	}
-	if nearest := suggest.Nearest(name, names); nearest != "" {
-		return sibling(block.Get(nearest))
+	longer := slices.DeleteFunc(slices.Clone(names), func(full string) bool { return !strings.HasPrefix(full, name+"_") })
+	if len(longer) == 1 {
+		// A key that is short of its unit, or of one word, names just that key.
+		return sibling(n, block.Get(longer[0])).safeIf(strings.Count(longer[0], "_") == strings.Count(name, "_")+1 && elsewhere.key == nil)
 	}
-	if i := slices.IndexFunc(names, func(full string) bool { return strings.HasPrefix(full, name+"_") }); i >= 0 {
-		return sibling(block.Get(names[i]))
+	if nearest := cmp.Or(suggest.Nearest(name, names), cmp.Or(longer...)); nearest != "" {
+		return sibling(n, block.Get(nearest))
 	}
 	if nearest := suggest.Nearest(name, block.Names()); nearest != "" && elsewhere.key == nil {
-		return sibling(block.Get(nearest))
+		return sibling(n, block.Get(nearest))
 	}
 	return elsewhere
+}
+
+// sibling returns the guess that n is another key of its own block.
+func sibling(n *profile.Node, key *profile.Key) guess {
+	return guess{key: key, path: keypath.Join(n.Parent.Path(), key.Name), likely: true}
+}
+
+func (g guess) safeIf(safe bool) guess {
+	g.safe = safe
+	return g
+}
+
+// keyByOtherName returns the key of n's block that is commonly called as n is, or nil.
+func keyByOtherName(n *profile.Node) *profile.Key {
+	if n.Parent.Key == nil {
+		return nil
+	}
+	for _, key := range n.Parent.Key.Keys {
+		if slices.Contains(otherNames[key.Name], strings.ToLower(n.Name)) && sameShape(n, key) && n.Parent.Get(key.Name) == nil {
+			return key
+		}
+	}
+	return nil
+}
+
+// inOtherUnit returns the guess for a key that ends in another unit than the format's.
+func inOtherUnit(n *profile.Node, key *profile.Key, unit string) guess {
+	g := sibling(n, key)
+	g.scalar = scaled(n.Value, scales[unit], scaleOf(key), key)
+	g.likely = g.scalar != ""
+	_, own := cutSuffix(key.Name)
+	if g.scalar == n.Value || suggest.Misspelled(unit, []string{own}) == nil {
+		return g.safeIf(true)
+	}
+	// Where the units are a letter apart, as w and mw are, only the number tells whether the name is a typo.
+	larger := fractionUnits[key.Unit]
+	switch {
+	case scales[unit] != scales[strings.ToLower(larger.unit)]:
+		return g
+	case number(n) >= larger.below:
+		return sibling(n, key)
+	}
+	return g.safeIf(!strings.Contains(key.Name, "draw") || number(n) < 1000)
+}
+
+// misspelledKey returns the one key, of those named, that n is a misspelling of and that its block does not have yet, or nil.
+func misspelledKey(n *profile.Node, names []string) *profile.Key {
+	var keys []*profile.Key
+	for _, name := range suggest.Misspelled(n.Name, names) {
+		if n.Parent.Nearest(name) == n.Parent && !meansSomethingElse(n.Name, name) {
+			keys = append(keys, n.Parent.Key.Get(name))
+		}
+	}
+	if len(keys) > 1 {
+		// What a block holds tells pci from pcie.
+		keys = slices.DeleteFunc(keys, func(key *profile.Key) bool { return len(n.Children) == 0 || key.Get(n.Children[0].Name) == nil })
+	}
+	if len(keys) != 1 {
+		return nil
+	}
+	return keys[0]
+}
+
+// meansSomethingElse reports whether a name differs from a key's by a real word,
+// as graphics_min does from graphics_max, and not by a slip of the finger.
+func meansSomethingElse(name, key string) bool {
+	words, keyWords := nameWords(name), nameWords(key)
+	if len(words) != len(keyWords) {
+		return len(words) > len(keyWords) && strings.Join(words, "") != strings.Join(keyWords, "") // as in l2_no_cache
+	}
+	for i, word := range words {
+		switch meant := keyWords[i]; {
+		case strings.TrimSuffix(word, "s") == strings.TrimSuffix(meant, "s") && scales[meant].measure == "":
+		case word == meant:
+		case keyVocabulary()[word], scales[word].measure != "", suggest.Misspelled(word, []string{meant}) == nil:
+			return true
+		}
+	}
+	return false
+}
+
+// keyVocabulary is the words that the names of keys are made of.
+var keyVocabulary = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for _, index := range keysByName() {
+		for name := range index {
+			for _, word := range nameWords(name) {
+				words[word] = true
+			}
+		}
+	}
+	return words
+})
+
+// keepsItsReach reports whether moving n to path leaves no doubt about what it applies to.
+func keepsItsReach(n *profile.Node, path string) bool {
+	// It may be the end of the list or the unknown block above it.
+	if i := slices.Index(n.Parent.Children, n); i > 0 {
+		if above := n.Parent.Children[i-1]; len(above.Children) > 0 && (above.Key == nil || above.Key.Item.Get(n.Name) != nil) {
+			return false
+		}
+	}
+	// A key that leaves one GPU's entry would apply to others.
+	for holder := n.Parent; holder.Parent != nil; holder = holder.Parent {
+		if holder.Parent.Key.Item != nil {
+			return keypath.Within(path, holder.Path())
+		}
+	}
+	return true
 }
 
 // sameShape reports whether the value could be key's, going by no more than
@@ -123,7 +233,7 @@ var keysByName = sync.OnceValue(func() map[profile.Kind]map[string][]*profile.Ke
 // how many levels away it is.
 func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 	if block := blockAbove(n, name); block != nil {
-		return guess{key: block.Key.Get(name), path: keypath.Join(block.Path(), name), sure: true}, 1
+		return guess{key: block.Key.Get(name), path: keypath.Join(block.Path(), name), likely: true}, 1
 	}
 	candidates := keysByName()[n.Document().Kind][name]
 	// A word such as "mode" or "count" says little about where it belongs.
@@ -135,16 +245,15 @@ func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 		// Nor does "enabled" point to infiniband from the other end of the file.
 		case key.Status != profile.Read && distance > 1 && !strings.Contains(name, "_") && len(n.Children) == 0:
 		case best.key == nil || distance < least:
-			best, least = guess{key: key, path: path, sure: path != ""}, distance
+			best, least = guess{key: key, path: path, likely: path != ""}, distance
 		case distance == least:
-			best.sure = false
+			best.likely = false
 		}
 	}
 	return best, least
 }
 
-// blockAbove returns the block that ends just above n and lacks a key of this
-// name, as when n's line is indented too little, or nil.
+// blockAbove returns the block that ends just above n and has no key of this name yet, or nil.
 func blockAbove(n *profile.Node, name string) *profile.Node {
 	for above := n.Parent.Children[:slices.Index(n.Parent.Children, n)]; len(above) > 0; {
 		block := above[len(above)-1]
@@ -203,12 +312,13 @@ func (g guess) free(n *profile.Node) bool {
 // rename gives a finding the fix that gives n the guessed name.
 func (g guess) rename(f *finding.Finding, n *profile.Node) {
 	switch {
-	case !g.sure || !g.free(n):
+	case !g.likely || !g.free(n):
 	case g.scalar != "":
 		splice(f, n, "Write "+g.key.Name+": "+g.scalar, newKey(n, g.key.Name), newValue(n, g.scalar))
 	default:
 		splice(f, n, "Rename to "+g.key.Name, newKey(n, g.key.Name))
 	}
+	markSafeIf(f, g.safe)
 }
 
 // fits reports whether a value would decode as key's.

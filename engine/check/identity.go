@@ -29,7 +29,9 @@ devices:
 			}
 			const problem = "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write %s"
 			if uuid := meantUUID(n.Text()); uuid != "" && !p.uuidInUse(uuid, n) {
-				rewrite(p.report(n, problem, wording.Quote(n.Text()), quoted(uuid)), n, quoted(uuid))
+				f := p.report(n, problem, wording.Quote(n.Text()), quoted(uuid))
+				rewrite(f, n, quoted(uuid))
+				markSafe(f)
 			} else {
 				p.set(p.report(n, problem, wording.Quote(n.Text()), "a real UUID"), n, "", "Generate a UUID", profile.Text(p.newUUID(n)))
 			}
@@ -120,6 +122,8 @@ device_defaults:
 				scalar := pciScalar(n, meant)
 				f.Message += "; write " + scalar
 				rewrite(f, n, scalar)
+				// A subsystem may have another vendor than NVIDIA.
+				markSafeIf(f, !subsystem || high != 0)
 			}
 		}
 	},

@@ -20,7 +20,7 @@ devices: [{index: 0}]
 `},
 	check: func(p *pass) {
 		for _, doc := range p.Documents {
-			if doc.Rest == nil {
+			if doc.Rest == nil || p.reportEarlyEnd(doc) {
 				continue
 			}
 			f := p.add(*doc.Rest, p.rule.Severity, "a second document starts here, but only the first is read; remove this line to join them, or give each its own file")
@@ -48,7 +48,7 @@ devices:
 				continue
 			}
 			for _, n := range block.Children {
-				if n.ShadowedBy != nil && !n.Merged() && !p.full() && !p.invalid[block] {
+				if n.ShadowedBy != nil && !n.Merged() && !p.full() && !p.invalid[block] && !p.invalid[n] && !p.invalid[n.ShadowedBy] {
 					p.reportDuplicate(n, n.ShadowedBy)
 				}
 			}
@@ -71,6 +71,7 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 		f.Note(first.KeySpan(), "the entry that is overwritten").Path = last.Path()
 		if text := block.Document().Text; strings.HasSuffix(text[:key.Offset], "  ") && strings.HasSuffix(text[:first.KeySpan().Start.Offset], "- ") {
 			splice(f, block, "Start a new entry", finding.Edit{Start: key.Offset - 2, End: key.Offset, Text: "- "})
+			markSafe(f)
 		}
 		// The entries that follow are one short, and what refers to them fails.
 		p.markInvalid(block.Parent)
@@ -82,6 +83,8 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 	case f.Rule == "":
 	case sameValue(first, last):
 		p.remove(f, first)
+		// Several repeats are more likely a block that has lost its own key.
+		markSafeIf(f, repeats(block) == 1)
 	case len(last.Children) > 0:
 		// What it seems to lack is probably in the first.
 		p.markInvalid(last)
@@ -118,6 +121,7 @@ Device_Defaults:
 			f := p.add(n.KeySpan(), p.rule.Severity, "%s is read as %s, but the schema and Helm know only that spelling; write it in lower case", wording.Quote(n.Name), name)
 			if f.Path = n.Path(); twin < 0 {
 				splice(f, n, "Rename to "+name, newKey(n, name))
+				markSafe(f)
 				continue
 			}
 			f.Mokka = finding.Misreads
@@ -136,15 +140,15 @@ devices:
     bus_id: "0000:17:00.0"
 `},
 	check: func(p *pass) {
+		for _, doc := range p.Documents {
+			p.reportIndentation(doc)
+		}
 		tried := 0
 		for _, n := range p.nodes {
 			if n.Key != nil || !p.valid(n) || tried == maxGuesses {
 				continue
 			}
 			tried++
-			if p.reportOverindentedKey(n) {
-				continue
-			}
 			if g := guessKey(n); g.moves(n) {
 				p.reportMisplaced(n, g)
 			}
@@ -154,29 +158,6 @@ devices:
 
 // maxGuesses bounds the work spent on a file of nothing but unknown keys.
 const maxGuesses = 5 * maxPerRule
-
-// reportOverindentedKey reports a block's key that is indented as far as the keys
-// that it should hold, which then all join the block above.
-func (p *pass) reportOverindentedKey(n *profile.Node) bool {
-	block := n.Parent
-	if n.Type != profile.Null || block.Flow || block.Name == "" || block.Borrowed() || n.Borrowed() {
-		return false
-	}
-	key, rest := block.Parent.Key.Get(n.Name), block.Children[slices.Index(block.Children, n)+1:]
-	if key == nil || key.Name != n.Name || key.Type != profile.Block || len(rest) == 0 || key.Get(rest[0].Name) == nil || block.Parent.Get(n.Name) != nil {
-		return false
-	}
-	g, at := guess{key: key, path: keypath.Join(block.Parent.Path(), key.Name)}, n.KeySpan().Start
-	surplus := at.Column - block.KeySpan().Start.Column
-	f := p.reportCause(block, n.KeySpan(), "%s is indented as far as its own keys, so all of them are read as part of %s; indent it by %d spaces less", key.Name, block.Name, surplus)
-	f.Path = n.Path()
-	p.noteMistakenKey(n, g, f)
-	if block.Children[0] != n {
-		splice(f, n, "Move "+g.place(), finding.Edit{Start: at.Offset - surplus, End: at.Offset})
-		p.dropFixIfRefused(f, g.path)
-	}
-	return true
-}
 
 // reportMisplaced reports n together with the keys right after it that belong
 // in the same block, as when several lines have the wrong indentation.
@@ -192,12 +173,8 @@ func (p *pass) reportMisplaced(n *profile.Node, g guess) {
 		}
 		run, guesses = append(run, next), append(guesses, guess{key: key, path: strings.TrimSuffix(g.path, g.key.Name) + key.Name})
 	}
-	message := fmt.Sprintf("%s is ignored here; it belongs %s", wording.Quote(n.Name), g.place())
-	if len(run) > 1 {
-		message = fmt.Sprintf("the %d keys from %s on are ignored here; they belong %s", len(run), wording.Quote(n.Name), g.place())
-	}
-	f := p.reportKey(n, "%s", message)
-	movable := g.sure
+	f := p.reportKey(n, "%s", misplacedMessage(wording.Quote(n.Name), len(run), g.place()))
+	movable := g.likely
 	for i, member := range run {
 		p.markInvalid(member)
 		p.noteMistakenKey(member, guesses[i], f)
@@ -209,6 +186,7 @@ func (p *pass) reportMisplaced(n *profile.Node, g guess) {
 				e.Move(member.Path(), guesses[i].path)
 			}
 		})
+		markSafeIf(f, g.safe)
 		p.dropFixIfRefused(f, g.path)
 	}
 }
@@ -236,7 +214,9 @@ device_defaults:
 				p.reportKey(n, "unknown key") // without the cost of a guess, which the cap does not bound here
 				continue
 			}
-			p.reportUnknown(n, guessKey(n))
+			if !p.reportJoinedPair(n) {
+				p.reportUnknown(n, guessKey(n))
+			}
 		}
 	},
 }

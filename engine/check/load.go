@@ -23,7 +23,10 @@ func (p *pass) adoptLoadFindings() {
 					cause.Message += " (until then, the load fails)"
 				}
 				if cause.Mokka != finding.Refuses {
-					cause.Severity, cause.Mokka = f.Severity, f.Mokka
+					cause.Severity = f.Severity
+					if f.Mokka != finding.Accepts {
+						cause.Mokka = f.Mokka
+					}
 				}
 				continue
 			}
@@ -63,10 +66,15 @@ func (p *pass) causeOf(doc *profile.Document, f *finding.Finding) *finding.Findi
 }
 
 // collides reports whether f is a collision that arose because the mistaken key
-// left its entry's minor number to its index, or its index, id or start at 0.
+// left its entry's minor number, address, index, id or start to its default.
 func (s mistakenKey) collides(f *finding.Finding) bool {
 	if f.Rule == ruleid.MinorCollision && len(f.Related) > 0 && strings.HasSuffix(s.meant, ".minor_number") {
 		return f.Related[0].Span == s.node.Parent.Nearest("index").Site()
+	}
+	// The GPU is left at its default address, where loading marks its index.
+	if f.Rule == ruleid.BDFCollision && len(f.Related) > 0 {
+		entry, _, _ := strings.Cut(s.meant, ".pci")
+		return entry != s.meant && f.Related[0].Span == s.node.Document().Root.Nearest(entry+".index").Site()
 	}
 	if len(f.Related) == 0 || !slices.ContainsFunc([]string{"id", "index", "start"}, func(key string) bool { return strings.HasSuffix(s.meant, key) }) {
 		return false
@@ -77,7 +85,7 @@ func (s mistakenKey) collides(f *finding.Finding) bool {
 
 var syntax = Rule{
 	ID: ruleid.Syntax, Severity: finding.Error, Mokka: finding.Refuses,
-	Doc: "The file is YAML or JSON, in UTF-8 or UTF-16. The finding is on the line to mend, which is often later than the one a YAML library names.",
+	Doc: "The file is YAML or JSON, in UTF-8 or UTF-16. The finding is on the line to change, which is often later than the one a YAML library names.",
 	Example: Example{Profile: head + `
 devices:
   - index: 0

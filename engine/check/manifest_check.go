@@ -8,7 +8,6 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
 // outerName is what findings call one of the file's own documents, until they are
@@ -125,7 +124,7 @@ func (p placer) findings(found []finding.Finding) []finding.Finding {
 			f.Note(p.span(related.Span), "%s", related.Message)
 		}
 		if inner.Fix != nil {
-			f.Fix = p.fix(inner.Fix, f.Rule == ruleid.Syntax)
+			f.Fix = p.fix(inner.Fix, stageOf(&f) <= stageNesting)
 		}
 		placed[i] = f
 	}

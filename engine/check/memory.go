@@ -78,8 +78,14 @@ func (d device) checkSum(block string) {
 		d.markInvalid(total)
 	}
 	// Otherwise the total, or a part that is left out, is as likely to be at fault.
-	if (free == nil || sum > number(total) && (parts[0] != free || number(free) == number(total))) && rest < 1<<53 && (len(d.patches) < 2 || layer(at) < 2 || keypath.Within(at.Path(), d.patches[0].Path())) {
+	freeIsSuspect := free == nil || sum > number(total) && (parts[0] != free || number(free) == number(total))
+	// A value for all GPUs would be wrong for one that has overrides of its own.
+	forThisGPU := len(d.patches) < 2 || layer(at) < 2 || keypath.Within(at.Path(), d.patches[0].Path())
+	if freeIsSuspect && forThisGPU && rest < 1<<53 {
 		d.set(f, at.Parent, "free_bytes", "Set free_bytes to "+digits(rest), profile.Plain(digits(rest)))
+		// Free memory is surely at fault if it is left out, or is what it was before any memory was used.
+		leftAsIdle := math.Abs(sum-number(d.value(block+".used_bytes"))-number(total)) <= rounding
+		markSafeIf(f, free == nil || number(free) == number(total) || leftAsIdle || layer(at) > layer(free))
 	}
 }
 

@@ -162,6 +162,7 @@ var migUnknownProfile = Rule{
 			f := l.lost(p, at, "the MIG table has no %s, so this entry is skipped; %s", what, advice).Note(l.gpu.rows.Mark(), "the table")
 			if near != "" && e.Name != "" && !kindsDiffer(e.Name, near) && l.renameWorks(i, near) {
 				p.fix(f, at.Document(), "Change to "+wording.Quote(near), func(e *profile.Editor) { e.Set(at.Path(), profile.Text(near)) })
+				markSafeIf(f, respells(e.Name, near))
 			}
 		}
 	}),
@@ -174,6 +175,13 @@ func kindsDiffer(name, near string) bool {
 	width, named := migtext.NamedSlices(name)
 	nearWidth, nearNamed := migtext.NamedSlices(near)
 	return named && nearNamed && width != nearWidth || strings.HasSuffix(name, "gb") && !strings.HasSuffix(strings.ToLower(near), "gb")
+}
+
+// respells reports whether a name is a row's usual one but for letter case, punctuation or a leading "MIG".
+func respells(name, row string) bool {
+	_, usual := migtext.NamedSlices(row)
+	bare := strings.NewReplacer(".", "", "-", "", "_", "", " ", "", ",", "").Replace
+	return usual && row == strings.ToLower(row) && strings.TrimPrefix(bare(strings.ToLower(name)), "mig") == bare(row)
 }
 
 // offers lists the table's rows in the way in which an entry names them.
@@ -254,6 +262,8 @@ var migLayoutOrder = Rule{
 		f := l.lost(p, l.culprit(first), "%s, because first-fit has put %s in its way; %s", skipped(l.entries[first]), cmp.Or(blockers.String(), "its own instances"), advice)
 		l.noteInTheWay(f, blockers)
 		p.fix(f, l.node.Document(), title, edit)
+		// Explicit starts are the author's choice, and one that has to move may be any of them.
+		markSafeIf(f, !l.explicit())
 	}),
 }
 

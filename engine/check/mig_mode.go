@@ -184,6 +184,7 @@ var migLayoutIgnored = Rule{
 			if own != nil && len(own.Children) == 0 && len(g.declared.Entries) > 0 && g.list.Parent == shared {
 				f := p.report(own, "an empty gpu_instances inherits the default layout; write instances: [] for a GPU with none").Note(g.list.Mark(), "the layout in force")
 				p.fix(f, own.Document(), "Write instances: []", func(e *profile.Editor) { e.Rename(own.Path(), mig.KeyExplicit) })
+				markSafe(f)
 			}
 			// A narrower scope's explicit layout is meant to replace the counts. So is
 			// one in the overrides, where changes made through NVML are recorded.

@@ -36,6 +36,7 @@ var overrideDevice = Rule{
 				f := p.reportKey(n, "these overrides reach no GPU: %s is compared as text; write %q", wording.Quote(n.Name), plain)
 				if devices.Nearest(plain) == devices && p.reserve("override", plain) {
 					splice(f, n, "Write "+plain, newKey(n, plain))
+					markSafe(f)
 				}
 			}
 		}

@@ -166,5 +166,6 @@ func (p *pass) finish() []finding.Finding {
 			all = append(all, *f)
 		}
 	}
+	p.reviewFixes(all)
 	return finding.Sort(all)
 }

@@ -172,6 +172,7 @@ func (p *pass) checkPastedLayout(doc *profile.Document) {
 		f.Message += fmt.Sprintf(", and the file's %d other pasted characters too", len(edits)-1)
 	}
 	splice(f, doc.Root, undoPaste, edits...)
+	markSafe(f)
 	if !p.silenced(f) {
 		p.unreadable[doc.Name] = f
 		p.markInvalid(doc.Root)
@@ -209,6 +210,7 @@ func (p *pass) checkPastedKey(n *profile.Node) {
 	f := p.reportCause(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again", describeRune(culprit), wording.Quote(name))
 	if key := n.Parent.Key.Get(name); key != nil && key.Parent == n.Parent.Key && n.Parent.Get(key.Name) == nil {
 		splice(f, n, "Rename to "+key.Name, newKey(n, key.Name))
+		markSafe(f)
 		p.mistakenKeys = append(p.mistakenKeys, mistakenKey{n, keypath.Join(n.Parent.Path(), key.Name), f})
 	}
 }
@@ -224,4 +226,5 @@ func (p *pass) checkPastedValue(n *profile.Node) {
 	} else if scalar := retyped(n.Key, strings.ReplaceAll(text, " ", "")); scalar != "" {
 		rewrite(f, n, scalar)
 	}
+	markSafe(f)
 }

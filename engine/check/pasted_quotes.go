@@ -14,7 +14,7 @@ import (
 // A word processor curls every quote of a file. That is one mistake, so it gets
 // one finding, whose fix straightens them all.
 
-// curlyScalar is a key or a value that starts with a curly quote, and its mend.
+// curlyScalar is a key or a value that starts with a curly quote, and the edit that straightens it.
 type curlyScalar struct {
 	node *profile.Node
 	finding.Edit
@@ -44,6 +44,7 @@ func (p *pass) checkPastedQuotes(doc *profile.Document) {
 	}
 	f.Path = all[0].node.Path()
 	splice(f, doc.Root, undoPaste, edits...)
+	markSafe(f)
 	if misleads {
 		p.unreadable[doc.Name] = f
 		p.markInvalid(doc.Root)

@@ -70,11 +70,7 @@ func checkFixes(t *testing.T, name string, in Input, found []finding.Finding) {
 		if f.Fix == nil {
 			continue
 		}
-		s, err := applyFixes([]profile.Source{in.Profile, in.Table, in.Overrides, in.Topology}, []finding.Finding{f})
-		if err != nil {
-			t.Fatalf("%s: %v: %v", name, f, err)
-		}
-		mended := Input{s[0], s[1], s[2], s[3]}
+		mended := withFix(t, in, f)
 		if was, is := strings.Count(allText(in), "# "), strings.Count(allText(mended), "# "); is != was {
 			t.Errorf("%s: %q turns %d comments into %d:\n%s", name, f.Fix.Title, was, is, allText(mended))
 		}
@@ -85,7 +81,7 @@ func checkFixes(t *testing.T, name string, in Input, found []finding.Finding) {
 					if other.Rule == rule.ID && other.Severity == finding.Error {
 						errors++
 					}
-					if other.Rule == f.Rule && other.Path == f.Path && other.Message == f.Message {
+					if attemptAt(other) == attemptAt(f) {
 						same++
 					}
 				}

@@ -32,6 +32,7 @@ nvlink:
 			case fits(n, n.Key):
 				replacement.migrate(p, f, n)
 			}
+			markSafe(f)
 			p.markInvalid(n)
 			if replaced && !inactive(n) {
 				p.noteMistakenKey(n, guess{path: keypath.Join(n.Parent.Path(), replacement.name)}, f)

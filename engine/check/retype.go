@@ -22,36 +22,42 @@ func fixType(_ *pass, f *finding.Finding, doc *profile.Document) {
 
 // retype gives a finding the fix that writes a scalar as its key's type.
 func retype(f *finding.Finding, n *profile.Node) {
-	if n.Type == profile.Block || n.Type == profile.List {
+	if n.Type == profile.Block || n.Type == profile.List || fixLoneMember(f, n) {
 		return
 	}
-	scalar := retyped(n.Key, n.Value)
+	scalar, safe := retyped(n.Key, n.Value), true
 	switch {
 	case n.Key.Words != nil:
-		scalar = ""
-		if word := meantWord(n); word != "" {
-			scalar = quoted(word)
+		if scalar, safe = meantWord(n); scalar != "" {
+			scalar = quoted(scalar)
 		}
 	case n.Key.Type == profile.Block:
-		if scalar = unfolded(n); scalar == "" {
+		if scalar = blockFor(n); scalar == "" {
 			f.Message += "; its keys are " + inWords(n.Key.Names())
 		}
 	case n.Type == profile.Number && n.Key.Type == profile.Integer:
 		// A small fraction was read off nvidia-smi or a data sheet, and rounding it would not help.
-		if larger := fractionUnits[n.Key.Unit]; number(n) < larger.below && convert(n.Value+larger.unit, n.Key) != "" {
-			scalar = convert(n.Value+larger.unit, n.Key)
-			f.Message = fmt.Sprintf("%s counts whole %s; for %s %s, write %s", cmp.Or(n.Key.Name, n.Parent.Name), n.Key.Unit, n.Value, larger.unit, scalar)
+		larger := fractionUnits[n.Key.Unit]
+		if converted := convert(n.Value+larger.unit, n.Key); number(n) < larger.below && converted != "" {
+			name := cmp.Or(n.Key.Name, n.Parent.Name)
+			f.Message = fmt.Sprintf("%s counts whole %s; for %s %s, write %s", name, n.Key.Unit, n.Value, larger.unit, converted)
+			// In 9.984 the point may separate thousands, which is another number unless the units are 1000 apart.
+			scalar, safe = converted, !groupedDigits().MatchString(n.Value) || converted == strings.Replace(n.Value, ".", "", 1)
 		}
 	case n.Key.Unit == pciIDUnit && inJSON(n) && strings.HasPrefix(scalar, "0x"):
 		id, _ := strconv.ParseUint(scalar, 0, 32)
 		scalar = pciScalar(n, uint32(id))
 	case n.Key.Type == profile.List && !strings.Contains(n.Value, ","):
 		if item := retyped(n.Key.Item, n.Value); item != "" {
-			scalar = "[" + item + "]"
+			scalar, safe = "["+item+"]", !strings.ContainsAny(n.Value, ` ;"[]`)
 		}
+	case n.Parent.Type == profile.List && strings.Contains(n.Value, " "):
+		// [345 690] may have lost a comma, but no clock is as low as the 1 in [1 410].
+		safe = convert(n.Value, n.Key) != "" || n.Key.Unit == "MHz" && n.Value[1] == ' '
 	}
 	if scalar != "" {
 		rewrite(f, n, scalar)
+		markSafeIf(f, safe)
 	}
 }
 
@@ -62,8 +68,8 @@ var fractionUnits = map[string]struct {
 	below float64
 }{"bytes": {"GiB", 1 << 10}, "MiB": {"GiB", 200}, "mW": {"W", 5000}, "MHz": {"GHz", 20}, "MB/s": {"GB/s", 1000}}
 
-// unfolded returns the block that a scalar is short for, or "" if it is none.
-func unfolded(n *profile.Node) string {
+// blockFor returns the block that a scalar is short for, or "" if it is none.
+func blockFor(n *profile.Node) string {
 	switch numbers := dotted(n.Value); {
 	case inJSON(n):
 	case n.Key.Name == "compute_capability" && len(numbers) == 2:
@@ -75,7 +81,7 @@ func unfolded(n *profile.Node) string {
 }
 
 var (
-	groupedDigits = lazy.Regexp(`^\d{1,3}(,\d{3})+( ?\pL+)?$`)
+	groupedDigits = lazy.Regexp(`^(\d{1,3}(?:[,.' ]\d{3})+)( ?\pL+)?$`)
 	hexID         = lazy.Regexp(`^(?i)(?:0x)?([0-9a-f]{8}|[0-9a-f]{4})$`)
 	lspciID       = lazy.Regexp(`^(?i)([0-9a-f]{4}):([0-9a-f]{4})$`)
 )
@@ -95,12 +101,12 @@ func retyped(key *profile.Key, text string) string {
 			return "false"
 		}
 	case profile.Integer, profile.Number:
-		return renumbered(key, strings.TrimRight(strings.TrimSpace(text), ",;"))
+		return asNumber(key, strings.TrimRight(strings.TrimSpace(text), ",;"))
 	}
 	return ""
 }
 
-func renumbered(key *profile.Key, text string) string {
+func asNumber(key *profile.Key, text string) string {
 	if key.Unit == pciIDUnit {
 		if match := lspciID().FindStringSubmatch(text); match != nil {
 			return "0x" + strings.ToUpper(match[2]+match[1])
@@ -112,8 +118,8 @@ func renumbered(key *profile.Key, text string) string {
 	if key.Unit == "lanes" {
 		text = strings.TrimPrefix(text, "x")
 	}
-	if groupedDigits().MatchString(text) {
-		text = strings.ReplaceAll(text, ",", "")
+	if match := groupedDigits().FindStringSubmatch(text); match != nil {
+		text = ungrouped(match[1]) + match[2]
 	}
 	value, err := strconv.ParseFloat(cmp.Or(convert(text, key), text), 64)
 	if whole, hexErr := strconv.ParseUint(text, 0, 32); err != nil && hexErr == nil {
@@ -128,4 +134,12 @@ func renumbered(key *profile.Key, text string) string {
 		}
 	}
 	return digits(value)
+}
+
+// ungrouped removes the separators of thousands from a number. A single point is a decimal point.
+func ungrouped(digits string) string {
+	if strings.Count(digits, ".") > 1 {
+		digits = strings.ReplaceAll(digits, ".", "")
+	}
+	return strings.NewReplacer(",", "", "'", "", " ", "").Replace(digits)
 }

@@ -21,13 +21,13 @@ var rules = sync.OnceValue(func() []*Rule {
 		&vgpuHost, &vgpuGuest, &overrideKey,
 
 		// How the text is read.
-		&pastedCharacter, &extraDocument, &misplacedKey, &duplicateKey, &keyCase, &laterKey, &unknownKey, &retiredKey, &unreadType,
+		&pastedCharacter, &extraDocument, &splitNumber, &misplacedKey, &duplicateKey, &keyCase, &laterKey, &unknownKey, &retiredKey, &unreadType,
 
 		// What reaches which GPU.
 		&tooManyGPUs, &entryUnused, &ignoredKey, &overrideDevice, &overrideFixed,
 
 		// Values that the rest rely on.
-		&unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID, &memorySum, &laterRange,
+		&unpairedQuote, &unknownWord, &unquotedText, &octalNumber, &wrongUnit, &bdfMalformed, &uuidShape, &pciID, &memorySum, &laterRange,
 
 		// MIG.
 		&migTableAlone, &migRowName, &migRowDefault, &migRowSize, &migRowInstances, &migBoardMemory, &migEngines,
@@ -55,7 +55,7 @@ var rules = sync.OnceValue(func() []*Rule {
 type Rule struct {
 	// ID is what findings and silencing comments call the rule.
 	ID string
-	// Doc says in Markdown what holds in a sound document, in one sentence, and
+	// Doc says in Markdown what holds in a valid document, in one sentence, and
 	// then what happens otherwise.
 	Doc string
 	// Severity and Mokka are those of the rule's usual findings.

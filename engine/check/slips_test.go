@@ -58,11 +58,12 @@ func allText(in Input) (text string) {
 // gets a head unless it has a system, and then any of "-- mig", "-- overrides"
 // and "-- topology". A line marked "# <-- severity rule" draws that finding, and
 // no other draws an error or a warning. Each "-- mended" is text that the files
-// hold after Mend; with none, Mend changes nothing.
+// hold after Mend; with none, Mend changes nothing. Each "-- suggested" is text
+// that they hold only once one of the remaining suggestions is taken as well.
 type slip struct {
-	name   string
-	input  Input
-	mended []string
+	name              string
+	input             Input
+	mended, suggested []string
 }
 
 func slips(tb testing.TB) (all []slip) {
@@ -81,6 +82,8 @@ func slips(tb testing.TB) (all []slip) {
 			for _, section := range sections[1:] {
 				if kind, body, _ := strings.Cut(section, "\n"); kind == "mended" {
 					s.mended = append(s.mended, body)
+				} else if kind == "suggested" {
+					s.suggested = append(s.suggested, body)
 				} else {
 					*s.input.Source(profile.Kind(kind)) = profile.Source{Name: kind, Data: []byte(body + "\n")}
 				}
@@ -112,23 +115,47 @@ func TestSlipsDrawTheirMarkedFindingsAndNoOthers(t *testing.T) {
 	}
 }
 
+// holds reports whether the files, without their marks, have a text. A number in it must be there whole.
+func holds(in Input, want string) bool {
+	text := regexp.MustCompile(` *# <-- .*`).ReplaceAllString(allText(in), "")
+	if last := want[len(want)-1]; last >= '0' && last <= '9' {
+		return regexp.MustCompile(regexp.QuoteMeta(want) + `\D`).MatchString(text)
+	}
+	return strings.Contains(text, want)
+}
+
+func withFix(tb testing.TB, in Input, f finding.Finding) Input {
+	tb.Helper()
+	s, err := applyFixes([]profile.Source{in.Profile, in.Table, in.Overrides, in.Topology}, []finding.Finding{f})
+	if err != nil {
+		tb.Fatalf("%v: %v", f, err)
+	}
+	return Input{s[0], s[1], s[2], s[3]}
+}
+
 func TestSlipsAreMendedAsExpected(t *testing.T) {
 	for _, s := range slips(t) {
 		mended, count := Mend(s.input)
 		text := allText(mended)
 		if len(s.mended) == 0 && (count > 0 || text != allText(s.input)) {
-			t.Errorf("%s: the mend is not clear, but the text became:\n%s", s.name, text)
+			t.Errorf("%s: no fix is safe, but the text became:\n%s", s.name, text)
 		}
 		for _, want := range s.mended {
-			if !strings.Contains(regexp.MustCompile(` *# <-- .*`).ReplaceAllString(text, ""), want) {
+			if !holds(mended, want) {
 				t.Errorf("%s: no\n%s\nin:\n%s", s.name, want, text)
+			}
+		}
+		for _, want := range s.suggested {
+			gives := func(f finding.Finding) bool { return f.Fix != nil && !f.Fix.Safe && holds(withFix(t, mended, f), want) }
+			if holds(mended, want) || !slices.ContainsFunc(Run(mended).Findings, gives) {
+				t.Errorf("%s: it does not take a suggestion to get\n%s\nin:\n%s", s.name, want, text)
 			}
 		}
 		if got, want := strings.Count(text, "#"), strings.Count(allText(s.input), "#"); got != want {
 			t.Errorf("%s: %d comments became %d:\n%s", s.name, want, got, text)
 		}
 		if _, again := Mend(mended); again > 0 {
-			t.Errorf("%s: a second mend makes %d more fixes", s.name, again)
+			t.Errorf("%s: a second run makes %d more fixes", s.name, again)
 		}
 	}
 }

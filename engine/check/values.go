@@ -26,7 +26,8 @@ device_defaults:
 			if n.Key == nil || n.Key.Words == nil || n.Key.Words.Has(n.Text()) || !p.valid(n) || p.full() {
 				continue
 			}
-			words, word := n.Key.Words, meantWord(n)
+			words := n.Key.Words
+			word, safe := meantWord(n)
 			advice := "write one of " + strings.Join(words.Words, ", ")
 			if word != "" {
 				advice = "did you mean " + wording.Quote(word) + "?"
@@ -34,14 +35,15 @@ device_defaults:
 			f := p.report(n, "%s is not a word that %s knows, so %s; %s", wording.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
 			if word != "" {
 				rewrite(f, n, quoted(word))
+				markSafeIf(f, safe)
 				p.dropFixIfRefused(f, n.Path())
 			}
 		}
 	},
 }
 
-// meantWord returns the word of n's vocabulary that n clearly stands for, or "".
-func meantWord(n *profile.Node) string {
+// meantWord returns the word of n's vocabulary that n stands for, or "". It is safe if no other is plausible.
+func meantWord(n *profile.Node) (word string, safe bool) {
 	words := slices.Concat(n.Key.Words.Words, n.Key.Words.Synonyms)
 	text := strings.ToLower(strings.TrimSpace(n.Text()))
 	_, enum, _ := strings.Cut(text, "_instance_profile_")
@@ -56,27 +58,36 @@ func meantWord(n *profile.Node) string {
 	}
 	for _, word := range words {
 		if slices.Contains(alternatives, strings.ToLower(word)) {
-			return word
+			return word, true
 		}
 	}
-	// Among short or numbered words a near one is just another word, "un" turns
-	// a meaning round, and of two that are as near neither is clearly meant.
+	// Among short words, a near one is just another word.
 	const shortest = 4
-	word := suggest.Nearest(text, words)
-	if word == "" || len(text) < shortest || word[0] != text[0] && (unicode.IsDigit(rune(word[0])) || strings.HasPrefix(text, "un")) {
-		return ""
+	if len(text) < shortest {
+		return "", false
 	}
-	if slices.Reverse(words); strings.ReplaceAll(suggest.Nearest(text, words), "_", "") != strings.ReplaceAll(word, "_", "") {
-		return ""
+	// Synonyms that differ only in their underscores are one word.
+	alike := func(a, b string) bool { return strings.ReplaceAll(a, "_", "") == strings.ReplaceAll(b, "_", "") }
+	if closest := slices.CompactFunc(suggest.Misspelled(text, words), alike); len(closest) == 1 {
+		return closest[0], !unicode.IsDigit(rune(closest[0][0])) || closest[0][0] == text[0]
 	}
-	return word
+	word = suggest.Nearest(text, words)
+	if word == "" || suggest.Negates(text, word) || word[0] != text[0] && unicode.IsDigit(rune(word[0])) {
+		return "", false
+	}
+	// Of two that are as near, neither is clearly meant.
+	if slices.Reverse(words); !alike(suggest.Nearest(text, words), word) {
+		return "", false
+	}
+	return word, false
 }
 
-// fixWord mends a word that refuses the load.
+// fixWord corrects a word that refuses the load.
 func fixWord(_ *pass, f *finding.Finding, doc *profile.Document) {
 	if n := doc.Root.Get(f.Path); n != nil && n.Key != nil && n.Key.Words != nil && !n.Key.Words.Has(n.Text()) {
-		if word := meantWord(n); word != "" {
+		if word, safe := meantWord(n); word != "" {
 			rewrite(f, n, quoted(word))
+			markSafeIf(f, safe)
 		}
 	}
 }
@@ -103,6 +114,7 @@ system:
 			}
 			if n.Key.Limit == 0 || len(n.Value) <= n.Key.Limit {
 				rewrite(f, n, quoted(n.Value))
+				markSafe(f)
 			}
 		}
 	},
@@ -124,6 +136,7 @@ devices:
 				f := p.report(n, "%s is read as octal, which is %s; drop the leading zero", n.Value, n.Text())
 				if decimal <= n.Key.Max {
 					rewrite(f, n, digits(decimal))
+					markSafe(f)
 					p.dropFixIfRefused(f, n.Path())
 				}
 			}

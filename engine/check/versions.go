@@ -132,6 +132,7 @@ func (p *pass) reportTextOnly(text *profile.Node, written []int) {
 		}
 		e.Add(system.Path(), absent...)
 	})
+	markSafe(f)
 }
 
 var nvmlVersion = Rule{

@@ -87,6 +87,10 @@ func (f *Finding) Note(span Span, format string, args ...any) *Finding {
 	return f
 }
 
+// Automatic reports whether fixing everything at once takes in this finding:
+// it is an error or a warning, and its fix is safe.
+func (f Finding) Automatic() bool { return f.Severity != Hint && f.Fix != nil && f.Fix.Safe }
+
 // String returns the finding on one line, in the form compilers use.
 func (f Finding) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s: %s [%s]", f.File, f.Start.Line, f.Start.Column, f.Severity, f.Message, f.Rule)

@@ -1,5 +1,5 @@
 // Package ruleid names the rules that can refuse a load. Package profile applies
-// them, and package check describes them and mends what they find.
+// them, and package check describes them and fixes what they find.
 package ruleid
 
 // The ids, as findings give them.

@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -56,4 +57,62 @@ func swapped(a, b string) bool {
 		}
 	}
 	return false
+}
+
+// Misspelled returns the candidates that word is plainly a misspelling of, and
+// more than one only if they are equally close. It is stricter than [Nearest]:
+// it allows one slip, or two in a long word, and none that changes a number
+// or may be a negation.
+func Misspelled(word string, candidates []string) (closest []string) {
+	if len(word) > longestWord {
+		return nil
+	}
+	const longWord = 8
+	word = squeeze(word)
+	least := 1
+	if len(word) >= longWord {
+		least = 2
+	}
+	for _, candidate := range candidates {
+		squeezed := squeeze(candidate)
+		d := levenshtein.ComputeDistance(word, squeezed)
+		if swapped(word, squeezed) {
+			d = 1
+		}
+		if d < least {
+			closest, least = nil, d
+		}
+		if d == least {
+			closest = append(closest, candidate)
+		}
+	}
+	return slices.DeleteFunc(closest, func(candidate string) bool {
+		candidate = squeeze(candidate)
+		otherNumber := digitsOf(word) != "" && digitsOf(word) != digitsOf(candidate)
+		return otherNumber || Negates(word, candidate) || least == 2 && Negates(candidate, word)
+	})
+}
+
+// Negates reports whether word starts with a negation that other does not have.
+func Negates(word, other string) bool {
+	word, other = squeeze(word), squeeze(other)
+	for _, prefix := range []string{"un", "non", "not", "no", "in", "dis", "de"} {
+		rest, negated := strings.CutPrefix(word, prefix)
+		if negated && !strings.HasPrefix(other, prefix) && !swapped(word, other) {
+			// The other prefixes also start many words that negate nothing.
+			if prefix == "un" || levenshtein.ComputeDistance(rest, other) < levenshtein.ComputeDistance(word, other) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func digitsOf(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}, word)
 }

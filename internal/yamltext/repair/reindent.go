@@ -18,12 +18,14 @@ import (
 const (
 	// maxShift is the most spaces by which lines are taken to have slipped.
 	maxShift = 16
-	// nearRows is how far above a fault a slip may start in the middle of a block.
-	nearRows = 12
+	// A slip starts at most nearRows above its fault, or farRows if it starts with a block.
+	nearRows, farRows = 12, 1000
 	// A shift is first tried on trialRows rows after it. Those that pass are compared over comparedRows.
 	trialRows, comparedRows = 8, 300
 	// stepBudget is how many rows may be read in all the searches of one document.
 	stepBudget = 1_500_000
+	// maxMisplaced is how many misplaced rows of one document are looked into.
+	maxMisplaced = 100
 )
 
 // shift indents the rows from first to last by some more spaces, or by fewer.
@@ -32,6 +34,8 @@ type shift struct {
 	// end is the walk up to the row at reach, which is at fault or has not been read.
 	end   walk
 	reach int
+	// stop is the fault of that row.
+	stop fault
 	// certain is set if no other reading is as good.
 	certain bool
 }
@@ -42,6 +46,8 @@ type search struct {
 	// walks holds the walk before each row, as far as the rows have been read.
 	walks  []walk
 	budget int
+	// parses is set if the text is valid YAML, which a shift must then leave so.
+	parses bool
 }
 
 // Reindentations returns the fixes that put misplaced keys into their blocks by
@@ -49,20 +55,23 @@ type search struct {
 // written order, do not overlap, and have no File.
 func Reindentations(text string, format Format) (fixes []finding.Fix) {
 	o := newOutline(splitLines(text), format)
-	for _, s := range o.shifts(len(o.rows)) {
+	for _, s := range o.shifts(len(o.rows), true) {
 		fixes = append(fixes, finding.Fix{Title: o.title(s), Edits: o.edits(s), Safe: s.certain})
 	}
 	return fixes
 }
 
 // shifts returns the best shift for each fault above the row at end that has one.
-func (o *outline) shifts(end int) (found []shift) {
-	s := &search{outline: o, walks: append(make([]walk, 0, len(o.rows)+1), o.start()), budget: stepBudget}
+func (o *outline) shifts(end int, parses bool) (found []shift) {
+	s := &search{outline: o, walks: append(make([]walk, 0, len(o.rows)+1), o.start()), budget: stepBudget, parses: parses}
 	// The rows above free belong to an earlier shift.
-	free := 0
+	free, misplaced := 0, 0
 	for index := 0; index < min(end, len(o.rows)) && s.budget > 0; index = len(s.walks) - 1 {
 		next, f := o.step(s.walks[index], index, 0)
-		if f != noFault {
+		if f == wrongPlace {
+			misplaced++
+		}
+		if f == notYAML || f == wrongPlace && misplaced <= maxMisplaced {
 			if best, ok := s.best(index, f, free); ok {
 				s.walks = s.walks[:best.first+1]
 				for i := best.first; i <= best.last; i++ {
@@ -95,6 +104,7 @@ func (s *search) best(faulty int, f fault, free int) (shift, bool) {
 	for i := range all {
 		s.readOn(&all[i], horizon+comparedRows)
 	}
+	all = slices.DeleteFunc(all, func(candidate shift) bool { return s.parses && candidate.stop == notYAML })
 	// A search that was cut short may have missed the right shift.
 	if len(all) == 0 || s.budget <= 0 {
 		return shift{}, false
@@ -105,8 +115,8 @@ func (s *search) best(faulty int, f fault, free int) (shift, bool) {
 	})
 	rival := func(other shift) bool { return byReading(best, other) == 0 && other.end.nesting != best.end.nesting }
 	// A fault right after the shift may be part of the same slip.
-	clear := best.reach == len(s.rows) || best.reach > max(faulty, best.last)+2
-	best.certain = clear && !slices.ContainsFunc(all, rival)
+	alone := best.reach == len(s.rows) || best.reach > max(faulty, best.last)+2
+	best.certain = alone && !slices.ContainsFunc(all, rival)
 	return best, true
 }
 
@@ -120,8 +130,9 @@ func (s *search) firstRows(faulty, free int) (rows []int) {
 		rows = append(rows, n.row, n.firstRow)
 	}
 	slices.Sort(rows)
+	least := max(free, faulty-farRows)
 	// Shifting a bare value would join it to the text above and so hide the fault.
-	return slices.DeleteFunc(slices.Compact(rows), func(index int) bool { return index < free || len(s.rows[index].heads) == 0 })
+	return slices.DeleteFunc(slices.Compact(rows), func(index int) bool { return index < least || len(s.rows[index].heads) == 0 })
 }
 
 // tryFrom returns the shifts by so many spaces that start at one row and remove the fault of another.
@@ -138,7 +149,8 @@ func (s *search) tryFrom(first, by, faulty int, f fault) (found []shift) {
 		if problem != noFault || f == wrongPlace && w.last.key == nil && last == faulty {
 			break
 		}
-		if s.empties(w, last+1, 0) {
+		// A bare value right after the shift would have become part of the text above it.
+		if last+1 < len(s.rows) && len(s.rows[last+1].heads) == 0 || s.empties(w, last+1, 0) {
 			continue
 		}
 		candidate := shift{first: first, last: last, by: by, end: w, reach: last + 1}
@@ -168,6 +180,7 @@ func (s *search) readOn(candidate *shift, end int) bool {
 	for ; candidate.reach < min(end, len(s.rows)); candidate.reach++ {
 		next, f := s.step(candidate.end, candidate.reach, 0)
 		if s.budget--; f != noFault || s.budget <= 0 {
+			candidate.stop = f
 			return false
 		}
 		candidate.end = next

@@ -44,7 +44,7 @@ func (d *diagnosis) indentRepairs() []repair {
 	failing := o.rowAt(d.failing.index)
 	find := func() (shift, bool) {
 		// The last shift is the one for this failure; any before it are for misplaced keys.
-		all := o.shifts(failing + 1)
+		all := o.shifts(failing+1, false)
 		if len(all) == 0 || all[len(all)-1].reach <= failing {
 			return shift{}, false
 		}

@@ -54,14 +54,15 @@ func (p *page) renderProblems() app.UI {
 	case len(findings) == 0:
 		note.Body(panel.Check.Render(), app.Text("No problems found."))
 	case len(findings) > maxListed:
-		note.Textf("%d more appear as these are mended.", len(findings)-maxListed)
+		note.Textf("%d more appear as these are fixed.", len(findings)-maxListed)
 	default:
 		note.Hidden(true)
 	}
-	fixable := 0
+	// The button is of use once there is more than one fix to choose from.
+	fixes, automatic := 0, false
 	for _, f := range findings {
 		if f.Fix != nil && f.Severity != finding.Hint {
-			fixable++
+			fixes, automatic = fixes+1, automatic || f.Automatic()
 		}
 	}
 	return app.Section().Class("pane problems-pane").Aria("label", "Problems").Body(
@@ -69,8 +70,8 @@ func (p *page) renderProblems() app.UI {
 			app.H2().Text("Problems"),
 			app.Div().Class("row").Role("status").Body(counts...),
 			app.Span().Class("spacer"),
-			panel.Button(p, "Fix all", p.fixAll).Class("small").Hidden(fixable < 2).DataSet("testid", "fix-all").
-				Title("Apply the fixes of all errors and warnings, as one step to undo"),
+			panel.Button(p, "Fix all", p.fixAll).Class("small").Hidden(fixes < 2 || !automatic).DataSet("testid", "fix-all").
+				Title("Apply the safe fixes of errors and warnings, as one step to undo. Suggestions are left to you."),
 		),
 		app.Div().Class("pane-body").Body(app.Ul().Class("problems").DataSet("testid", "problems").Body(items...), note),
 	)
@@ -89,10 +90,17 @@ func (p *page) renderProblem(index int, f *finding.Finding) app.UI {
 	}
 	if revision := p.workspace.Revision(); f.Fix != nil {
 		parts = append(parts, panel.Button(p, "", func() { p.fix(revision, index) }).Class("small").DataSet("testid", "fix").
-			Body(app.Span().Text("Fix: "+f.Fix.Title)))
+			Body(app.Span().Text(fixLabel(f.Fix))))
 	}
 	return app.Li().Class(string(f.Severity)).DataSet("severity", f.Severity).DataSet("rule", f.Rule).
 		Attr(p.On("click", func(panel.Event) { p.Jump(f.Span) })).Body(parts...)
+}
+
+func fixLabel(fix *finding.Fix) string {
+	if fix.Safe {
+		return "Fix: " + fix.Title
+	}
+	return "Suggestion: " + fix.Title
 }
 
 // fix applies a finding's fix, unless the text has changed since it was offered.
@@ -110,7 +118,15 @@ func (p *page) fix(revision, index int) {
 }
 
 func (p *page) fixAll() {
-	p.Notify("Mended " + wording.Count(p.workspace.Mend(), "problem") + ".")
+	notice := "No fix could be applied without bringing a new error."
+	if count := p.workspace.FixAll(); count > 0 {
+		notice = "Fixed " + wording.Count(count, "problem") + "."
+	}
+	isSuggestion := func(f finding.Finding) bool { return f.Severity != finding.Hint && f.Fix != nil && !f.Fix.Safe }
+	if slices.ContainsFunc(p.workspace.Findings(), isSuggestion) {
+		notice += " The suggestions are left for you to judge."
+	}
+	p.Notify(notice)
 }
 
 // showEdit puts the cursor at the first of the edits that were just made.

@@ -126,11 +126,11 @@ func (w *Workspace) input() check.Input {
 	return input
 }
 
-// Mend applies the fixes of all errors and warnings, and returns how many it made.
-func (w *Workspace) Mend() int {
-	mended, count := check.Mend(w.input())
+// FixAll applies the safe fixes of all errors and warnings, and returns how many it made.
+func (w *Workspace) FixAll() int {
+	fixed, count := check.Mend(w.input())
 	for _, kind := range share.Kinds() {
-		if source := *mended.Source(kind); source.Name != "" {
+		if source := *fixed.Source(kind); source.Name != "" {
 			if doc, err := share.ReadDocument(source); err == nil {
 				w.SetDocument(kind, doc)
 			}

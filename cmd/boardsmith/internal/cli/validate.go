@@ -42,7 +42,7 @@ func validateCommand(sys System) *cobra.Command {
 	set := cmd.Flags()
 	set.StringVar(&flags.format, "format", "text", "print findings as `FORMAT`: "+strings.Join(report.Formats(), ", "))
 	set.BoolVar(&flags.strict, "strict", false, "fail on warnings too")
-	set.BoolVar(&flags.fix, "fix", false, "mend the errors and warnings that have a fix, in place; standard input is mended to standard output")
+	set.BoolVar(&flags.fix, "fix", false, "apply the safe fixes of errors and warnings, in place; standard input goes to standard output")
 	set.StringVar(&flags.mig, "mig", "", "the MIG table `FILE` (default: NAME.mig.yaml beside each profile)")
 	set.BoolVarP(&flags.quiet, "quiet", "q", false, "leave out hints")
 	set.BoolVar(&flags.skipUnknown, "skip-unknown", false, "pass over named files of no known kind, as in a directory")

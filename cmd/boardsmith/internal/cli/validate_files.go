@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,6 @@ import (
 	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
 	"github.com/boardsmith-dev/boardsmith/internal/chart"
 	"github.com/boardsmith-dev/boardsmith/internal/chart/unwrap"
 	"github.com/boardsmith-dev/boardsmith/native"
@@ -194,18 +192,4 @@ func (f *checkedFile) hasTable() bool {
 	}
 	kind, sure := check.Detect(table)
 	return sure && kind == profile.KindMIG
-}
-
-// save replaces a file's content if it has changed.
-func (v *validation) save(file *checkedFile, data []byte) error {
-	if file == nil || bytes.Equal(file.Data, data) {
-		return nil
-	}
-	if file.path != "-" {
-		if err := atomicfile.Write(file.path, data, 0o644); err != nil {
-			return fmt.Errorf("%s is not fixed: %w", file.Name, err)
-		}
-	}
-	file.Data = data
-	return nil
 }

@@ -132,28 +132,12 @@ func (j job) findings(fleet *check.Fleet) []finding.Finding {
 	})
 }
 
-// fix applies a job's fixes to its files and returns their number.
-func (v *validation) fix(j job) (fixed int, err error) {
-	if j.subjects[0].note != "" {
-		return 0, nil
-	}
-	if file := j.files[""]; file != nil {
-		result, fixed := check.OpenManifest(file.Source).Mend()
-		return fixed, v.save(file, result.Data)
-	}
-	result, fixed := check.Mend(j.input(), j.subjectNames()...)
-	for _, kind := range profile.Kinds() {
-		err = errors.Join(err, v.save(j.files[kind], result.Source(kind).Data))
-	}
-	return fixed, err
-}
-
-// check runs the jobs. All fixes come first, since jobs can share a file.
+// check runs the jobs. All fixing comes first, since jobs can share a file.
 func (v *validation) check(jobs []job) *report.Report {
 	result := &report.Report{}
 	if v.flags.fix {
 		for _, j := range jobs {
-			if fixed, err := v.fix(j); err != nil {
+			if fixed, err := j.fix(); err != nil {
 				v.fail(err)
 			} else {
 				result.Fixed += fixed
@@ -165,13 +149,17 @@ func (v *validation) check(jobs []job) *report.Report {
 		fleet = &check.Fleet{}
 	}
 	subjects := map[*checkedFile]bool{}
-	for _, j := range jobs {
-		result.Findings = append(result.Findings, j.findings(fleet)...)
+	found := make([][]finding.Finding, len(jobs))
+	for i, j := range jobs {
+		found[i] = j.findings(fleet)
 		for _, file := range j.subjects {
 			subjects[file] = true
 		}
 	}
-	result.Findings, result.Files = finding.Sort(result.Findings), len(subjects)
+	result.Findings, result.Files = finding.Sort(slices.Concat(found...)), len(subjects)
+	if v.flags.format == "text" && !v.flags.fix {
+		result.Fixable = countFixable(jobs, found)
+	}
 	result.Texts = v.quotedTexts(result.Findings)
 	return result
 }

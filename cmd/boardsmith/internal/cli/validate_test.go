@@ -117,9 +117,9 @@ func TestValidatePrintsEachFormat(t *testing.T) {
  4 |   - {index: 0, name: "板 A100", minor_number: 3, uuid: "GPU-5f2c9a10-77be-4d03-8a61-91d4c6e8b2a0"}
    |                                               -
    = Mokka refuses the file
-   = fix: Take the free minor number 1
+   = fix: Give GPU 1 the free minor number 0
 
-1 error in 1 file. 1 can be mended with --fix.
+1 error in 1 file. 1 can be fixed with --fix.
 `,
 		"github": "::error file=a%2Cb.yaml,line=5,endLine=5,col=46,endColumn=47,title=minor-collision::" + message + "%0Aa,b.yaml:4:46: minor number 3 is taken here\n",
 	} {
@@ -131,7 +131,7 @@ func TestValidatePrintsEachFormat(t *testing.T) {
 	for _, want := range []string{
 		`"version":"2.1.0"`, `{"id":"minor-collision",`, `"ruleId":"minor-collision","level":"error"`,
 		`"locations":[{"physicalLocation":{"artifactLocation":{"uri":"a,b.yaml"},"region":{"startLine":5,"startColumn":46,"endLine":5,"endColumn":47}}}]`,
-		`"deletedRegion":{"startLine":5,"startColumn":46,"endLine":5,"endColumn":47},"insertedContent":{"text":"1"}`,
+		`"deletedRegion":{"startLine":5,"startColumn":46,"endLine":5,"endColumn":47},"insertedContent":{"text":"0"}`,
 	} {
 		if !json.Valid([]byte(sarif)) || !strings.Contains(sarif, want) {
 			t.Errorf("no %s in the SARIF", want)
@@ -190,7 +190,35 @@ func TestFixChangesNothingButTheFault(t *testing.T) {
 	}
 }
 
-func TestFixMendsStandardInputToStandardOutput(t *testing.T) {
+func TestOnlyWhatFixWouldApplyIsCounted(t *testing.T) {
+	const guess = "device_defaults: {clocks: {graphics_min: 300}}\n"
+	inFolder(t, map[string]string{
+		"guess.yaml": soundBoard + guess, "both.yaml": twinsBoard + guess, "locked.yaml": brandBoard,
+		"hidden.yaml": strings.Replace(twinsBoard, "system:", "system", 1), "large.yaml": brandBoard + strings.Repeat("#\n", maxDryRunBytes),
+	})
+	if err := os.Chmod("locked.yaml", 0o444); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range [][2]string{
+		{"guess.yaml", "= suggested fix: Rename to graphics_max\n\n1 warning in 1 file. --fix leaves 1 suggestion for you to judge.\n"},
+		{"both.yaml", " 1 can be fixed with --fix. --fix leaves 1 suggestion for you to judge.\n"},
+		{"--fix both.yaml", "Fixed 1 finding. 1 warning in 1 file. --fix leaves 1 suggestion for you to judge.\n"},
+		{"hidden.yaml", " 2 can be fixed with --fix, counting those that come to light as it goes.\n"},
+		{"--fix hidden.yaml", "Fixed 2 findings. No findings in 1 file.\n"},
+		{"locked.yaml", "1 warning in 1 file.\n"},
+		{"large.yaml", "1 warning in 1 file. --fix applies the safe fixes.\n"},
+	} {
+		if got := run("", append([]string{"validate", "-q"}, strings.Fields(c[0])...)...); !strings.HasSuffix(got.stdout, c[1]) {
+			t.Errorf("%s: got %+v, want it to end in %q", c[0], got, c[1])
+		}
+	}
+	got := run("", "validate", "--fix", "locked.yaml")
+	if got.status != 2 || !strings.Contains(got.stderr, "locked.yaml is read-only") || string(testenv.Read(t, "locked.yaml")) != brandBoard {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestFixWritesStandardInputToStandardOutput(t *testing.T) {
 	got := run(brandBoard, "validate", "--fix", "-")
 	if want := strings.Replace(brandBoard, "Tesla", `"tesla"`, 1); got.stdout != want || got.stderr != "Fixed 1 finding. No findings in 1 file.\n" {
 		t.Errorf("got %+v", got)

@@ -21,9 +21,14 @@ type Report struct {
 	Texts map[string]string
 	// Files is how many were checked, and Fixed how many fixes were made first.
 	Files, Fixed int
+	// Fixable is how many fixes --fix would make, or Uncounted.
+	Fixable int
 	// Color lets the text format use a terminal's colours.
 	Color bool
 }
+
+// Uncounted stands for some fixes, where counting them would take too long.
+const Uncounted = -1
 
 // Formats lists the formats by name.
 func Formats() []string { return []string{"text", "json", "github", "sarif"} }

@@ -3,6 +3,7 @@ package report
 import (
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/check"
@@ -103,6 +104,7 @@ func (r *Report) sarif() sarifLog {
 			result.Related = append(result.Related, location(related.Span, related.Message))
 		}
 		if fix := f.Fix; fix != nil {
+			result.Properties["safeFix"] = strconv.FormatBool(fix.Safe)
 			result.Fixes = []sarifFix{{message(fix.Title), r.sarifChanges(fix, locators)}}
 		}
 		run.Results = append(run.Results, result)

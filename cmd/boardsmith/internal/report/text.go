@@ -59,7 +59,11 @@ func (r *Report) text() string {
 			fmt.Fprintf(&out, "%*s = %s\n", gutter, "", verdicts[f.Mokka])
 		}
 		if f.Fix != nil {
-			fmt.Fprintf(&out, "%*s = %s\n", gutter, "", r.paint(green, "fix: "+Printable(f.Fix.Title)))
+			label := "fix: "
+			if !f.Fix.Safe {
+				label = "suggested fix: "
+			}
+			fmt.Fprintf(&out, "%*s = %s\n", gutter, "", r.paint(green, label+Printable(f.Fix.Title)))
 		}
 		out.WriteByte('\n')
 	}
@@ -136,14 +140,30 @@ func (r *Report) summary() string {
 	if r.Fixed > 0 {
 		line = "Fixed " + wording.Count(r.Fixed, "finding") + ". " + line
 	}
-	fixable := 0
+	return line + r.fixSummary() + "\n"
+}
+
+// fixSummary says what --fix would do, and what it would leave to the author.
+func (r *Report) fixSummary() (text string) {
+	problems, suggested := 0, 0
 	for _, f := range r.Findings {
-		if f.Fix != nil && f.Severity != finding.Hint {
-			fixable++
+		if f.Severity == finding.Hint {
+			continue
+		}
+		if problems++; f.Fix != nil && !f.Fix.Safe {
+			suggested++
 		}
 	}
-	if fixable > 0 && r.Fixed == 0 {
-		line += fmt.Sprintf(" %d can be mended with --fix.", fixable)
+	switch {
+	case r.Fixable == Uncounted:
+		text = " --fix applies the safe fixes."
+	case r.Fixable > problems:
+		text = fmt.Sprintf(" %d can be fixed with --fix, counting those that come to light as it goes.", r.Fixable)
+	case r.Fixable > 0:
+		text = fmt.Sprintf(" %d can be fixed with --fix.", r.Fixable)
 	}
-	return line + "\n"
+	if suggested > 0 {
+		text += " --fix leaves " + wording.Count(suggested, "suggestion") + " for you to judge."
+	}
+	return text
 }

@@ -67,8 +67,13 @@ func describe(out *strings.Builder, rule check.Rule, found []finding.Finding, fi
 		if f.Rule != rule.ID {
 			continue
 		}
-		if fmt.Fprintln(out, f); f.Fix != nil {
+		fmt.Fprintln(out, f)
+		switch {
+		case f.Fix == nil:
+		case f.Fix.Safe:
 			fmt.Fprintln(out, "  fix:", f.Fix.Title)
+		default:
+			fmt.Fprintln(out, "  suggested fix:", f.Fix.Title)
 		}
 	}
 	out.WriteString("```\n")

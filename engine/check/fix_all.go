@@ -8,9 +8,11 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
-// Mend applies the fixes of errors and warnings until none is left, and returns
-// the documents and how many fixes it made. A fix that would bring a new error
-// is passed over. If files are named, only they are changed.
+// Mend applies the safe fixes of errors and warnings until none is left, and
+// returns the documents and how many fixes it made. It fixes causes before their
+// effects: syntax, then keys, then values, then relations between values, with a
+// new check after each. A fix that would bring a new error is passed over. If
+// files are named, only they are changed.
 func Mend(in Input, files ...string) (Input, int) {
 	sources, fixed := fixAll([]profile.Source{in.Profile, in.Table, in.Overrides, in.Topology}, func(s []profile.Source) []finding.Finding {
 		found := Run(Input{s[0], s[1], s[2], s[3]}).Findings
@@ -24,17 +26,27 @@ func Mend(in Input, files ...string) (Input, int) {
 	return Input{sources[0], sources[1], sources[2], sources[3]}, fixed
 }
 
-// Mending stops after so many checks, or so many bytes checked, and can then be
+// Fixing stops after so many checks, or so many bytes checked, and can then be
 // started again.
 const (
-	maxMendRuns  = 500
-	maxMendBytes = 32 << 20
+	maxFixRuns  = 500
+	maxFixBytes = 32 << 20
 )
 
 // attempt identifies a fix from one round to the next.
-type attempt struct{ file, rule, path, message string }
+type attempt struct {
+	file, rule, path, message string
+	// line tells apart two syntax errors, which have no path.
+	line int
+}
 
-func attemptAt(f finding.Finding) attempt { return attempt{f.File, f.Rule, f.Path, f.Message} }
+func attemptAt(f finding.Finding) attempt {
+	a := attempt{file: f.File, rule: f.Rule, path: f.Path, message: f.Message}
+	if f.Rule == ruleid.Syntax {
+		a.line = f.Start.Line
+	}
+	return a
+}
 
 func fixAll(sources []profile.Source, run func([]profile.Source) []finding.Finding) ([]profile.Source, int) {
 	size := 1
@@ -42,8 +54,8 @@ func fixAll(sources []profile.Source, run func([]profile.Source) []finding.Findi
 		size += len(source.Data)
 	}
 	found, failed, fixed := run(sources), map[attempt]bool{}, 0
-	batch := compatible(found, failed)
-	for runs := min(maxMendRuns, maxMendBytes/size); runs > 0 && len(batch) > 0; runs-- {
+	batch := nextBatch(found, failed)
+	for runs := min(maxFixRuns, maxFixBytes/size); runs > 0 && len(batch) > 0; runs-- {
 		trial, err := applyFixes(sources, batch)
 		var after []finding.Finding
 		if err == nil {
@@ -58,24 +70,46 @@ func fixAll(sources []profile.Source, run func([]profile.Source) []finding.Findi
 		default:
 			failed[attemptAt(batch[0])] = true
 		}
-		batch = compatible(found, failed)
+		batch = nextBatch(found, failed)
 	}
 	return sources, fixed
 }
 
-// compatible returns findings whose fixes lie apart. A fix counts as covering
-// all the text between its edits.
-func compatible(found []finding.Finding, failed map[attempt]bool) (batch []finding.Finding) {
-	taken := map[string][]finding.Edit{}
+// nextBatch returns the findings to fix together: those of the earliest stage
+// with a safe fix, as far as their fixes lie apart.
+func nextBatch(found []finding.Finding, failed map[attempt]bool) []finding.Finding {
+	var byStage [stageRelations + 1][]finding.Finding
+	causeRemains := false
 	for _, f := range found {
-		if f.Fix == nil || len(f.Fix.Edits) == 0 || f.Severity == finding.Hint || failed[attemptAt(f)] {
-			continue
+		switch s := stageOf(&f); {
+		case !f.Automatic() || len(f.Fix.Edits) == 0:
+		case failed[attemptAt(f)]:
+			causeRemains = causeRemains || s < stageRelations
+		default:
+			byStage[s] = append(byStage[s], f)
 		}
+	}
+	if causeRemains {
+		byStage[stageRelations] = nil
+	}
+	for _, fixable := range byStage {
+		if len(fixable) > 0 {
+			return apart(fixable)
+		}
+	}
+	return nil
+}
+
+// apart returns findings whose fixes do not touch. A fix counts as covering all the text between its edits.
+func apart(fixable []finding.Finding) (batch []finding.Finding) {
+	taken := map[string][]finding.Edit{}
+	for _, f := range fixable {
 		whole := f.Fix.Edits[0]
 		for _, edit := range f.Fix.Edits {
 			whole.Start, whole.End = min(whole.Start, edit.Start), max(whole.End, edit.End)
 		}
-		if !slices.ContainsFunc(taken[f.Fix.File], func(other finding.Edit) bool { return whole.Start <= other.End && other.Start <= whole.End }) {
+		touches := func(other finding.Edit) bool { return whole.Start <= other.End && other.Start <= whole.End }
+		if !slices.ContainsFunc(taken[f.Fix.File], touches) {
 			batch, taken[f.Fix.File] = append(batch, f), append(taken[f.Fix.File], whole)
 		}
 	}
@@ -110,16 +144,15 @@ func applyFixes(sources []profile.Source, batch []finding.Finding) ([]profile.So
 // come. A file that could not be read before may show any fault for the first time.
 func improved(before, after, batch []finding.Finding) bool {
 	remaining := growth(before, after, attemptAt)
-	legible := true
-	for _, f := range batch {
-		if remaining[attemptAt(f)] >= 0 {
-			return false
-		}
-		legible = legible && f.Rule != ruleid.Syntax && f.Fix.Title != undoPaste
+	if slices.ContainsFunc(batch, func(f finding.Finding) bool { return remaining[attemptAt(f)] >= 0 }) {
+		return false
 	}
 	byRule := growth(before, after, func(f finding.Finding) string { return f.Rule })
+	if stageOf(&batch[0]) == stageSyntax {
+		return byRule[ruleid.Syntax] <= 0
+	}
 	// Two fixes that each add one block would make a duplicate key.
-	return byRule[ruleid.Syntax] <= 0 && (!legible || byRule[duplicateKey.ID] <= 0 && !worse(before, after))
+	return byRule[duplicateKey.ID] <= 0 && !worse(before, after)
 }
 
 // worse reports whether any rule has more errors after than before.
