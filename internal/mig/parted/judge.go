@@ -122,17 +122,17 @@ func (n node) judgeConfig(config Config) Judgement {
 	if j.Assumed = n.missingGPUs(config); len(j.Assumed) > 0 {
 		gpus = slices.Concat(gpus, j.Assumed)
 	}
-	latest := map[int]*Spec{}
+	latest, settings := map[int]*Spec{}, map[*Spec]string{}
 	for s := range config.Specs {
 		spec := &config.Specs[s]
-		settings := spec.settings()
+		settings[spec] = spec.settings()
 		overlaps := map[*Spec][]int{}
 		for _, gpu := range gpus {
 			model := min(gpu, len(n.indices)-1)
 			switch {
 			case !spec.selects(gpu):
 			case spec.admits(n.boards[model]):
-				j.add(gpu, n.outcome(spec, outcomeKey{n.kinds[model], settings}))
+				j.add(gpu, n.outcome(spec, outcomeKey{n.kinds[model], settings[spec]}))
 				if earlier := latest[gpu]; earlier != nil {
 					overlaps[earlier] = append(overlaps[earlier], gpu)
 				}
@@ -141,6 +141,7 @@ func (n node) judgeConfig(config Config) Judgement {
 				undecided = true
 			}
 		}
+		maps.DeleteFunc(overlaps, func(earlier *Spec, _ []int) bool { return settings[earlier] == settings[spec] })
 		j.addOverlaps(spec, overlaps)
 	}
 	for _, problem := range j.Problems {
@@ -155,9 +156,13 @@ func (n node) judgeConfig(config Config) Judgement {
 }
 
 // missingGPUs returns the indices that a config names and the board lacks, in order.
+// An entry for another board says nothing of how many GPUs this one's node has.
 func (n node) missingGPUs(config Config) (missing []int) {
+	last := n.boards[len(n.boards)-1]
 	for _, spec := range config.Specs {
-		missing = append(missing, spec.GPUs...)
+		if last.DeviceID == 0 || spec.admits(last) {
+			missing = append(missing, spec.GPUs...)
+		}
 	}
 	slices.Sort(missing)
 	return slices.DeleteFunc(slices.Compact(missing), func(gpu int) bool { return gpu < len(n.indices) })
@@ -201,9 +206,6 @@ func (o Outcome) same(other Outcome) bool {
 func (j *Judgement) addOverlaps(spec *Spec, overlaps map[*Spec][]int) {
 	byFirstGPU := func(a, b *Spec) int { return overlaps[a][0] - overlaps[b][0] }
 	for _, earlier := range slices.SortedFunc(maps.Keys(overlaps), byFirstGPU) {
-		if earlier.settings() == spec.settings() {
-			continue
-		}
 		message := fmt.Sprintf("this entry overlaps the one on line %d and undoes it on %s; give each GPU one entry",
 			earlier.Line, GPUList(overlaps[earlier]))
 		j.Problems = append(j.Problems, Problem{spec.Line, Overlap, message})

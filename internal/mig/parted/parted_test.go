@@ -104,6 +104,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		{`"0x233010de"`, "0x233010de", "p.yaml:9: a device-filter is a PCI id in quotes"},
 		{"mig-configs", "configs", "p.yaml: found no config"},
 		{sample, strings.Repeat("---\n"+sample, 17), "more than 16 documents"},
+		{"  other:\n", "  other:\n    - &e {devices: all, mig-enabled: false}\n" + strings.Repeat("    - *e\n", 28_000), "more than 50000 values"},
+		{"  other:\n", "  other:\n" + strings.Repeat("    - {}\n", maxEntries), "p.yaml:6: the file has more than 1000 entries"},
+		{sample, strings.Repeat("---\n"+strings.Replace(sample, "[7]", "["+strings.Repeat("7,", 30_000)+"]", 1), 2), "p.yaml:13: the file has more"},
 	} {
 		_, err := Read(profile.Source{Name: "p.yaml", Data: []byte(strings.Replace(sample, c[0], c[1], 1))})
 		if err == nil || !strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "\n") {
@@ -158,6 +161,8 @@ func TestNoPartOfAConfigGoesUnjudged(t *testing.T) {
 			[]string{"3 a fits [0] 7g.80gb [0] 7g.80gb"}},
 		{"entries for different boards", "a:\n- {devices: all, " + whole + "\n- {device-filter: '0x233010DE', devices: all, " + off,
 			[]string{"3 a fits [0] 7g.80gb"}},
+		{"another board's GPUs", "a:\n- {devices: all, " + whole + "\n- {device-filter: '0x233010DE', devices: [5], " + off,
+			[]string{"3 a fits [0] 7g.80gb"}},
 		{"a repeated name", "a: [{devices: all, " + whole + "]\na: [{devices: all, " + off + "]",
 			[]string{`3 a repeated / 3: "a" is repeated on line 4` + last, "4 a fits [0] MIG off"}},
 		{"a lost dash", "a:\n- devices: [0]\n  mig-enabled: false\n  devices: all\n  mig-enabled: false",
@@ -196,5 +201,27 @@ func TestProfilesGoByTheirComputedNames(t *testing.T) {
 	layout := mig.NewTable(gpus[0].MIG).Apply(&profile.MIG{GPUInstances: []profile.CountedGPUInstance{{Profile: "1g.10gb"}}}).Layout
 	if text := Write("a", []GPU{{Enabled: true, Layout: layout, Memory: MemoryOf(&gpus[0])}}); !strings.Contains(text, `"1g.12gb": 1`) {
 		t.Errorf("wrote:\n%s", text)
+	}
+}
+
+// The file has as many entries as it may, and each undoes the one before it on as many GPUs as can be named.
+func BenchmarkTheLargestFile(b *testing.B) {
+	var text strings.Builder
+	text.WriteString("version: v1\nmig-configs:\n  a:\n  - {mig-enabled: false, devices: [")
+	for gpu := range maxIndex + 1 {
+		fmt.Fprint(&text, gpu, ",")
+	}
+	text.WriteString("]}\n")
+	for count := 1; count < maxEntries; count++ {
+		fmt.Fprintf(&text, "  - {devices: all, mig-enabled: true, mig-devices: {1c.3g.40gb: 2, 1g.10gb: %d}}\n", count)
+	}
+	gpus := gpusOf("h100")
+	b.ReportAllocs()
+	for b.Loop() {
+		configs, err := Read(profile.Source{Name: "p.yaml", Data: []byte(text.String())})
+		if err != nil {
+			b.Fatal(err)
+		}
+		Judge(configs, gpus)
 	}
 }

@@ -15,10 +15,13 @@ import (
 
 const (
 	configsKey = "mig-configs"
-	// maxDocuments bounds the work on a file, since each document may expand
-	// to the limit for one.
+	// These bound the work on a whole file, with its aliases expanded. Each entry
+	// can take a run of the solver and a line of output for every GPU.
 	maxDocuments = 16
-	maxFaults    = 100
+	maxValues    = 50_000
+	maxEntries   = 1000
+
+	maxFaults = 100
 	// maxIndex and maxCount bound a GPU's index and a count of devices, far above any real node's.
 	maxIndex = 255
 	maxCount = 1 << 30
@@ -28,10 +31,13 @@ const (
 type reader struct {
 	file string
 	// above is the number of the file's lines before the document being read.
-	above     int
-	documents int
-	configs   []Config
-	faults    []error
+	above   int
+	configs []Config
+	faults  []error
+
+	documents, values, entries int
+	// pastLimit is the error for a file that is too large to judge. It stops the reading.
+	pastLimit error
 }
 
 // Read returns the configs in a mig-parted file, or in Kubernetes manifests or
@@ -45,7 +51,9 @@ func Read(source profile.Source) ([]Config, error) {
 		return nil, fmt.Errorf("%s: %w", source.Name, err)
 	}
 	r := &reader{file: source.Name}
-	r.stream(text, 0)
+	if r.stream(text, 0); r.pastLimit != nil {
+		return nil, r.pastLimit
+	}
 	if len(r.faults) == 0 && len(r.configs) == 0 {
 		return nil, fmt.Errorf("%s: found no config under a %s key; name a mig-parted config, or a ConfigMap that holds one",
 			source.Name, configsKey)
@@ -62,6 +70,26 @@ func (r *reader) fault(line int, format string, args ...any) {
 	if len(r.faults) < maxFaults {
 		r.faults = append(r.faults, fmt.Errorf("%s:%d: %s", r.file, line, fmt.Sprintf(format, args...)))
 	}
+}
+
+// within reports whether the file is still within its limits, given one of its counts so far.
+func (r *reader) within(count, limit, line int, what string) bool {
+	if count > limit && r.pastLimit == nil {
+		r.pastLimit = fmt.Errorf("%s:%d: the file has more than %d %s, which is the limit; split it", r.file, line, limit, what)
+	}
+	return r.pastLimit == nil
+}
+
+// countValues returns the size of a tree, with the values that a repeated key replaces.
+func countValues(n *profile.Node) int {
+	if n == nil {
+		return 0
+	}
+	count := 1
+	for _, child := range n.Children {
+		count += countValues(child)
+	}
+	return count
 }
 
 // documents yields the number of lines before each YAML document of a stream, and the document.
@@ -86,21 +114,31 @@ func (r *reader) stream(text string, above int) {
 		if !strings.Contains(document, configsKey) {
 			continue
 		}
-		if r.documents++; r.documents > maxDocuments {
-			r.fault(above+before+1, "more than %d documents hold %s, which is the limit; split the file", maxDocuments, configsKey)
+		if r.documents++; !r.within(r.documents, maxDocuments, above+before+1, "documents that hold "+configsKey) {
 			return
 		}
-		doc := profile.Parse("", profile.Source{Name: r.file, Data: []byte(document)})
-		for _, f := range doc.Findings {
-			r.fault(above+before+f.Start.Line, "%s", f.Message)
-		}
-		for n := range doc.Root.All() {
-			switch r.above = above + before; {
-			case n.Name == configsKey:
-				r.top(n.Parent)
-			case n.Type == profile.String && (strings.Contains(n.Value, configsKey+":") || strings.Contains(n.Value, configsKey+`":`)):
-				r.stream(n.Value, r.above+n.Span().Start.Line)
-			}
+		r.document(document, above+before)
+	}
+}
+
+// document reads the configs in a document, and in the strings of it that hold a mig-parted file.
+func (r *reader) document(text string, above int) {
+	doc := profile.Parse("", profile.Source{Name: r.file, Data: []byte(text)})
+	for _, f := range doc.Findings {
+		r.fault(above+f.Start.Line, "%s", f.Message)
+	}
+	if r.values += countValues(doc.Root); !r.within(r.values, maxValues, above+1, "values") {
+		return
+	}
+	for n := range doc.Root.All() {
+		switch {
+		case r.pastLimit != nil:
+			return
+		case n.Name == configsKey:
+			r.above = above
+			r.top(n.Parent)
+		case n.Type == profile.String && (strings.Contains(n.Value, configsKey+":") || strings.Contains(n.Value, configsKey+`":`)):
+			r.stream(n.Value, above+n.Span().Start.Line)
 		}
 	}
 }
@@ -167,6 +205,9 @@ func (r *reader) config(named *profile.Node) {
 	config := Config{Name: named.Name, Line: r.line(named)}
 	if named.Type != profile.List || len(named.Children) == 0 {
 		r.fault(config.Line, "the config %s must be a list of one or more entries, each after a dash", wording.Quote(named.Name))
+		return
+	}
+	if r.entries += len(named.Children); !r.within(r.entries, maxEntries, config.Line, "entries") {
 		return
 	}
 	for _, entry := range named.Children {
