@@ -66,8 +66,8 @@ nvlink:
 			if n.Key.Name == linksPerGPU {
 				what = linksPerGPU
 			}
-			p.report(n, "Mokka v0.6.0 limits %s to %g and ignores the links past that, as Boardsmith does; later releases allow %s",
-				what, n.Key.Max, n.Text()).Mokka = finding.Misreads
+			p.report(n, "Mokka v0.6.0 limits %s to %g and ignores the links past that, as Boardsmith does; later releases allow %g",
+				what, n.Key.Max, n.Key.LaterMax).Mokka = finding.Misreads
 		}
 		for _, d := range p.devices("thermal", "architecture") {
 			d.checkLaterThresholds()

@@ -19,6 +19,7 @@ func TestLaterKeysAndRangesDrawOnlyHints(t *testing.T) {
 		`device_defaults: {power: {supported_power_mizer_modes: [adaptives]}}`:                    `the word "adaptives"`,
 		`nvlink: {links_per_gpu: 36, ` + switched + `}`:                                           "limits links_per_gpu to 18",
 		`nvlink: {links_per_gpu: 36, links: [{link: 35, remote_device_type: cpu}]}`:               "limits link numbers to 17",
+		`nvlink: {links_per_gpu: 24, ` + switched + `}`:                                           "later releases allow 36",
 		`nvlink: {bw_mode: {scope: device, supported: [0, 36], mode: 36}}`:                        "modes only up to 4",
 		`device_defaults: {thermal: {slowdown_threshold_c: 80, max_operating_c: 82, tlimit: {}}}`: "above slowdown_threshold_c",
 

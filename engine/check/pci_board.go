@@ -39,20 +39,19 @@ func (p *pass) hasDefaultIdentity(gpu profile.GPU) bool {
 	return !slices.ContainsFunc([]string{"name", "architecture", "pci"}, d.differs)
 }
 
-// checkIDOwner compares the board that owns an id with the GPU's name or, if that mentions no known model, its architecture.
+// checkIDOwner compares the board that owns an id with the GPU's name or, if that does not tell them apart, its architecture.
 func (d device) checkIDOwner(id *profile.Node, owner pciids.Board) {
 	name, architecture := d.value("name"), d.value("architecture")
 	words := productWords(name.Text())
-	if slices.Equal(words, productWords(owner.Name)) {
+	named := boardsNamed(words)
+	if slices.ContainsFunc(named, func(b pciids.Board) bool { return b.Name == owner.Name }) {
 		return
 	}
-	boards := pciids.All()
-	exact := slices.IndexFunc(boards, func(b pciids.Board) bool { return slices.Equal(productWords(b.Name), words) })
-	otherModel := slices.ContainsFunc(boards, func(b pciids.Board) bool { return slices.Contains(words, b.Model) })
+	hasModel := func(b pciids.Board) bool { return slices.Contains(words, b.Model) }
 	const problem = "device_id 0x%08X belongs to the %s, but this GPU %s %s; "
 	switch written := uint32(number(id)); {
-	case exact >= 0:
-		own := pciScalar(id, boards[exact].IDs[0])
+	case len(named) > 0:
+		own := pciScalar(id, named[0].IDs[0])
 		f := d.report(id, problem+"write its own, %s", written, owner.Name, "is named", wording.Quote(name.Text()), own)
 		f.Note(name.Mark(), "the board's name")
 		// An id that several GPUs share may be right for the others.
@@ -60,8 +59,7 @@ func (d device) checkIDOwner(id *profile.Node, owner pciids.Board) {
 		if !shared {
 			rewrite(f, id, own)
 		}
-	case slices.Contains(words, owner.Model):
-	case otherModel:
+	case !hasModel(owner) && slices.ContainsFunc(pciids.All(), hasModel):
 		d.report(id, problem+"write its own id", written, owner.Name, "is named", wording.Quote(name.Text())).
 			Note(name.Mark(), "the board's name")
 	default:
@@ -70,6 +68,15 @@ func (d device) checkIDOwner(id *profile.Node, owner pciids.Board) {
 				Note(architecture.Mark(), "the architecture")
 		}
 	}
+}
+
+// boardsNamed returns the known boards whose whole name is among some words, as "H100 NVL" is in "Mock H100 NVL 94GB".
+// A name of one word has to stand alone, since "H200 PCIe" may well be another board than the H200.
+func boardsNamed(words []string) []pciids.Board {
+	return slices.DeleteFunc(pciids.All(), func(b pciids.Board) bool {
+		own := productWords(b.Name)
+		return len(own) == 1 && len(words) > 1 || slices.ContainsFunc(own, func(word string) bool { return !slices.Contains(words, word) })
+	})
 }
 
 // productWords returns the words of a board's name without its brand.

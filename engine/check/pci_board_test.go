@@ -15,6 +15,9 @@ func TestAPCIIDIsHeldToTheNameOrElseTheArchitecture(t *testing.T) {
 	for _, c := range []struct{ body, want, fix string }{
 		{`{name: NVIDIA GB200, ` + h100, `belongs to the H100 80GB HBM3, but this GPU is named "NVIDIA GB200"`, "Write 0x294110DE"},
 		{`{name: NVIDIA H100 NVL, ` + h100, "write its own, 0x232110DE", "Write 0x232110DE"},
+		{`{name: Mock NVIDIA H100 NVL 94GB, ` + h100, "write its own, 0x232110DE", "Write 0x232110DE"},
+		{`{name: RTX 6000 Ada Generation, architecture: ada, pci: {device_id: 0x2BB510DE}}`, "(blackwell), but this GPU is ada", ""},
+		{`{name: H200 PCIe, architecture: hopper, pci: {device_id: 0x233B10DE}}`, "", ""},
 		{`{name: Our H200 prototype, ` + h100, "write its own id", ""},
 		{`{name: Prototype, architecture: blackwell, ` + h100, "(hopper), but this GPU is blackwell", ""},
 		{`{name: NVIDIA H100 80GB HBM3, ` + h100 + "\ndevices: [{index: 0}, {index: 1, name: Tesla T4}]", `is named "Tesla T4"`, ""},
