@@ -79,12 +79,14 @@ func (w *writer) deviceNodes(gpus []profile.GPU) {
 	w.text(path.Join(capsDir, "mig-minors"), minors.String())
 }
 
+// deviceNode makes a node of the best kind that is allowed. The nodes after it start from that kind.
 func (w *writer) deviceNode(name string, major, minor int) {
 	for ; w.err == nil && w.Devices != Placeholders; w.Devices++ {
 		if w.Devices == Unnumbered {
 			major, minor = 0, 0
 		}
-		if err := makeCharDevice(filepath.Join(w.Dir, name), major, minor); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errors.ErrUnsupported) {
+		err := makeCharDevice(filepath.Join(w.Dir, name), major, minor)
+		if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errors.ErrUnsupported) {
 			w.err = err
 			return
 		}

@@ -12,10 +12,13 @@ import (
 	"strings"
 )
 
+// realDriverDir exists while NVIDIA's kernel driver is loaded.
+const realDriverDir = "proc/driver/nvidia"
+
 // mounts works out bubblewrap's options for showing a staged folder over a host.
 type mounts struct {
 	staged *Staged
-	// host is the host's root.
+	// host is the host's root, which is "/" outside tests.
 	host string
 	// procMirror is the folder that takes the place of /proc, or "" if the host's will do.
 	procMirror string
@@ -47,9 +50,12 @@ func (m *mounts) onStage(name string) string { return filepath.Join(m.staged.Dir
 // devices gives the command a /dev with the usual nodes and ours, and none of a real GPU.
 func (m *mounts) devices() {
 	m.add("--dev", "/dev", "--dev-bind-try", m.onHost("dev/shm"), "/dev/shm", "--dev-bind", m.onStage(capsDeviceDir), "/"+capsDeviceDir)
+	// Where NVIDIA's driver is loaded, a node with its numbers would open a real GPU.
+	_, err := os.Stat(m.onHost(realDriverDir))
+	numbered := m.staged.Devices == Numbered && errors.Is(err, fs.ErrNotExist)
 	for _, name := range m.staged.deviceNames {
 		source := m.onStage(path.Join("dev", name))
-		if m.staged.Devices != Numbered {
+		if !numbered {
 			source = os.DevNull // a character device that can be opened
 		}
 		m.add("--dev-bind", source, path.Join("/dev", name))

@@ -43,28 +43,44 @@ func pciDevices(p *profile.Profile) ([]pciDevice, error) {
 	var devices []pciDevice
 	for i, gpu := range p.GPUs() {
 		ids := cmp.Or(gpu.PCI, &profile.PCI{DeviceID: pciaddr.DefaultDeviceID, SubsystemID: pciaddr.DefaultSubsystemID})
-		devices = append(devices, pciDevice{fmt.Sprintf("GPU %d", i), gpu.BusID, model.RootOf(i), class3DController, ids.DeviceID, ids.SubsystemID})
+		devices = append(devices, pciDevice{
+			what: fmt.Sprintf("GPU %d", i), address: gpu.BusID, root: model.RootOf(i),
+			class: class3DController, id: ids.DeviceID, subsystemID: ids.SubsystemID,
+		})
 	}
 	for i, s := range cmp.Or(p.NVLink, &profile.NVLink{}).Switches {
 		if s.DeviceID != 0 && s.BDF != "" {
-			devices = append(devices, pciDevice{fmt.Sprintf("NVSwitch %d", i), s.BDF, rootListing(p, model, s.BDF), classOtherBridge, s.DeviceID, s.SubsystemID})
+			devices = append(devices, pciDevice{
+				what: fmt.Sprintf("NVSwitch %d", i), address: s.BDF, root: rootListing(p, model, s.BDF),
+				class: classOtherBridge, id: s.DeviceID, subsystemID: s.SubsystemID,
+			})
 		}
 	}
 	for i := range devices {
 		d := &devices[i]
-		address, ok := pciaddr.Parse(d.address)
-		if !ok {
-			return nil, fmt.Errorf("the address of %s is %s, which a PCI tree cannot hold; write one such as \"0000:3B:00.0\"", d.what, wording.Quote(d.address))
+		if err := d.normalize(); err != nil {
+			return nil, err
 		}
-		d.address, d.root.ID = strings.ToLower(address.String()), cmp.Or(d.root.ID, defaultRoot)
 		if first := slices.IndexFunc(devices[:i], func(other pciDevice) bool { return other.address == d.address }); first >= 0 {
 			return nil, fmt.Errorf("%s and %s both have the address %s; give each its own", devices[first].what, d.what, d.address)
 		}
-		if !rootName.MatchString(d.root.ID) {
-			return nil, fmt.Errorf("%s.id is %s, which is not a root complex's name in sysfs; write one such as %q", d.root.Path, wording.Quote(d.root.ID), defaultRoot)
-		}
 	}
 	return devices, nil
+}
+
+// normalize gives the address and the root the names that sysfs has for them. Both become folder names.
+func (d *pciDevice) normalize() error {
+	address, ok := pciaddr.Parse(d.address)
+	if !ok {
+		const problem = `the address of %s is %s, which a PCI tree cannot hold; write one such as "0000:3B:00.0"`
+		return fmt.Errorf(problem, d.what, wording.Quote(d.address))
+	}
+	d.address, d.root.ID = strings.ToLower(address.String()), cmp.Or(d.root.ID, defaultRoot)
+	if !rootName.MatchString(d.root.ID) {
+		const problem = "%s.id is %s, which is not a root complex's name in sysfs; write one such as %q"
+		return fmt.Errorf(problem, d.root.Path, wording.Quote(d.root.ID), defaultRoot)
+	}
+	return nil
 }
 
 // rootListing returns the last root complex that lists an address.

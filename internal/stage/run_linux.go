@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,8 +23,8 @@ func (s *Staged) Run(c Command) (int, error) {
 		return 0, errors.New("this command needs bubblewrap, and there is no bwrap on PATH; " +
 			"install it with 'apt-get install bubblewrap' or 'dnf install bubblewrap'")
 	}
-	if strings.ContainsAny(s.Dir, ":;") {
-		return 0, fmt.Errorf("%s cannot go on a search path; set TMPDIR to a folder with no colon or semicolon in its name", s.Dir)
+	if err := checkRunnable(s.Dir); err != nil {
+		return 0, err
 	}
 	m := mounts{staged: s, host: "/"}
 	if _, err := os.Stat("/" + modulesFile); err != nil {
@@ -41,10 +42,22 @@ func (s *Staged) Run(c Command) (int, error) {
 	if os.Geteuid() == 0 && !canMount() {
 		options = append(options, "--unshare-user") // bubblewrap does this by itself only for other users.
 	}
-	cmd := exec.Command(bwrap, slices.Concat(options, []string{"--die-with-parent", "--json-status-fd", "3", "--"}, c.Args)...)
+	cmd := exec.Command(bwrap, slices.Concat(options, []string{"--die-with-parent", "--"}, c.Args)...)
 	cmd.Env = append(os.Environ(), s.environment(c.Overrides)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	return supervise(cmd, c.Signals)
+}
+
+// checkRunnable returns an error if programs could not find or load the staged library and nvidia-smi.
+func checkRunnable(dir string) error {
+	if strings.ContainsAny(dir, ":;") {
+		return fmt.Errorf("%s cannot go on a search path; set TMPDIR to a folder with no colon or semicolon in its name", dir)
+	}
+	var fileSystem unix.Statfs_t
+	if unix.Statfs(dir, &fileSystem) == nil && fileSystem.Flags&unix.ST_NOEXEC != 0 {
+		return fmt.Errorf("%s is on a file system mounted noexec, where the library cannot load; set TMPDIR to a folder on another", dir)
+	}
+	return nil
 }
 
 // canMount reports whether this process has CAP_SYS_ADMIN, which root in a container usually lacks.
@@ -68,17 +81,13 @@ func supervise(bwrap *exec.Cmd, signals <-chan os.Signal) (int, error) {
 		return 0, err
 	}
 	defer reader.Close()
-	bwrap.ExtraFiles = []*os.File{writer}
 	// A child inherits this thread's signal mask, and --die-with-parent watches this thread too.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := maskSignals(unix.SIG_BLOCK); err != nil {
+	if err := errors.Join(start(bwrap, writer), writer.Close()); err != nil {
 		return 0, err
 	}
-	if err := errors.Join(bwrap.Start(), maskSignals(unix.SIG_UNBLOCK), writer.Close()); err != nil {
-		return 0, err
-	}
-	exitCode := followStatus(reader, signals)
+	exitCode := followStatus(reader, signals, bwrap.Process.Pid)
 	err = bwrap.Wait()
 	switch {
 	case exitCode != nil:
@@ -90,8 +99,21 @@ func supervise(bwrap *exec.Cmd, signals <-chan os.Signal) (int, error) {
 	return 0, fmt.Errorf("bubblewrap: %w", err)
 }
 
+// start starts bubblewrap with the forwarded signals blocked, and has it write its reports to a pipe.
+func start(bwrap *exec.Cmd, reports *os.File) error {
+	// The pipe keeps its number. ExtraFiles would make it 3, which the caller may be passing to the command, as make does.
+	if _, err := unix.FcntlInt(reports.Fd(), unix.F_SETFD, 0); err != nil {
+		return err
+	}
+	bwrap.Args = slices.Insert(bwrap.Args, 1, "--json-status-fd", fmt.Sprint(reports.Fd()))
+	if err := maskSignals(unix.SIG_BLOCK); err != nil {
+		return err
+	}
+	return errors.Join(bwrap.Start(), maskSignals(unix.SIG_UNBLOCK))
+}
+
 // followStatus reads bubblewrap's reports to their end, and returns the command's exit code if they give one.
-func followStatus(reports io.Reader, signals <-chan os.Signal) (exitCode *int) {
+func followStatus(reports io.Reader, signals <-chan os.Signal, bwrapPID int) (exitCode *int) {
 	done := make(chan struct{})
 	defer close(done)
 	decoder := json.NewDecoder(reports)
@@ -101,7 +123,7 @@ func followStatus(reports io.Reader, signals <-chan os.Signal) (exitCode *int) {
 			return exitCode
 		}
 		if status.ChildPID > 0 {
-			go forward(signals, status.ChildPID, done)
+			go forward(signals, status.ChildPID, bwrapPID, done)
 		}
 		if status.ExitCode != nil {
 			exitCode = status.ExitCode
@@ -109,19 +131,19 @@ func followStatus(reports io.Reader, signals <-chan os.Signal) (exitCode *int) {
 	}
 }
 
-func forward(signals <-chan os.Signal, pid int, done <-chan struct{}) {
-	command, _ := os.FindProcess(pid) // It never fails on Unix.
-	defer command.Release()
-	// What came before the command existed cannot have reached it from the terminal.
-	early := len(signals)
-	for ; ; early-- {
-		select {
-		case s := <-signals:
-			if early > 0 || !fromTerminal(s) {
-				_ = command.Signal(s) // The command may have just ended.
-			}
-		case <-done:
-			return
+// Exec is the first thing to run inside the namespace. It replaces this process
+// with the command, or returns the status that a shell gives for one that cannot start.
+func Exec(args []string) (int, error) {
+	const cannotExecute, notFound = 126, 127
+	path, err := exec.LookPath(args[0])
+	if err == nil || errors.Is(err, exec.ErrDot) {
+		runtime.LockOSThread()
+		if err = maskSignals(unix.SIG_UNBLOCK); err == nil {
+			err = fmt.Errorf("starting %q: %w", path, syscall.Exec(path, args, os.Environ()))
 		}
 	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		return notFound, err
+	}
+	return cannotExecute, err
 }

@@ -1,12 +1,11 @@
 package stage
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
-	"runtime"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -39,33 +38,48 @@ func maskSignals(how int) error {
 	return unix.PthreadSigmask(how, &set, nil)
 }
 
-// fromTerminal reports whether a signal is one that the terminal sends to its
-// whole foreground group. The command has then had it already.
-func fromTerminal(s os.Signal) bool {
-	if s != unix.SIGINT && s != unix.SIGQUIT {
-		return false
-	}
-	for stream := range 3 {
-		if group, err := unix.IoctlGetInt(stream, unix.TIOCGPGRP); err == nil {
-			return group == unix.Getpgrp()
+// forward sends the command each signal that it has not had already, until done is closed.
+func forward(signals <-chan os.Signal, commandPID, bwrapPID int, done <-chan struct{}) {
+	command, _ := os.FindProcess(commandPID) // It never fails on Unix.
+	defer command.Release()
+	// What came before the command existed cannot have reached it from the terminal.
+	early := len(signals)
+	for ; ; early-- {
+		select {
+		case s := <-signals:
+			if early > 0 || !fromTerminal(s, bwrapPID) {
+				_ = command.Signal(s) // The command may have just ended.
+			}
+		case <-done:
+			return
 		}
 	}
-	return false
 }
 
-// Exec is the first thing to run inside the namespace. It replaces this process
-// with the command, or returns the status that a shell gives for one that cannot start.
-func Exec(args []string) (int, error) {
-	const cannotExecute, notFound = 126, 127
-	path, err := exec.LookPath(args[0])
-	if err == nil || errors.Is(err, exec.ErrDot) {
-		runtime.LockOSThread()
-		if err = maskSignals(unix.SIG_UNBLOCK); err == nil {
-			err = fmt.Errorf("starting %q: %w", path, syscall.Exec(path, args, os.Environ()))
-		}
+// fromTerminal reports whether a signal came from a key such as Ctrl-C. The terminal sends those to its
+// whole foreground group, so the command has had it, and it is pending in bubblewrap, which blocks it.
+// It stays pending there, so after one Ctrl-C a SIGINT from kill is taken for another.
+func fromTerminal(s os.Signal, bwrapPID int) bool {
+	number, _ := s.(syscall.Signal)
+	return (number == unix.SIGINT || number == unix.SIGQUIT) && inForeground() && isPending(number, bwrapPID)
+}
+
+// inForeground reports whether this process is in the foreground group of its terminal.
+func inForeground() bool {
+	terminal, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
 	}
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
-		return notFound, err
-	}
-	return cannotExecute, err
+	defer terminal.Close()
+	group, err := unix.IoctlGetUint32(int(terminal.Fd()), unix.TIOCGPGRP)
+	return err == nil && int(group) == unix.Getpgrp()
+}
+
+// isPending reports whether a process has been sent a signal that it blocks.
+func isPending(s syscall.Signal, pid int) bool {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "\nShdPnd:\t")
+	mask, _, _ := strings.Cut(rest, "\n")
+	pending, _ := strconv.ParseUint(mask, 16, 64)
+	return pending&(1<<(s-1)) != 0
 }

@@ -75,8 +75,10 @@ func Write(dir string, node Node, replace bool) (*Staged, error) {
 		return nil, err
 	}
 	version := node.Board.Profile.System.DriverVersion
+	// With version "1", the library's file would have the name of the link to it.
 	if strings.ContainsAny(version, "/\x00") || version == "1" {
-		return nil, fmt.Errorf("system.driver_version is %s, which cannot name the library's file; write one such as \"550.163.01\"", wording.Quote(version))
+		const problem = `system.driver_version is %s, which cannot name the library's file; write one such as "550.163.01"`
+		return nil, fmt.Errorf(problem, wording.Quote(version))
 	}
 	// These may lie in the folder that is about to be replaced.
 	library, libraryErr := os.ReadFile(node.Library)

@@ -158,6 +158,12 @@ func TestRunPassesOnSignals(t *testing.T) {
 	}
 }
 
+func TestTheCommandKeepsTheCallersDescriptors(t *testing.T) {
+	r := newRunner(t, "t4")
+	const script = `"$0" run -f "$1" sh -c 'echo three >&3; echo four >&4' 3>&1 4>&1`
+	expect(t, r.Run("sh", "-c", script, r.program, r.Profile), 0, "three\nfour\n")
+}
+
 func TestOverridesArePrivateUnlessNamed(t *testing.T) {
 	r := newRunner(t, "h100")
 	const set, get = "nvidia-smi -i 0 -pl 300 >/dev/null; ", "nvidia-smi -i 0 --query-gpu=power.limit --format=csv,noheader"
@@ -177,6 +183,10 @@ func TestOverridesArePrivateUnlessNamed(t *testing.T) {
 
 func TestRunSaysWhatItLacks(t *testing.T) {
 	r := newRunner(t, "t4")
+	noexec := []string{"--unshare-user", "--uid", "0", "--cap-add", "ALL", "--dev-bind", "/", "/", "sh", "-ec"}
+	const script = `mkdir "$0"; mount -t tmpfs -o noexec none "$0"; TMPDIR=$0 exec "$@"`
+	expect(t, r.Run("bwrap", append(noexec, script, r.Path("noexec"), r.program, "run", "-f", r.Profile, "true")...), 2, "mounted noexec")
+
 	r.Setenv("PATH", r.Path("."))
 	expect(t, r.run("true"), 2, "install bubblewrap")
 	// This is how bubblewrap ends where user namespaces are forbidden.

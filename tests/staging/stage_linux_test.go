@@ -141,6 +141,7 @@ func TestTheLibraryIsFoundInAnArchiveOrAPrefix(t *testing.T) {
 	}
 	expect(t, stage("a"), 2, "make library", "--library")
 	expect(t, stage("a", "--library", host.Profile), 2, "cannot be read as one")
+	expect(t, stage("a", "--library", program), 2, "does not define nvmlInit_v2")
 	expect(t, stage("a", "--library", nativetest.Library(t)), 0)
 	copyProgram(t, nativetest.Library(t), host.Path("prefix/lib/boardsmith/libnvidia-ml.so.1"))
 	expect(t, stage("b"), 0)

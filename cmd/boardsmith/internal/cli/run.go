@@ -73,7 +73,8 @@ func (f *runFlags) run(sys System, args []string) error {
 		return err
 	}
 	if staged.Devices == stage.Placeholders && node.Board.Profile.DeviceDefaults.MIG != nil {
-		sys.warn(errors.New("the MIG device nodes are empty files, which nvidia-ctk refuses; for real ones set TMPDIR=/dev/shm, or run this as root"))
+		sys.warn(errors.New("the MIG device nodes are empty files, which nvidia-ctk refuses; " +
+			"for real ones set TMPDIR to a folder that is not on overlayfs, or run this as root"))
 	}
 	code, err := staged.Run(command)
 	if err == nil && code != 0 {

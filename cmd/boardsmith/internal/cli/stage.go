@@ -80,11 +80,12 @@ machine, 'boardsmith run' stages and mounts them for you.`,
 				return err
 			}
 			fmt.Fprintln(sys.Stderr, "Staged the node in", dir)
+			const advice = "repeat this under sudo, with --force."
 			switch staged.Devices {
 			case stage.Unnumbered:
-				fmt.Fprintln(sys.Stderr, "The device nodes are numbered 0, 0. Only root can give them the driver's numbers: repeat this under sudo, with --force.")
+				fmt.Fprintln(sys.Stderr, "The device nodes are numbered 0, 0. Only root can give them the driver's numbers:", advice)
 			case stage.Placeholders:
-				fmt.Fprintln(sys.Stderr, "The device nodes are empty files, which nvidia-ctk refuses. Real ones need root: repeat this under sudo, with --force.")
+				fmt.Fprintln(sys.Stderr, "The device nodes are empty files, which nvidia-ctk refuses. Real ones need root:", advice)
 			}
 			return nil
 		},
