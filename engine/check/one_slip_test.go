@@ -74,7 +74,7 @@ func (t typist) indent(from, to int) string {
 		return ""
 	}
 	from, to = textline.Start(t.text, from), textline.End(t.text, max(from, to))
-	by, lines := pick(t.Rand, -4, -2, -2, -2, -1, -1, 1, 1, 2, 2, 2, 4), strings.Split(t.text[from:to], "\n")
+	by, lines := pick(t.Rand, -6, -4, -3, -2, -2, -2, -1, -1, 1, 1, 2, 2, 2, 3, 4, 6), strings.Split(t.text[from:to], "\n")
 	for i, line := range lines {
 		body := strings.TrimLeft(line, " ")
 		indent := len(line) - len(body) + by
@@ -125,6 +125,27 @@ var slipKinds = map[string]func(t typist) string{
 			end = textline.Next(t.text, end)
 		}
 		return t.indent(t.n.KeySpan().Start.Offset, end)
+	},
+	"indented members": func(t typist) string {
+		if len(t.n.Children) == 0 || t.n.Flow {
+			return ""
+		}
+		return t.indent(t.n.Span().Start.Offset, t.n.Span().End.Offset)
+	},
+	"tab": func(t typist) string {
+		start := textline.Start(t.text, t.n.KeySpan().Start.Offset)
+		rest, found := strings.CutPrefix(t.text[start:], pick(t.Rand, "  ", "    "))
+		if !found {
+			return ""
+		}
+		return t.text[:start] + "\t" + rest
+	},
+	"lost comma or bracket": func(t typist) string {
+		end := t.n.Span().End.Offset
+		if !t.n.Parent.Flow || !strings.Contains(",]}", t.text[end:end+1]) {
+			return ""
+		}
+		return t.text[:end] + t.text[end+1:]
 	},
 	"lost colon": func(t typist) string { return t.withColon(":", "") },
 	"lost space": func(t typist) string { return t.withColon(": ", pick(t.Rand, ":", ":", " = ")) },
