@@ -13,7 +13,8 @@ import (
 var bdfMalformed = Rule{
 	ID: "bdf-malformed", Severity: finding.Error, Mokka: finding.Misreads, needsProfile: true,
 	Doc: "The PCI address of a GPU or an NVSwitch has the form `DDDD:BB:DD.F` in hex, with a device up to 1F and a function up to 7. " +
-		"Mokka echoes any other text and reports domain, bus and device as 0. Missing zeros are a warning, and nvidia-smi's eight-digit domain is a hint.",
+		"Mokka echoes any other text and reports domain, bus and device as 0. " +
+		"Missing zeros are a warning, and nvidia-smi's eight-digit domain is a hint.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0, pci: {bus_id: "0000:3B:00:0"}}
@@ -31,14 +32,18 @@ devices:
 				continue
 			case parses && len(text) == len("00000000:3B:00.0") && strings.HasSuffix(strings.ToUpper(text), usual):
 				if !hinted && address.Domain <= 0xFFFF {
-					p.reportAs(n, finding.Hint, "%s has nvidia-smi's eight-digit domain, which Mokka's sysfs tree does not take; sysfs writes %q", wording.Quote(text), usual).Mokka = finding.Accepts
+					p.reportAs(n, finding.Hint,
+						"%s has nvidia-smi's eight-digit domain, which Mokka's sysfs tree does not take; sysfs writes %q",
+						wording.Quote(text), usual).Mokka = finding.Accepts
 					hinted = true
 				}
 				continue
 			case parses && strings.Count(text, ":") == 2:
-				f = p.reportAs(n, finding.Warning, "%s is not how a PCI address is spelled, so tools that compare text will miss it; write %q", wording.Quote(text), usual)
+				f = p.reportAs(n, finding.Warning,
+					"%s is not how a PCI address is spelled, so tools that compare text will miss it; write %q", wording.Quote(text), usual)
 			default:
-				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, wording.Quote(text))
+				f = p.report(n, `%s is not a PCI address, so its domain, bus and device are reported as 0; `+
+					`write DDDD:BB:DD.F in hex, such as "0000:3B:00.0"`, wording.Quote(text))
 			}
 			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.occupied(meant, 2) {
 				rewrite(f, n, quoted(inCaseOf(text, meant)))
@@ -135,7 +140,8 @@ func (p *pass) reportMisspelledAddress(n *profile.Node, effect string, gpusCerta
 	if holders := p.holders()[meant]; len(holders) > 0 {
 		declared := holders[0]
 		if p.valid(declared) {
-			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike", text, wording.Quote(declared.Text()), effect)
+			f := p.report(n, "%s is compared as text and does not match %s, %s; spell them alike",
+				text, wording.Quote(declared.Text()), effect)
 			f.Note(declared.Mark(), "the device's own spelling")
 			p.spellAlike(f, n, declared, meant)
 		}

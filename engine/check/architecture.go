@@ -36,7 +36,8 @@ func generationAt(architecture *profile.Node) *generations.Generation {
 
 var capabilityArchitecture = Rule{
 	ID: "compute-capability", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "The compute capability is one that the architecture has: 7.5 for Turing, 8.0 to 8.8 for Ampere, 8.9 for Ada, 9.0 for Hopper, 10.0 to 12.9 for Blackwell.",
+	Doc: "The compute capability is one that the architecture has: " +
+		"7.5 for Turing, 8.0 to 8.8 for Ampere, 8.9 for Ada, 9.0 for Hopper, 10.0 to 12.9 for Blackwell.",
 	Example: Example{Profile: head + `
 device_defaults:
   architecture: "hopper"
@@ -65,7 +66,8 @@ device_defaults:
 			if named := architectureOf(d.value("name").Text()); layer(architecture) > 0 || named != "" && named != g.Architecture {
 				at, other = other, at
 			}
-			p.report(at, "the compute capability is %d.%d, but %s has %s; change one of them", capability/10, capability%10, g.Architecture, usual).
+			p.report(at, "the compute capability is %d.%d, but %s has %s; change one of them",
+				capability/10, capability%10, g.Architecture, usual).
 				Note(other.Mark(), "%s is set here", other.Key.Name)
 		}
 	},
@@ -153,7 +155,8 @@ device_defaults:
 					continue
 				}
 				if g := generationAt(architecture); g != nil && g.Architecture.NVML() < f.since.NVML() {
-					p.reportKey(n, "%s needs %s or later, but the board is %s; remove it, or change the architecture", f.path, f.since, g.Architecture).
+					p.reportKey(n, "%s needs %s or later, but the board is %s; remove it, or change the architecture",
+						f.path, f.since, g.Architecture).
 						Note(architecture.Mark(), "the architecture")
 					p.markInvalid(n)
 				}
@@ -165,7 +168,8 @@ device_defaults:
 			if g.NVLink.Version > 0 {
 				has = fmt.Sprintf("has NVLink %d", g.NVLink.Version)
 			}
-			p.report(version, "nvlink.version is %s, but %s %s; change one of them", version.Text(), g.Architecture, has).Note(architecture.Mark(), "the architecture")
+			p.report(version, "nvlink.version is %s, but %s %s; change one of them", version.Text(), g.Architecture, has).
+				Note(architecture.Mark(), "the architecture")
 		}
 	},
 }
@@ -196,10 +200,13 @@ device_defaults:
 					continue
 				}
 				if reported[f.function] = true; f.path == "addressing_mode" {
-					p.reportAt(n, n.KeySpan(), finding.Hint, "before driver %d only nvidia-smi shows the addressing mode; a program that calls %s does not find it", added, f.function)
+					p.reportAt(n, n.KeySpan(), finding.Hint,
+						"before driver %d only nvidia-smi shows the addressing mode; a program that calls %s does not find it",
+						added, f.function)
 					continue
 				}
-				p.reportKey(n, "%s is read through %s, which came with driver %d, so NVML %s cannot report it; raise driver_version, or remove it",
+				p.reportKey(n, "%s is read through %s, which came with driver %d, so NVML %s cannot report it; "+
+					"raise driver_version, or remove it",
 					f.path, f.function, added, driver.Text()).Note(driver.Mark(), "the driver")
 			}
 		}

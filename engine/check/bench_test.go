@@ -66,7 +66,7 @@ func repeated(count int, format string) string {
 	return text.String()
 }
 
-// BenchmarkScale checks a sound board and one ten times its size. The target
+// BenchmarkScale checks a valid board and one ten times its size. The target
 // for one-large/ten-small is 1.2.
 func BenchmarkScale(b *testing.B) {
 	sized := func(size int) Input {

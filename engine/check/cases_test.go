@@ -29,7 +29,7 @@ func TestEachMistakeDrawsOneFindingOnItsMarkedLine(t *testing.T) {
 	}
 }
 
-func TestSoundBoardsDrawOnlyAFewHints(t *testing.T) {
+func TestValidBoardsDrawOnlyAFewHints(t *testing.T) {
 	inputs := map[string]Input{}
 	for name, text := range files(t, "valid/*.yaml") {
 		inputs[name] = profileInput(text)
@@ -42,7 +42,7 @@ func TestSoundBoardsDrawOnlyAFewHints(t *testing.T) {
 			t.Errorf("%s draws:%s", name, listed(found))
 		}
 		if _, fixed := Mend(in); fixed > 0 {
-			t.Errorf("%s is changed by mending", name)
+			t.Errorf("%s is changed by fixing", name)
 		}
 	}
 }
@@ -95,19 +95,19 @@ func corpusInput(tb testing.TB, file string) Input {
 	return in
 }
 
-func TestMokkasProfilesDrawNoErrorAndMendCleanly(t *testing.T) {
+func TestMokkasProfilesDrawNoErrorAndAreFixedCleanly(t *testing.T) {
 	for _, file := range testenv.CorpusGlob(t, "mokka/*[0-9].yaml") {
 		in := corpusInput(t, file)
 		if found := Run(in).Findings; finding.Count(found, finding.Error) > 0 || len(found) > 5 {
 			t.Errorf("%s draws:%s", file, listed(found))
 		}
-		mended, _ := Mend(in)
-		for _, f := range grave(Run(mended).Findings) {
+		fixed, _ := Mend(in)
+		for _, f := range grave(Run(fixed).Findings) {
 			if f.Rule != nvlinkUnused.ID {
-				t.Errorf("after mending: %v", f)
+				t.Errorf("after fixing: %v", f)
 			}
 		}
-		if got, want := strings.Count(allText(mended), "#"), strings.Count(allText(in), "#"); got != want {
+		if got, want := strings.Count(allText(fixed), "#"), strings.Count(allText(in), "#"); got != want {
 			t.Errorf("%s: %d comments became %d", file, want, got)
 		}
 	}

@@ -15,7 +15,8 @@ import (
 
 var a100Default = Rule{
 	ID: "a100-default", Severity: finding.Hint, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A board that is not an A100 gives its own name, architecture, compute capability, memory, BAR1 memory and PCI ids. What it leaves out is reported as an A100's.",
+	Doc: "A board that is not an A100 gives its own name, architecture, compute capability, memory, BAR1 memory and PCI ids. " +
+		"What it leaves out is reported as an A100's.",
 	Example: Example{Profile: head + `
 device_defaults:
   name: "NVIDIA H200"
@@ -25,16 +26,18 @@ device_defaults:
 		for _, d := range p.devices("name", "architecture") {
 			name, architecture := d.find("name"), d.find("architecture")
 			total := d.find("memory.total_bytes")
-			a100 := slices.Contains(nameWords(name.Text()), "a100") ||
-				name == nil && profile.Architecture(architecture.Text()).NVML() == nvml.DEVICE_ARCH_AMPERE && (total == nil || number(total) == 40<<30)
+			ampere := profile.Architecture(architecture.Text()).NVML() == nvml.DEVICE_ARCH_AMPERE
+			a100 := slices.Contains(nameWords(name.Text()), "a100") || name == nil && ampere && (total == nil || number(total) == 40<<30)
 			var shown []string
 			for _, fallback := range a100Fallbacks {
-				if (!a100 || fallback.key == "memory" && nameGiB(name.Text()) > 40) && d.omits(fallback.key) && !p.someEntryHas(fallback.key) {
+				differs := !a100 || fallback.key == "memory" && nameGiB(name.Text()) > 40
+				if differs && d.omits(fallback.key) && !p.someEntryHas(fallback.key) {
 					shown = append(shown, fallback.key+" ("+fallback.value+")")
 				}
 			}
 			if len(shown) > 0 {
-				p.report(cmp.Or(name, architecture, d.defaults()), "this board is reported with an A100's %s; write its own", inWords(shown))
+				p.report(cmp.Or(name, architecture, d.defaults()), "this board is reported with an A100's %s; write its own",
+					inWords(shown))
 				return
 			}
 		}
@@ -56,8 +59,10 @@ func (p *pass) someEntryHas(name string) bool {
 
 var zeroReading = Rule{
 	ID: "zero-reading", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A block that is present gives its main figures, since each one that it leaves out is reported as 0 rather than as not supported. " +
-		"Total memory, the major compute capability and the enforced power limit are warnings; PCI ids, the range of power limits and thermal thresholds are hints.",
+	Doc: "A block that is present gives its main figures, " +
+		"since each one that it leaves out is reported as 0 rather than as not supported. " +
+		"Total memory, the major compute capability and the enforced power limit are warnings; " +
+		"PCI ids, the range of power limits and thermal thresholds are hints.",
 	Example: Example{Profile: head + `
 device_defaults:
   power: {default_limit_mw: 165000}
@@ -90,7 +95,8 @@ device_defaults:
 func (d device) checkPowerCap() {
 	limit := d.value("power.default_limit_mw")
 	if number(limit) > 0 && layer(limit) < 2 && d.omits("power.enforced_limit_mw") {
-		f := d.report(limit.Parent, "power has no enforced_limit_mw, so nvidia-smi shows a cap of 0 W; add it, usually equal to default_limit_mw")
+		f := d.report(limit.Parent, "power has no enforced_limit_mw, so nvidia-smi shows a cap of 0 W; "+
+			"add it, usually equal to default_limit_mw")
 		d.set(f, limit.Parent, "enforced_limit_mw", "Add enforced_limit_mw: "+limit.Text(), limit.Copy())
 		return
 	}
@@ -110,7 +116,8 @@ func (d device) hintAtZeros(block string, fields ...string) bool {
 	if shared := d.member(d.defaults(), block); shared != nil {
 		n = shared
 	}
-	d.reportAs(n, finding.Hint, "%s leaves out %s, so NVML reports 0 there; add the board's own under device_defaults.%[1]s", block, inWords(fields))
+	d.reportAs(n, finding.Hint, "%s leaves out %s, so NVML reports 0 there; add the board's own under device_defaults.%[1]s",
+		block, inWords(fields))
 	return true
 }
 
@@ -127,12 +134,14 @@ device_defaults:
 			name, total := d.value("name"), d.value("memory.total_bytes")
 			if architecture, usual := d.value("architecture"), architectureOf(name.Text()); usual != "" && architecture.Text() != "" &&
 				profile.Architecture(architecture.Text()).NVML() != usual.NVML() {
-				p.report(architecture, "architecture is %s, but the real %s is %s; change one of them", wording.Quote(architecture.Text()), wording.Quote(name.Text()), usual).
+				p.report(architecture, "architecture is %s, but the real %s is %s; change one of them",
+					wording.Quote(architecture.Text()), wording.Quote(name.Text()), usual).
 					Note(name.Mark(), "the board's name")
 			}
 			// ECC and the vendor's rounding take up to an eighth.
 			if sold, has := nameGiB(name.Text()), number(total)/(1<<30); sold > 0 && has > 0 && math.Abs(has-sold) > sold/6 {
-				p.report(total, "total_bytes is %.1f GiB, but the name says %g GB; change one of them", has, sold).Note(name.Mark(), "the board's name")
+				p.report(total, "total_bytes is %.1f GiB, but the name says %g GB; change one of them", has, sold).
+					Note(name.Mark(), "the board's name")
 			}
 		}
 	},
@@ -169,7 +178,8 @@ var unreported = []struct{ block, fields, answer string }{
 
 var mokkaIgnores = Rule{
 	ID: "mokka-ignores", Severity: finding.Hint, Mokka: finding.Misreads,
-	Doc: "Boardsmith reports a few values that Mokka's getters ignore: encoder and decoder utilization, PCIe replays and throughput, detailed ECC counts, " +
+	Doc: "Boardsmith reports a few values that Mokka's getters ignore: " +
+		"encoder and decoder utilization, PCIe replays and throughput, detailed ECC counts, " +
 		"retired pages, the operation mode and `power_state`. A test that relies on one gets another answer from Mokka.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -180,8 +190,13 @@ device_defaults:
 		search:
 			for _, d := range p.devices(group.block) {
 				for n := range d.value(group.block).All() {
-					if n.Key == nil || n.Type == profile.Block || inactive(n) || !slices.Contains(strings.Fields(group.fields), n.Key.Name) || n.Text() == group.answer ||
-						n.Key.Name == "power_state" && n.Text() == cmp.Or(d.find("performance_state").Text(), "P0") {
+					if n.Key == nil || n.Type == profile.Block || inactive(n) ||
+						!slices.Contains(strings.Fields(group.fields), n.Key.Name) {
+						continue
+					}
+					// Mokka's fixed answer may happen to be the written value.
+					state := cmp.Or(d.find("performance_state").Text(), "P0")
+					if n.Text() == group.answer || n.Key.Name == "power_state" && n.Text() == state {
 						continue
 					}
 					p.report(n, "Boardsmith reports this %s, but Mokka answers with %s instead", n.Key.Name, group.answer)

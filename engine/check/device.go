@@ -69,7 +69,8 @@ func (p *pass) devices(names ...string) []device {
 		if p.root != nil {
 			d.entry = p.entries().At(p.gpus[index].Entry)
 		}
-		for _, patch := range [...]*profile.Node{p.member(p.member(p.overrides(), "devices"), strconv.Itoa(index)), p.member(p.overrides(), "all")} {
+		own := p.member(p.member(p.overrides(), "devices"), strconv.Itoa(index))
+		for _, patch := range [...]*profile.Node{own, p.member(p.overrides(), "all")} {
 			if patch != nil {
 				d.patches = append(d.patches, patch)
 			}
@@ -82,7 +83,8 @@ func (p *pass) devices(names ...string) []device {
 }
 
 func (d device) differs(name string) bool {
-	return d.member(d.entry, name) != nil || slices.ContainsFunc(d.patches, func(patch *profile.Node) bool { return d.member(patch, name) != nil })
+	has := func(block *profile.Node) bool { return d.member(block, name) != nil }
+	return has(d.entry) || slices.ContainsFunc(d.patches, has)
 }
 
 // find returns the value in force at a path such as "power.max_limit_mw", or nil.
@@ -124,7 +126,7 @@ func (d device) omits(path string) bool {
 }
 
 // layer ranks where a value is written. Of two that disagree, the one in the
-// higher layer is the change that broke a sound whole.
+// higher layer is the change that brought the disagreement.
 func layer(n *profile.Node) int {
 	if n.Document().Kind == profile.KindOverrides {
 		return 2

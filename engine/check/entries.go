@@ -23,7 +23,8 @@ system: {driver_version: "550.163.01", num_devices: 16}
 		var f *finding.Finding
 		switch {
 		case number(count) > profile.MaxGPUs:
-			f = p.report(count, "num_devices is %s, but at most %d GPUs are served; lower it, and model the rest as another node", count.Text(), profile.MaxGPUs)
+			f = p.report(count, "num_devices is %s, but at most %d GPUs are served; lower it, and model the rest as another node",
+				count.Text(), profile.MaxGPUs)
 		case number(count) > 0 || len(entries) <= profile.MaxGPUs || !p.validOrOmitted(p.root, "system.num_devices"):
 			return
 		}
@@ -32,7 +33,8 @@ system: {driver_version: "550.163.01", num_devices: 16}
 				continue
 			}
 			if f == nil {
-				f = p.report(entry.Nearest("index"), "%d GPUs are listed, but at most %d are served, so entries from index %[2]d on are ignored; remove them, or model them as another node",
+				f = p.report(entry.Nearest("index"), "%d GPUs are listed, but at most %d are served, "+
+					"so entries from index %[2]d on are ignored; remove them, or model them as another node",
 					len(entries), profile.MaxGPUs)
 			}
 			p.markInvalid(entry)
@@ -42,7 +44,8 @@ system: {driver_version: "550.163.01", num_devices: 16}
 
 var entryUnused = Rule{
 	ID: "index-out-of-range", Severity: finding.Error, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "Each entry of `devices` has the index of a GPU that is served: from 0 to one less than `system.num_devices`, or else than the number of entries. " +
+	Doc: "Each entry of `devices` has the index of a GPU that is served: " +
+		"from 0 to one less than `system.num_devices`, or else than the number of entries. " +
 		"Any other entry is ignored. Where `num_devices` merely cuts a full list short, this is one warning.",
 	Example: Example{Profile: head + `
 devices:
@@ -67,7 +70,8 @@ devices:
 			p.reportIndexOutOfRange(at)
 		}
 		if count := p.root.Get("system.num_devices"); len(trimmed) > 0 && count != nil {
-			p.reportAs(trimmed[0], finding.Warning, "num_devices is %d, so %d of the %d entries are ignored, starting with this one; raise it, or remove them",
+			p.reportAs(trimmed[0], finding.Warning, "num_devices is %d, so %d of the %d entries are ignored, starting with this one; "+
+				"raise it, or remove them",
 				len(p.gpus), len(trimmed), len(p.profile.Devices)).Note(count.Mark(), "the number of GPUs")
 		}
 		for _, at := range slices.Concat(outside, trimmed) {
@@ -125,17 +129,17 @@ func (p *pass) gpuCountCertain() bool {
 	return p.root != nil && p.validOrOmitted(p.root, "devices") && p.validOrOmitted(p.root, "system.num_devices")
 }
 
-// gpusCertain reports whether it is also certain which is which, and where.
+// gpusCertain reports whether it is certain how many GPUs there are, and which index and address each has.
 func (p *pass) gpusCertain() bool {
-	return p.gpuCountCertain() && !slices.ContainsFunc(items(p.entries()), func(entry *profile.Node) bool {
-		return !p.validOrOmitted(entry, "index") || !p.validOrOmitted(entry, "pci.bus_id")
-	}) && !slices.ContainsFunc(p.Board.Doc.Findings, func(f finding.Finding) bool { return f.Rule == ruleid.IndexDuplicate })
+	return p.gpuCountCertain() && p.eachValidOrOmitted(p.entries(), "index", "pci.bus_id") &&
+		!slices.ContainsFunc(p.Board.Doc.Findings, func(f finding.Finding) bool { return f.Rule == ruleid.IndexDuplicate })
 }
 
 var ignoredKey = Rule{
 	ID: "ignored-key", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
 	Doc: "An entry of `devices` sets only keys that can differ between GPUs. Mokka drops the others, such as `compute_mode` and `pcie`, " +
-		"as it does `device_defaults.pci.bus_id` and a zero that is meant to replace a default. An entry that just repeats the default gets a hint.",
+		"as it does `device_defaults.pci.bus_id` and a zero that is meant to replace a default. " +
+		"An entry that just repeats the default gets a hint.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0}
@@ -144,14 +148,15 @@ devices:
 	check: func(p *pass) {
 		if n := p.get(p.member(p.defaults(), "pci"), "bus_id"); n.Text() != "" {
 			f := p.reportKey(n, "bus_id is never taken from device_defaults; give each GPU its own under devices[].pci")
-			if p.gpusCertain() && !slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool { return p.entries().At(gpu.Entry).Get("pci.bus_id") == nil }) {
+			unaddressed := func(gpu profile.GPU) bool { return p.entries().At(gpu.Entry).Get("pci.bus_id") == nil }
+			if p.gpusCertain() && !slices.ContainsFunc(p.gpus, unaddressed) {
 				p.remove(f, n)
 				markSafe(f)
 			}
 		}
 		for _, entry := range items(p.entries()) {
 			for _, n := range entry.Children {
-				if n.Key == nil || n.ShadowedBy != nil || n.Type == profile.Null || !p.valid(n) || p.full() {
+				if !inForce(n) || !p.valid(n) || p.full() {
 					continue
 				}
 				shared := p.member(p.defaults(), n.Key.Name)
@@ -204,7 +209,7 @@ func (p *pass) reportIgnored(n, shared *profile.Node) {
 
 // checkLostZero reports an entry's zero or empty value that loses to the default.
 func (p *pass) checkLostZero(n, shared *profile.Node) {
-	if shared == nil || n.Key == nil || n.Key.Status != profile.Read || n.ShadowedBy != nil || n.Type == profile.Null || n.Key.Name == "bus_id" {
+	if shared == nil || !inForce(n) || n.Key.Status != profile.Read || n.Key.Name == "bus_id" {
 		return
 	}
 	blank := func(n *profile.Node) bool {
@@ -212,14 +217,16 @@ func (p *pass) checkLostZero(n, shared *profile.Node) {
 	}
 	// Empty layouts have a MIG rule of their own.
 	if blank(n) && !blank(shared) && n.Key.Name != mig.KeyExplicit && n.Key.Name != mig.KeyCounted {
-		p.report(n, "an empty or zero %s does not replace the default, which stays in force; take it out of device_defaults and give it to the GPUs that need it", n.Key.Name).
+		p.report(n, "an empty or zero %s does not replace the default, which stays in force; "+
+			"take it out of device_defaults and give it to the GPUs that need it", n.Key.Name).
 			Note(shared.Mark(), "the default")
 	}
 }
 
 var partialBlock = Rule{
 	ID: "partial-block", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "An entry's `power`, `memory`, `thermal` or similar block repeats every field of the default block. It replaces that block whole, so what it leaves out is zero. " +
+	Doc: "An entry's `power`, `memory`, `thermal` or similar block repeats every field of the default block. " +
+		"It replaces that block whole, so what it leaves out is zero. " +
 		"Write the zero where it is meant.",
 	Example: Example{Profile: head + `
 device_defaults:
@@ -231,7 +238,7 @@ devices:
 	check: func(p *pass) {
 		for _, entry := range items(p.entries()) {
 			for _, n := range entry.Children {
-				if n.Key == nil || n.Key.Merge != profile.MergeBlock || n.Type != profile.Block || n.ShadowedBy != nil || !p.valid(n) || p.full() {
+				if !inForce(n) || n.Key.Merge != profile.MergeBlock || n.Type != profile.Block || !p.valid(n) || p.full() {
 					continue
 				}
 				if shared := p.member(p.defaults(), n.Key.Name); shared != nil {
@@ -276,7 +283,8 @@ func (p *pass) reportGaps(n, shared *profile.Node, gaps []gap) {
 	if len(names) == 0 {
 		return
 	}
-	f := p.add(n.KeySpan(), p.rule.Severity, "this %s block replaces the default one whole, so the GPU loses %s; repeat them here", n.Key.Name, inWords(names))
+	f := p.add(n.KeySpan(), p.rule.Severity, "this %s block replaces the default one whole, so the GPU loses %s; repeat them here",
+		n.Key.Name, inWords(names))
 	f.Note(shared.Mark(), "the default block").Path = n.Path()
 	if len(gaps) > 1 && !p.spendEditBudget(f, n.Document(), len(gaps)) {
 		return

@@ -26,8 +26,8 @@ func ExampleRun() {
 }
 
 func ExampleMend() {
-	mended, fixes := check.Mend(check.Input{Profile: profile.Source{Name: "node.yaml", Data: []byte(misspelled)}})
-	fmt.Printf("%d fix:\n%s", fixes, mended.Profile.Data)
+	fixed, fixes := check.Mend(check.Input{Profile: profile.Source{Name: "node.yaml", Data: []byte(misspelled)}})
+	fmt.Printf("%d fix:\n%s", fixes, fixed.Profile.Data)
 	// Output:
 	// 1 fix:
 	// version: "1.0"

@@ -58,11 +58,15 @@ func (p *pass) remove(f *finding.Finding, n *profile.Node) {
 	}
 }
 
-// dropFixIfRefused takes back a fix that brings the value at path into force, if that value
-// would refuse the load: a misspelled key may hide a minor number that is taken.
+// dropFixIfRefused removes a fix that brings the value at path into force, if the
+// load would then fail: a misspelled key may hide a minor number that is taken.
 func (p *pass) dropFixIfRefused(f *finding.Finding, path string) {
 	doc := p.Board.Doc
-	if f.Fix == nil || doc == nil || f.Fix.File != doc.Name || !mentions(path, "devices", "switches", "mig", "virtualization", "pcie_topology") {
+	if f.Fix == nil || doc == nil || f.Fix.File != doc.Name {
+		return
+	}
+	// Loading has rules for the values of these blocks alone.
+	if !mentions(path, "devices", "switches", "mig", "virtualization", "pcie_topology") {
 		return
 	}
 	fix := f.Fix

@@ -79,7 +79,8 @@ func (p *pass) mayBeEffect(f *finding.Finding, unresolved []*finding.Finding) bo
 		blocks = append(blocks, p.blockAt(related.Span))
 	}
 	return slices.ContainsFunc(unresolved, func(cause *finding.Finding) bool {
-		return stageOf(cause) <= stageNesting || slices.ContainsFunc(blocks, func(block *profile.Node) bool { return bearsOn(cause, block) })
+		affected := func(block *profile.Node) bool { return bearsOn(cause, block) }
+		return stageOf(cause) <= stageNesting || slices.ContainsFunc(blocks, affected)
 	})
 }
 
@@ -101,7 +102,8 @@ func (p *pass) blockAt(span finding.Span) *profile.Node {
 	block := p.documentNamed(span.File).Root
 	for block != nil {
 		i := slices.IndexFunc(block.Children, func(n *profile.Node) bool {
-			return len(n.Children) > 0 && !n.Borrowed() && n.KeySpan().Start.Offset <= span.Start.Offset && span.Start.Offset < n.Span().End.Offset
+			at := span.Start.Offset
+			return len(n.Children) > 0 && !n.Borrowed() && n.KeySpan().Start.Offset <= at && at < n.Span().End.Offset
 		})
 		if i < 0 {
 			break

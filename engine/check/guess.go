@@ -14,7 +14,7 @@ import (
 
 // guess is what an unknown key was meant to be.
 type guess struct {
-	// key is nil if nothing comes to mind.
+	// key is nil if there is no guess.
 	key *profile.Key
 	// path is where the value belongs, or "" if that is in a list's entry that
 	// only the author can choose.
@@ -67,7 +67,7 @@ func guessKey(n *profile.Node) guess {
 	elsewhere, distance := findElsewhere(n, name)
 	switch near := elsewhere.likely && distance <= 2; {
 	case near && misspelled == nil:
-		return elsewhere.safeIf(keepsItsReach(n, elsewhere.path))
+		return elsewhere.safeIf(keepsItsScope(n, elsewhere.path))
 	case misspelled != nil:
 		return sibling(n, misspelled).safeIf(!near)
 	}
@@ -177,8 +177,8 @@ var keyVocabulary = sync.OnceValue(func() map[string]bool {
 	return words
 })
 
-// keepsItsReach reports whether moving n to path leaves no doubt about what it applies to.
-func keepsItsReach(n *profile.Node, path string) bool {
+// keepsItsScope reports whether moving n to path leaves no doubt about what it applies to.
+func keepsItsScope(n *profile.Node, path string) bool {
 	// It may be the end of the list or the unknown block above it.
 	if i := slices.Index(n.Parent.Children, n); i > 0 {
 		if above := n.Parent.Children[i-1]; len(above.Children) > 0 && (above.Key == nil || above.Key.Item.Get(n.Name) != nil) {
@@ -237,11 +237,11 @@ func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 	}
 	candidates := keysByName()[n.Document().Kind][name]
 	// A word such as "mode" or "count" says little about where it belongs.
-	telling := strings.Contains(name, "_") || len(n.Children) > 0 || len(candidates) <= 2 || name == "name"
+	distinctive := strings.Contains(name, "_") || len(n.Children) > 0 || len(candidates) <= 2 || name == "name"
 	for _, key := range candidates {
 		path, distance := route(n.Parent, key)
 		switch {
-		case !sameShape(n, key), !telling && distance > 1 && name != "uuid":
+		case !sameShape(n, key), !distinctive && distance > 1 && name != "uuid":
 		// Nor does "enabled" point to infiniband from the other end of the file.
 		case key.Status != profile.Read && distance > 1 && !strings.Contains(name, "_") && len(n.Children) == 0:
 		case best.key == nil || distance < least:
@@ -260,7 +260,8 @@ func blockAbove(n *profile.Node, name string) *profile.Node {
 		if block.Key == nil || block.Key.Type != profile.Block || block.ShadowedBy != nil {
 			break
 		}
-		if key := block.Key.Get(name); key != nil && key.Name == name && key.Status == profile.Read && sameShape(n, key) && block.Get(name) == nil {
+		key := block.Key.Get(name)
+		if key != nil && key.Name == name && key.Status == profile.Read && sameShape(n, key) && block.Get(name) == nil {
 			return block
 		}
 		above = block.Children

@@ -16,7 +16,8 @@ import (
 
 var uuidShape = Rule{
 	ID: "uuid-shape", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "A GPU's UUID is `GPU-` and hex digits in groups of 8-4-4-4-12; container runtimes do not recognise any other. A fabric's UUID is 32 hex digits.",
+	Doc: "A GPU's UUID is `GPU-` and hex digits in groups of 8-4-4-4-12; container runtimes do not recognise any other. " +
+		"A fabric's UUID is 32 hex digits.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0, uuid: "GPU-RACK7-0001"}
@@ -24,7 +25,8 @@ devices:
 	check: func(p *pass) {
 		for _, entry := range items(p.entries()) {
 			n := p.get(entry, "uuid")
-			if rest, prefixed := strings.CutPrefix(n.Text(), "GPU-"); n.Text() == "" || prefixed && rest != "" && rest == grouped(rest) || p.full() {
+			rest, prefixed := strings.CutPrefix(n.Text(), "GPU-")
+			if wellFormed := prefixed && rest != "" && rest == grouped(rest); wellFormed || n.Text() == "" || p.full() {
 				continue
 			}
 			const problem = "%s is not GPU- and hex digits in groups of 8-4-4-4-12, so container runtimes will not take it; write %s"
@@ -45,7 +47,8 @@ devices:
 		}
 		for _, n := range fabrics {
 			if n.Text() != "" && grouped(n.Text()) == "" {
-				p.report(n, "%s is not 32 hex digits, so NVML cannot report it as a cluster UUID; write a real UUID", wording.Quote(n.Text())).Mokka = finding.Misreads
+				p.report(n, "%s is not 32 hex digits, so NVML cannot report it as a cluster UUID; write a real UUID",
+					wording.Quote(n.Text())).Mokka = finding.Misreads
 			}
 		}
 	},
@@ -156,7 +159,8 @@ devices:
 			return
 		}
 		at := cmp.Or(cmp.Or(entries...), p.root.Get("system.num_devices"))
-		f := p.report(at, "no uuid is given for %s, so Mokka draws a new one in every process; write one in each GPU's entry", gpusInWords(indices))
+		f := p.report(at, "no uuid is given for %s, so Mokka draws a new one in every process; write one in each GPU's entry",
+			gpusInWords(indices))
 		if slices.Contains(entries, nil) || !p.spendEditBudget(f, at.Document(), len(entries)) {
 			return
 		}
@@ -190,7 +194,8 @@ device_defaults:
 				continue
 			}
 			at, other := p.Board.Origin(i, "serial").Node, p.Board.Origin(first, "serial").Node
-			f := p.report(at, "GPUs %d and %d share serial %s, so a lookup by serial cannot tell them apart; give each its own unless they are on one board", first, i, wording.Quote(gpu.Serial))
+			f := p.report(at, "GPUs %d and %d share serial %s, so a lookup by serial cannot tell them apart; "+
+				"give each its own unless they are on one board", first, i, wording.Quote(gpu.Serial))
 			if other != at && other != nil {
 				f.Note(other.Mark(), "the same serial")
 			}

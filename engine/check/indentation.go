@@ -19,7 +19,8 @@ import (
 type movedNode struct{ now, meant *profile.Node }
 
 func (p *pass) reportIndentation(doc *profile.Document) {
-	if !slices.ContainsFunc(p.nodes, func(n *profile.Node) bool { return n.Document() == doc && mayBeMisindented(n) }) || !p.valid(doc.Root) {
+	suspect := func(n *profile.Node) bool { return n.Document() == doc && mayBeMisindented(n) }
+	if !p.valid(doc.Root) || !slices.ContainsFunc(p.nodes, suspect) {
 		return
 	}
 	fixes := doc.Reindentations()
@@ -56,7 +57,8 @@ func (p *pass) reportEarlyEnd(doc *profile.Document) bool {
 	if len(fixes) == 0 || fixes[0].Edits[0].Start > doc.Rest.Start.Offset {
 		return false
 	}
-	f := p.add(*doc.Rest, p.rule.Severity, "this line is indented less than the first key, so the document ends here and the rest is not read; line them up")
+	f := p.add(*doc.Rest, p.rule.Severity, "this line is indented less than the first key, "+
+		"so the document ends here and the rest is not read; line them up")
 	f.Note(doc.Root.Mark(), "the first key").Fix = &fixes[0]
 	if !p.silenced(f) {
 		p.unreadable[doc.Name] = f
@@ -69,7 +71,8 @@ func mayBeMisindented(n *profile.Node) bool {
 	if n.Key == nil {
 		return keysByName()[n.Document().Kind][strings.ToLower(n.Name)] != nil
 	}
-	return n.Faulty() || slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return child.ShadowedBy != nil && !child.Merged() })
+	repeated := func(child *profile.Node) bool { return child.ShadowedBy != nil && !child.Merged() }
+	return n.Faulty() || slices.ContainsFunc(n.Children, repeated)
 }
 
 // movedNodes returns the values that have another parent in the fixed document, in written order.

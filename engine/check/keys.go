@@ -23,7 +23,8 @@ devices: [{index: 0}]
 			if doc.Rest == nil || p.reportEarlyEnd(doc) {
 				continue
 			}
-			f := p.add(*doc.Rest, p.rule.Severity, "a second document starts here, but only the first is read; remove this line to join them, or give each its own file")
+			f := p.add(*doc.Rest, p.rule.Severity, "a second document starts here, but only the first is read; "+
+				"remove this line to join them, or give each its own file")
 			if doc.Root.Type == profile.Null {
 				f.Message = "the first document is empty, and only the first is read; remove this line"
 				p.causes[doc.Root] = f
@@ -65,15 +66,18 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 		p.markInvalid(last)
 		return
 	}
-	if key := last.KeySpan().Start; first == block.Children[0] && block.Parent != nil && block.Parent.Type == profile.List &&
-		!block.Flow && last.Key != nil && repeats(block) > 1 {
-		f := p.reportCause(block, last.KeySpan(), "%s starts over here without a dash, so these keys overwrite the entry above; add the dash", name)
+	isEntry := block.Parent != nil && block.Parent.Type == profile.List && !block.Flow
+	if isEntry && first == block.Children[0] && last.Key != nil && repeats(block) > 1 {
+		key := last.KeySpan().Start
+		f := p.reportCause(block, last.KeySpan(),
+			"%s starts over here without a dash, so these keys overwrite the entry above; add the dash", name)
 		f.Note(first.KeySpan(), "the entry that is overwritten").Path = last.Path()
-		if text := block.Document().Text; strings.HasSuffix(text[:key.Offset], "  ") && strings.HasSuffix(text[:first.KeySpan().Start.Offset], "- ") {
+		text := block.Document().Text
+		if strings.HasSuffix(text[:key.Offset], "  ") && strings.HasSuffix(text[:first.KeySpan().Start.Offset], "- ") {
 			splice(f, block, "Start a new entry", finding.Edit{Start: key.Offset - 2, End: key.Offset, Text: "- "})
 			markSafe(f)
 		}
-		// The entries that follow are one short, and what refers to them fails.
+		// The list is one entry short, so references to its entries would seem wrong too.
 		p.markInvalid(block.Parent)
 		return
 	}
@@ -86,7 +90,7 @@ func (p *pass) reportDuplicate(first, last *profile.Node) {
 		// Several repeats are more likely a block that has lost its own key.
 		markSafeIf(f, repeats(block) == 1)
 	case len(last.Children) > 0:
-		// What it seems to lack is probably in the first.
+		// The keys that the last block seems to be missing are probably in the first.
 		p.markInvalid(last)
 		if !slices.ContainsFunc(slices.Collect(last.All()), (*profile.Node).Faulty) {
 			p.causes[last] = f
@@ -106,7 +110,8 @@ func repeats(block *profile.Node) (count int) {
 
 var keyCase = Rule{
 	ID: "key-case", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "Keys are in lower case. Mokka's library ignores their case, but the schemas and Helm do not, and two spellings of one key both apply.",
+	Doc: "Keys are in lower case. Mokka's library ignores their case, but the schemas and Helm do not, " +
+		"and two spellings of one key both apply.",
 	Example: Example{Profile: head + `
 Device_Defaults:
   brand: "nvidia"
@@ -118,14 +123,16 @@ Device_Defaults:
 			}
 			name := n.Key.Name
 			twin := slices.IndexFunc(n.Parent.Children, func(s *profile.Node) bool { return s != n && s.Key == n.Key && s.Name != n.Name })
-			f := p.add(n.KeySpan(), p.rule.Severity, "%s is read as %s, but the schema and Helm know only that spelling; write it in lower case", wording.Quote(n.Name), name)
+			f := p.add(n.KeySpan(), p.rule.Severity,
+				"%s is read as %s, but the schema and Helm know only that spelling; write it in lower case", wording.Quote(n.Name), name)
 			if f.Path = n.Path(); twin < 0 {
 				splice(f, n, "Rename to "+name, newKey(n, name))
 				markSafe(f)
 				continue
 			}
 			f.Mokka = finding.Misreads
-			f.Message = fmt.Sprintf("%s is a second spelling of %s; both apply and lower case wins, so keep one", wording.Quote(n.Name), name)
+			f.Message = fmt.Sprintf("%s is a second spelling of %s; both apply and lower case wins, so keep one",
+				wording.Quote(n.Name), name)
 			f.Note(n.Parent.Children[twin].KeySpan(), "the other spelling")
 		}
 	},

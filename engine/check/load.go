@@ -14,7 +14,7 @@ import (
 // board needs them. Here they get their descriptions and fixes.
 
 // adoptLoadFindings adds the findings of loading, with their fixes. One whose
-// cause a rule has named is left out, and that rule's finding takes its weight.
+// cause a rule has named is left out, and that rule's finding takes its severity.
 func (p *pass) adoptLoadFindings() {
 	for _, doc := range p.Documents {
 		for _, f := range doc.Findings {
@@ -76,7 +76,8 @@ func (s mistakenKey) collides(f *finding.Finding) bool {
 		entry, _, _ := strings.Cut(s.meant, ".pci")
 		return entry != s.meant && f.Related[0].Span == s.node.Document().Root.Nearest(entry+".index").Site()
 	}
-	if len(f.Related) == 0 || !slices.ContainsFunc([]string{"id", "index", "start"}, func(key string) bool { return strings.HasSuffix(s.meant, key) }) {
+	isMeant := func(key string) bool { return strings.HasSuffix(s.meant, key) }
+	if len(f.Related) == 0 || !slices.ContainsFunc([]string{"id", "index", "start"}, isMeant) {
 		return false
 	}
 	entry := s.node.Parent.Site()
@@ -85,7 +86,8 @@ func (s mistakenKey) collides(f *finding.Finding) bool {
 
 var syntax = Rule{
 	ID: ruleid.Syntax, Severity: finding.Error, Mokka: finding.Refuses,
-	Doc: "The file is YAML or JSON, in UTF-8 or UTF-16. The finding is on the line to change, which is often later than the one a YAML library names.",
+	Doc: "The file is YAML or JSON, in UTF-8 or UTF-16. " +
+		"The finding is on the line to change, which is often later than the one a YAML library names.",
 	Example: Example{Profile: head + `
 devices:
   - index: 0
@@ -95,8 +97,10 @@ devices:
 
 var overLimit = Rule{
 	ID: ruleid.Limit, Severity: finding.Error, Mokka: finding.Accepts,
-	Doc: "The document and its values stay within Boardsmith's limits. A document may have 1 MiB and 64 levels, and 8 MiB and 200,000 nodes " +
-		"once aliases are expanded. Text must fit NVML's buffer for it, and a count that sizes a loop has the bound given in the key reference.",
+	Doc: "The document and its values stay within Boardsmith's limits. " +
+		"A document may have 1 MiB and 64 levels, and 8 MiB and 200,000 nodes " +
+		"once aliases are expanded. Text must fit NVML's buffer for it, " +
+		"and a count that sizes a loop has the bound given in the key reference.",
 	Example: Example{Profile: head + `
 pcie_topology:
   cores_per_numa: 2000000000
@@ -105,7 +109,8 @@ pcie_topology:
 
 var wrongType = Rule{
 	ID: ruleid.WrongType, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixType,
-	Doc: "Each value has its key's type. Numbers carry no unit and no quotes, and under `devices` text that looks like a number needs quotes.",
+	Doc: "Each value has its key's type. " +
+		"Numbers carry no unit and no quotes, and under `devices` text that looks like a number needs quotes.",
 	Example: Example{Profile: head + `
 device_defaults:
   memory: {total_bytes: 24Gi, free_bytes: 25769803776}

@@ -5,7 +5,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 )
 
-// wholeRow is a sound table up to its first row's placements.
+// wholeRow is a valid table up to its first row's placements.
 const wholeRow = `version: 1
 supported_profiles:
   - name: "7g.40gb"
@@ -42,7 +42,8 @@ var migWidth = Rule{
 
 var migRow = Rule{
 	ID: ruleid.MIGRow, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixWord,
-	Doc: "A row of a MIG table has a name, one of NVML's profiles, a width and a count that fit the board, and compute instances that fit the row.",
+	Doc: "A row of a MIG table has a name, one of NVML's profiles, a width and a count that fit the board, " +
+		"and compute instances that fit the row.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 8}]
     slices: 8
@@ -51,7 +52,8 @@ var migRow = Rule{
 
 var migDuplicate = Rule{
 	ID: ruleid.MIGDuplicate, Severity: finding.Error, Mokka: finding.Refuses,
-	Doc: "Rows differ in `name`, `nvml_profile` and `profile_id`; within a row, placements differ in `start` and compute instances in `nvml_profile`.",
+	Doc: "Rows differ in `name`, `nvml_profile` and `profile_id`; " +
+		"within a row, placements differ in `start` and compute instances in `nvml_profile`.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 8}, {start: 0, size: 8}]
 `},
@@ -73,7 +75,8 @@ supported_profiles:
 
 var migPlacement = Rule{
 	ID: ruleid.MIGPlacement, Severity: finding.Error, Mokka: finding.Refuses, addFix: fixPlacement,
-	Doc: "A placement's size is a power of two, its start is a multiple of that, and it lies within the board. Both count memory units, of which a board with 7 slices has 8.",
+	Doc: "A placement's size is a power of two, its start is a multiple of that, and it lies within the board. " +
+		"Both count memory units, of which a board with 7 slices has 8.",
 	Example: Example{Table: wholeRow + `
     placements: [{start: 0, size: 7}]
 `},
@@ -102,7 +105,8 @@ var migTableAlone = Rule{
 	check: func(p *pass) {
 		if b := p.Board; b.Doc == nil && b.Profile != nil {
 			p.report(b.Table.Root.Get("supported_profiles"),
-				"this table has no profile, so the board is taken to have %d slices, like its widest row; check it with its profile to be sure",
+				"this table has no profile, so the board is taken to have %d slices, like its widest row; "+
+					"check it with its profile to be sure",
 				b.Profile.DeviceDefaults.MIG.MaxGPUInstances)
 		}
 	},

@@ -46,11 +46,11 @@ func places(found []finding.Finding) (all []string) {
 	return all
 }
 
-func TestManifestsAreCheckedAndMendedAtTheirOwnLines(t *testing.T) {
+func TestManifestsAreCheckedAndFixedAtTheirOwnLines(t *testing.T) {
 	for name, c := range map[string]struct {
-		text   string
-		want   []string
-		mended *strings.Replacer
+		text  string
+		want  []string
+		fixed *strings.Replacer
 	}{
 		"ConfigMap": {
 			configMap,
@@ -89,8 +89,8 @@ func TestManifestsAreCheckedAndMendedAtTheirOwnLines(t *testing.T) {
 			if got := places(manifest.Check()); !slices.Equal(got, c.want) {
 				t.Errorf("%s: got %q, want %q", name, got, c.want)
 			}
-			if got, _ := manifest.Mend(); string(got.Data) != strings.ReplaceAll(c.mended.Replace(c.text), "\n", newline) {
-				t.Errorf("%s is mended to:\n%s", name, got.Data)
+			if got, _ := manifest.Mend(); string(got.Data) != strings.ReplaceAll(c.fixed.Replace(c.text), "\n", newline) {
+				t.Errorf("%s is fixed to:\n%s", name, got.Data)
 			}
 		}
 	}

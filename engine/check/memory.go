@@ -17,7 +17,8 @@ const rounding = 2 << 20
 
 var memorySum = Rule{
 	ID: "memory-sum", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "Reserved, used and free memory add up to the total, within 2 MiB, and so do those of BAR1. Free memory is never derived: left out, it is 0.",
+	Doc: "Reserved, used and free memory add up to the total, within 2 MiB, and so do those of BAR1. " +
+		"Free memory is never derived: left out, it is 0.",
 	Example: Example{Profile: head + `
 device_defaults:
   memory:
@@ -62,11 +63,13 @@ func (d device) checkSum(block string) {
 	switch {
 	case rest < 0:
 		at = slices.MaxFunc(append(slices.DeleteFunc(parts, func(n *profile.Node) bool { return n == free }), total), byLayer)
-		d.report(at, "used and reserved memory come to %s, more than the total of %s; lower them or raise it", inUnit(sum-number(free), "bytes"), amount(total)).
+		d.report(at, "used and reserved memory come to %s, more than the total of %s; lower them or raise it",
+			inUnit(sum-number(free), "bytes"), amount(total)).
 			Note(total.Mark(), "the total")
 		return
 	case free == nil:
-		f = d.report(at.Parent, "%s has no free_bytes, which is never derived, so none of its %s is free; add free_bytes: %s", block, amount(total), digits(rest))
+		f = d.report(at.Parent, "%s has no free_bytes, which is never derived, so none of its %s is free; add free_bytes: %s",
+			block, amount(total), digits(rest))
 	default:
 		f = d.report(at, "%s comes to %s, but the total is %s; with the others as they are, free_bytes should be %s",
 			cmp.Or(strings.Join(terms, " + "), "free and used memory"), inUnit(sum, "bytes"), amount(total), digits(rest))
@@ -109,7 +112,9 @@ device_defaults:
 				}
 				counted[pid] = true
 				if used += number(n); number(total) > 0 && used*(1<<20) > number(total)+rounding {
-					p.report(n, "with this one the processes use %s MiB, but the GPU has %.0f MiB; lower it", digits(used), number(total)/(1<<20)).Note(total.Mark(), "the GPU's memory")
+					p.report(n, "with this one the processes use %s MiB, but the GPU has %.0f MiB; lower it",
+						digits(used), number(total)/(1<<20)).
+						Note(total.Mark(), "the GPU's memory")
 					break
 				}
 			}
@@ -144,7 +149,8 @@ device_defaults:
 					}
 				}
 				if sum > number(total) {
-					f := p.report(at, "total is %s, but the locations add up to %s, and nvidia-smi shows the total; raise it", total.Text(), digits(sum))
+					f := p.report(at, "total is %s, but the locations add up to %s, and nvidia-smi shows the total; raise it",
+						total.Text(), digits(sum))
 					if sum < 1<<53 {
 						p.set(f, at.Parent, "total", "Set total to "+digits(sum), profile.Plain(digits(sum)))
 					}

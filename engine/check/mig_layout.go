@@ -27,7 +27,7 @@ type migList struct {
 	node    *profile.Node
 }
 
-// eachMIGList runs check on each list whose table and entries are sound.
+// eachMIGList runs check on each list whose table and entries are valid.
 func eachMIGList(check func(*pass, migList)) func(*pass) {
 	return func(p *pass) {
 		done := map[[3]*profile.Node]bool{}
@@ -134,7 +134,7 @@ var migUnknownProfile = Rule{
 	check: eachMIGList(func(p *pass, l migList) {
 		for i, e := range l.entries {
 			// A row whose name is at fault may be the one that is meant.
-			if e.Skipped != mig.Unknown || p.full() || slices.ContainsFunc(l.gpu.rows.Children, func(row *profile.Node) bool { return !p.validOrOmitted(row, "name") }) {
+			if e.Skipped != mig.Unknown || p.full() || !p.eachValidOrOmitted(l.gpu.rows, "name") {
 				continue
 			}
 			at, near := l.profileOf(i), ""
@@ -152,7 +152,9 @@ var migUnknownProfile = Rule{
 				continue
 			}
 			if row := l.table.ByName(e.Name); row != nil {
-				l.lost(p, at, "the row %s has no full-width compute instance, so its name is unknown and this entry is skipped; give the row one", row)
+				l.lost(p, at,
+					"the row %s has no full-width compute instance, so its name is unknown and this entry is skipped; give the row one",
+					row)
 				continue
 			}
 			advice := "it has " + l.offers(e)
@@ -192,9 +194,10 @@ func (l migList) offers(e mig.Entry) string {
 		if short := fmt.Sprintf("%dc", row.Slices); l.parent != nil && l.parent.Compute(short) == row {
 			name = short
 		}
+		sameWidth := func(r *mig.Row) bool { return r.Slices == row.Slices }
 		if e.Name == "" {
 			name = fmt.Sprintf("%d (%s)", row.ID, name)
-		} else if l.parent != nil && slices.ContainsFunc(l.table.Rows[:len(names)], func(r *mig.Row) bool { return r.Slices == row.Slices }) {
+		} else if l.parent != nil && slices.ContainsFunc(l.table.Rows[:len(names)], sameWidth) {
 			continue
 		}
 		names = append(names, name)
@@ -226,7 +229,8 @@ func unplaced(e mig.Entry) bool { return e.Skipped == mig.NoRoom }
 
 var migLayoutOrder = Rule{
 	ID: "mig-layout-order", Severity: finding.Error, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "A layout that can fit is written in an order that does. Mokka gives each instance the first free placement and never goes back, so an early one can take the only place of a later one.",
+	Doc: "A layout that can fit is written in an order that does. " +
+		"Mokka gives each instance the first free placement and never goes back, so an early one can take the only place of a later one.",
 	Example: Example{Table: halvesTable + `  - name: "1g.6gb+me"
     nvml_profile: "1_SLICE_REV1"
     profile_id: 21
@@ -256,10 +260,12 @@ var migLayoutOrder = Rule{
 		} else if l.parent != nil {
 			advice, edit = "list the widest first", func(*profile.Editor) {}
 		} else if !l.explicit() {
-			advice, title, edit = "no order of these entries fits, but explicit placements do", "Write the layout with explicit placements", l.makeExplicit
+			advice = "no order of these entries fits, but explicit placements do"
+			title, edit = "Write the layout with explicit placements", l.makeExplicit
 		}
 		blockers := l.inTheWay(first)
-		f := l.lost(p, l.culprit(first), "%s, because first-fit has put %s in its way; %s", skipped(l.entries[first]), cmp.Or(blockers.String(), "its own instances"), advice)
+		f := l.lost(p, l.culprit(first), "%s, because first-fit has put %s in its way; %s",
+			skipped(l.entries[first]), cmp.Or(blockers.String(), "its own instances"), advice)
 		l.noteInTheWay(f, blockers)
 		p.fix(f, l.node.Document(), title, edit)
 		// Explicit starts are the author's choice, and one that has to move may be any of them.
@@ -288,7 +294,10 @@ func (l migList) arrangement() mig.Layout {
 	for entry, request := range rest {
 		for range request.Count {
 			at := slices.IndexFunc(plan.Instances, func(i mig.Instance) bool { return i.Row == request.Row })
-			kept = append(kept, mig.Instance{Row: request.Row, Placement: plan.Instances[at].Placement, ID: uint32(len(kept)), Entry: entry, Computes: l.entries[entry].Split})
+			kept = append(kept, mig.Instance{
+				Row: request.Row, Placement: plan.Instances[at].Placement,
+				ID: uint32(len(kept)), Entry: entry, Computes: l.entries[entry].Split,
+			})
 			plan.Instances = slices.Delete(plan.Instances, at, at+1)
 		}
 	}
@@ -307,7 +316,8 @@ func (l migList) makeExplicit(e *profile.Editor) {
 	// Rewriting the list would silently drop an entry that names no known profile.
 	unknown := func(e mig.Entry) bool { return e.Row == nil }
 	if !slices.ContainsFunc(l.entries, func(e mig.Entry) bool { return unknown(e) || slices.ContainsFunc(e.Computes, unknown) }) {
-		e.Set(keypath.Join(l.node.Parent.Path(), mig.KeyExplicit), profile.ValueOf(migwrite.Records(l.table, l.arrangement(), false))).Remove(l.node.Path())
+		records := migwrite.Records(l.table, l.arrangement(), false)
+		e.Set(keypath.Join(l.node.Parent.Path(), mig.KeyExplicit), profile.ValueOf(records)).Remove(l.node.Path())
 	}
 }
 
@@ -356,7 +366,8 @@ func (l migList) reportStart(p *pass, entry int) {
 
 var migLayoutHardware = Rule{
 	ID: "mig-layout-hardware", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A layout stays within each row's `instances` and the board's compute slices. Mokka checks neither and creates what hardware would refuse.",
+	Doc: "A layout stays within each row's `instances` and the board's compute slices. " +
+		"Mokka checks neither and creates what hardware would refuse.",
 	Example: Example{Table: halvesWith("instances: 2", "instances: 1"), Profile: migLayout + `
       - {profile: "1g.6gb", count: 2}
 `},

@@ -80,7 +80,8 @@ func (p *pass) migNode(g *migGPU, key string) *profile.Node {
 
 // migValidOrOmitted reports whether a key of the GPU's mig block is as its author meant.
 func (p *pass) migValidOrOmitted(g *migGPU, key string) bool {
-	return p.validOrOmitted(p.root, "device_defaults.mig."+key) && p.validOrOmitted(p.root.Get("devices").At(p.gpus[g.index].Entry), "mig."+key)
+	entry := p.root.Get("devices").At(p.gpus[g.index].Entry)
+	return p.validOrOmitted(p.root, "device_defaults.mig."+key) && p.validOrOmitted(entry, "mig."+key)
 }
 
 // migProfile starts an example's mig block, for halvesTable.
@@ -102,7 +103,8 @@ var migArchitecture = Rule{
 			written := p.Board.Origin(g.index, "architecture").Node
 			arch := p.gpus[g.index].Architecture.NVML()
 			if g.on() && written != nil && p.valid(written) && (arch < nvml.DEVICE_ARCH_AMPERE || arch == nvml.DEVICE_ARCH_ADA) {
-				p.report(g.mode, "MIG is on, but no %s GPU has MIG; disable it, or use ampere, hopper or later", wording.Quote(written.Text())).
+				p.report(g.mode, "MIG is on, but no %s GPU has MIG; disable it, or use ampere, hopper or later",
+					wording.Quote(written.Text())).
 					Note(written.Mark(), "the architecture")
 			}
 		}
@@ -111,7 +113,8 @@ var migArchitecture = Rule{
 
 var migNoTable = Rule{
 	ID: ruleid.MIGNoTable, Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "A board that uses MIG has a MIG table. Without one, NVML says that MIG is not supported, whatever the mode, and no instance is created.",
+	Doc: "A board that uses MIG has a MIG table. " +
+		"Without one, NVML says that MIG is not supported, whatever the mode, and no instance is created.",
 	Example: Example{Profile: migProfile + `
     mode_current: "enabled"
 `},
@@ -124,16 +127,19 @@ var migNoTable = Rule{
 			}
 			switch declares := len(g.declared.Entries) > 0; {
 			case g.on() && declares:
-				p.reportAs(g.mode, finding.Error, "MIG is on, but the board has no MIG table, so none of its instances is created; %s", advice)
+				p.reportAs(g.mode, finding.Error, "MIG is on, but the board has no MIG table, so none of its instances is created; %s",
+					advice)
 			case g.on():
 				p.report(g.mode, "MIG is on, but the board has no MIG table, so NVML says that MIG is not supported; %s", advice)
 			case declares:
 				p.report(g.list, "the board has no MIG table, so this layout can never apply; %s", advice)
 			case g.block.ModePending == "enabled":
-				p.report(p.migNode(g, "mode_pending"), "MIG is pending, but the board has no MIG table, so NVML says that MIG is not supported; %s", advice)
+				p.report(p.migNode(g, "mode_pending"),
+					"MIG is pending, but the board has no MIG table, so NVML says that MIG is not supported; %s", advice)
 			default:
 				if g.block.MaxGPUInstances > 0 && !warned {
-					p.reportAs(g.width, finding.Hint, "the board has no MIG table, so nvidia-smi shows MIG as N/A; to support MIG, %s", advice)
+					p.reportAs(g.width, finding.Hint, "the board has no MIG table, so nvidia-smi shows MIG as N/A; to support MIG, %s",
+						advice)
 				}
 				continue
 			}
@@ -144,7 +150,8 @@ var migNoTable = Rule{
 
 var migInheritedWidth = Rule{
 	ID: "mig-inherited-width", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A GPU that sets its own `max_gpu_instances` still has room for every row of the table that it inherits, and no more than 8 slices.",
+	Doc: "A GPU that sets its own `max_gpu_instances` still has room for every row of the table that it inherits, " +
+		"and no more than 8 slices.",
 	Example: Example{Table: halvesTable, Profile: migProfile + `
 devices:
   - {index: 0, mig: {max_gpu_instances: 1}}
@@ -156,7 +163,8 @@ devices:
 			}
 			widest := slices.MinFunc(append([]*mig.Row{{}}, g.table.Rows...), mig.Larger)
 			if width := g.block.MaxGPUInstances; width < widest.Slices || width > profile.MaxMIGWidth {
-				p.report(g.width, "max_gpu_instances is %d, but this GPU's table needs from %d, for %s, to %d; remove it to inherit the board's",
+				p.report(g.width, "max_gpu_instances is %d, but this GPU's table needs from %d, for %s, to %d; "+
+					"remove it to inherit the board's",
 					width, widest.Slices, widest, profile.MaxMIGWidth).Note(g.rows.Mark(), "the table")
 			}
 		}
@@ -165,7 +173,8 @@ devices:
 
 var migLayoutIgnored = Rule{
 	ID: "mig-layout-ignored", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "A `gpu_instances` list takes effect. Any `instances`, even an empty or inherited one, wins over it, and an empty `gpu_instances` inherits the default layout.",
+	Doc: "A `gpu_instances` list takes effect. " +
+		"Any `instances`, even an empty or inherited one, wins over it, and an empty `gpu_instances` inherits the default layout.",
 	Example: Example{Table: halvesTable, Profile: migProfile + `
     mode_current: "enabled"
     gpu_instances: [{profile: "2g.12gb"}]
@@ -182,7 +191,8 @@ var migLayoutIgnored = Rule{
 				continue
 			}
 			if own != nil && len(own.Children) == 0 && len(g.declared.Entries) > 0 && g.list.Parent == shared {
-				f := p.report(own, "an empty gpu_instances inherits the default layout; write instances: [] for a GPU with none").Note(g.list.Mark(), "the layout in force")
+				f := p.report(own, "an empty gpu_instances inherits the default layout; write instances: [] for a GPU with none").
+					Note(g.list.Mark(), "the layout in force")
 				p.fix(f, own.Document(), "Write instances: []", func(e *profile.Editor) { e.Rename(own.Path(), mig.KeyExplicit) })
 				markSafe(f)
 			}
@@ -191,7 +201,8 @@ var migLayoutIgnored = Rule{
 			counted := cmp.Or(own, g.list.Parent.Get(mig.KeyCounted))
 			recorded := g.overridden && g.list.Document() == p.Overrides.Doc
 			if g.declared.Key == mig.KeyExplicit && !recorded && counted != nil && len(counted.Children) > 0 {
-				p.report(counted, "gpu_instances is ignored, because instances wins wherever it is present; keep one of them").Note(g.list.Mark(), "the layout in force")
+				p.report(counted, "gpu_instances is ignored, because instances wins wherever it is present; keep one of them").
+					Note(g.list.Mark(), "the layout in force")
 			}
 		}
 	},
@@ -199,14 +210,17 @@ var migLayoutIgnored = Rule{
 
 var migLayoutOff = Rule{
 	ID: "mig-layout-off", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A layout applies only with `mode_current: \"enabled\"`. Where MIG is disabled in so many words, the layout is taken to be kept for later, and this is a hint.",
+	Doc: "A layout applies only with `mode_current: \"enabled\"`. " +
+		"Where MIG is disabled in so many words, the layout is taken to be kept for later, and this is a hint.",
 	Example: Example{Table: halvesTable, Profile: migProfile + `
     gpu_instances: [{profile: "2g.12gb"}]
 `},
 	check: func(p *pass) {
 		live := map[*profile.Node]bool{}
 		for _, g := range p.migViews() {
-			if live[g.list] = live[g.list] || g.on(); live[g.list] || g.list == nil || g.table == nil || len(g.declared.Entries) == 0 || !p.migValidOrOmitted(g, "mode_current") {
+			live[g.list] = live[g.list] || g.on()
+			declares := g.list != nil && g.table != nil && len(g.declared.Entries) > 0
+			if live[g.list] || !declares || !p.migValidOrOmitted(g, "mode_current") {
 				continue
 			}
 			if g.block.ModeCurrent != "" {

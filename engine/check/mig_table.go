@@ -12,10 +12,9 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migengines"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
-	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )
 
-// halvesTable is a sound table of a board with two slices. Examples change it.
+// halvesTable is a valid table of a board with two slices. Examples change it.
 const halvesTable = `version: 1
 supported_profiles:
   - name: "2g.12gb"
@@ -91,12 +90,14 @@ func eachMIGRow(check func(*pass, writtenTable, *mig.Row, *profile.Node)) func(*
 
 var migRowName = Rule{
 	ID: "mig-row-name", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc:     "The number before the `g` in a row's name is its width in compute slices. Kubernetes derives the resource's name from the width, so the two would differ.",
+	Doc: "The number before the `g` in a row's name is its width in compute slices. " +
+		"Kubernetes derives the resource's name from the width, so the two would differ.",
 	Example: Example{Table: halvesWith(`"1g.6gb"`, `"3g.6gb"`)},
 	check: eachMIGRow(func(p *pass, _ writtenTable, row *mig.Row, n *profile.Node) {
 		if named, ok := migtext.NamedSlices(row.Name); ok && named != row.Slices {
 			enum := n.Get("nvml_profile")
-			p.report(n.Get("name"), "the name %s says %d compute slices, but %s has %d; change one of them", row, named, enum.Text(), row.Slices).
+			p.report(n.Get("name"), "the name %s says %d compute slices, but %s has %d; change one of them",
+				row, named, enum.Text(), row.Slices).
 				Note(enum.Mark(), "the row's nvml_profile")
 		}
 	}),
@@ -107,7 +108,8 @@ func (p *pass) widthCertain(row *profile.Node) bool { return p.valid(row.Get("na
 
 var migRowDefault = Rule{
 	ID: "mig-row-default", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc:     "A row offers a compute instance as wide as itself. Without one, a layout cannot name the row and its instances get no MIG device.",
+	Doc: "A row offers a compute instance as wide as itself. " +
+		"Without one, a layout cannot name the row and its instances get no MIG device.",
 	Example: Example{Table: halvesWith(`[{nvml_profile: "2_SLICE"`, `[{nvml_profile: "1_SLICE"`)},
 	check: eachMIGRow(func(p *pass, _ writtenTable, row *mig.Row, n *profile.Node) {
 		if row.Computes.Whole() != nil || !p.widthCertain(n) {
@@ -123,7 +125,8 @@ var migRowDefault = Rule{
 
 var migRowSize = Rule{
 	ID: "mig-row-size", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc:     "A placement's size is in proportion to its row's memory, and no less than its compute slices. Otherwise layouts fit that hardware refuses, or the reverse.",
+	Doc: "A placement's size is in proportion to its row's memory, and no less than its compute slices. " +
+		"Otherwise layouts fit that hardware refuses, or the reverse.",
 	Example: Example{Table: halvesWith(`{start: 0, size: 2}`, `{start: 0, size: 1}`)},
 	check: func(p *pass) {
 		for _, t := range p.migTables() {
@@ -139,9 +142,11 @@ var migRowSize = Rule{
 				}
 				size := n.Get("placements").At(at).Get("size")
 				if units := row.Placements[at].Size; int(units) < row.Slices {
-					p.report(size, "size is %d, but %s has %d compute slices and so takes at least %d memory units", units, row, row.Slices, migsize.Units(row.Slices))
+					p.report(size, "size is %d, but %s has %d compute slices and so takes at least %d memory units",
+						units, row, row.Slices, migsize.Units(row.Slices))
 				} else {
-					p.report(size, "size is %d, but %s has %d MiB, which is %.1f of this table's memory units; change the size or memory_mb",
+					p.report(size, "size is %d, but %s has %d MiB, which is %.1f of this table's memory units; "+
+						"change the size or memory_mb",
 						units, row, row.MemoryMiB, float64(row.MemoryMiB)/unit).Note(n.Get("memory_mb").Mark(), "the row's memory")
 				}
 			}
@@ -177,18 +182,21 @@ var migRowInstances = Rule{
 		switch room := t.Room(nil, row); {
 		case !p.widthCertain(n):
 		case room < row.Instances:
-			p.report(n.Get("instances"), "instances is %d, but the placements of %s hold only %d at once; add placements or lower it", row.Instances, row, room).
+			p.report(n.Get("instances"), "instances is %d, but the placements of %s hold only %d at once; add placements or lower it",
+				row.Instances, row, room).
 				Note(placements.Mark(), "its placements")
 		case strings.Contains(row.Name, "+me") && row.Instances > 1:
-			f := p.report(n.Get("instances"), "instances is %d, but hardware gives its media engines to one %s at most; lower it to 1", row.Instances, row)
-			p.fix(f, n.Document(), "Set instances to 1", func(e *profile.Editor) { e.Set(keypath.Join(n.Path(), "instances"), profile.ValueOf(1)) })
+			f := p.report(n.Get("instances"), "instances is %d, but hardware gives its media engines to one %s at most; lower it to 1",
+				row.Instances, row)
+			p.set(f, n, "instances", "Set instances to 1", profile.ValueOf(1))
 		}
 	}),
 }
 
 var migBoardMemory = Rule{
 	ID: "mig-board-memory", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A row's instances together have no more memory than the board, and the whole-GPU row has nearly all of it. Otherwise the table is probably another board's.",
+	Doc: "A row's instances together have no more memory than the board, and the whole-GPU row has nearly all of it. " +
+		"Otherwise the table is probably another board's.",
 	Example: Example{Table: halvesTable, Profile: head + `
 device_defaults:
   memory: {total_bytes: 8589934592, free_bytes: 8589934592}
@@ -218,8 +226,10 @@ func (p *pass) checkMIGMemory(t writtenTable, total *profile.Node, totalMiB uint
 	if worst == nil || totalMiB == 0 {
 		return
 	}
-	p.report(t.list.At(worst.Index).Get("memory_mb"), "%s would have %.0f MiB, but the board has %d MiB; check that this is the board's own table",
-		mig.Request{Row: worst, Count: worst.Instances}, float64(worst.MemoryMiB)*float64(worst.Instances), totalMiB).Note(total.Mark(), "the board's memory")
+	p.report(t.list.At(worst.Index).Get("memory_mb"), "%s would have %.0f MiB, but the board has %d MiB; "+
+		"check that this is the board's own table",
+		mig.Request{Row: worst, Count: worst.Instances}, float64(worst.MemoryMiB)*float64(worst.Instances), totalMiB).
+		Note(total.Mark(), "the board's memory")
 }
 
 var multiprocessors = migengines.Kind{
@@ -228,7 +238,8 @@ var multiprocessors = migengines.Kind{
 
 var migEngines = Rule{
 	ID: "mig-engines", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc:     "A row's instances together have no more multiprocessors or engines than the whole-GPU row, and a compute instance has no more than its row.",
+	Doc: "A row's instances together have no more multiprocessors or engines than the whole-GPU row, " +
+		"and a compute instance has no more than its row.",
 	Example: Example{Table: halvesWith(`multiprocessors: 14`, `multiprocessors: 28`)},
 	check: func(p *pass) {
 		for _, t := range p.migTables() {
@@ -267,10 +278,12 @@ func (p *pass) checkShares(t writtenTable, key string, count func(*mig.Row) int,
 	}
 	at := t.list.At(over[0].Row.Index).Get(key)
 	if len(over) > 1 {
-		p.report(limit, "%s is %d, which is less than %s take at %d each; raise it", limit.Name, count(container), over[0], count(over[0].Row)).
+		p.report(limit, "%s is %d, which is less than %s take at %d each; raise it",
+			limit.Name, count(container), over[0], count(over[0].Row)).
 			Note(at.Mark(), "one of %d rows that need more", len(over))
 		return
 	}
-	p.report(at, "%s is %d, so %s would have more than the %d of the whole %s; lower it", key, count(over[0].Row), over[0], count(container), container).
+	p.report(at, "%s is %d, so %s would have more than the %d of the whole %s; lower it",
+		key, count(over[0].Row), over[0], count(container), container).
 		Note(limit.Mark(), "what there is to share")
 }

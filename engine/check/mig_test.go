@@ -185,10 +185,10 @@ func TestEverySkippedInstanceIsAnErrorAndEveryFixHelps(t *testing.T) {
 			if f.Fix == nil {
 				continue
 			}
-			mended := e
-			mended.Profile, _ = finding.Apply(e.Profile, f.Fix.Edits)
-			if left, _ := lost(mended); left >= skipped {
-				t.Fatalf("the fix for %v makes\n%s\nof\n%s", f, mended.Profile, e.Profile)
+			fixed := e
+			fixed.Profile, _ = finding.Apply(e.Profile, f.Fix.Edits)
+			if left, _ := lost(fixed); left >= skipped {
+				t.Fatalf("the fix for %v makes\n%s\nof\n%s", f, fixed.Profile, e.Profile)
 			}
 		}
 	}

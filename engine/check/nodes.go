@@ -14,6 +14,11 @@ func number(n *profile.Node) float64 {
 	return value
 }
 
+// inForce reports whether a key of the format has this value: one that is neither null nor written again further on.
+func inForce(n *profile.Node) bool {
+	return n.Key != nil && n.ShadowedBy == nil && n.Type != profile.Null
+}
+
 // items returns the items of a list, and nothing for any other value.
 func items(n *profile.Node) []*profile.Node {
 	if n == nil || n.Type != profile.List {

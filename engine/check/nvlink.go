@@ -31,7 +31,8 @@ var wiringKeys = []string{"links_per_gpu", "switches", "links", "device_links"}
 
 var nvlinkUnused = Rule{
 	ID: "nvlink-unused", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "What `nvlink` says gives some GPU its links. `links_per_gpu` needs a switch with an address to wire them to, switches need links, " +
+	Doc: "What `nvlink` says gives some GPU its links. " +
+		"`links_per_gpu` needs a switch with an address to wire them to, switches need links, " +
 		"an entry of `device_links` needs its GPU, and `links` gives way to an entry for GPU 0.",
 	Example: Example{Profile: head + `
 nvlink:
@@ -45,7 +46,8 @@ nvlink:
 		settled := p.gpusCertain()
 		for _, entry := range items(nvlink.Get("device_links")) {
 			if index := p.get(entry, "index"); (number(index) < 0 || int(number(index)) >= len(p.gpus)) && settled {
-				p.report(index, "these links are ignored: there is no GPU %s, the highest index being %d; change it", index.Text(), len(p.gpus)-1)
+				p.report(index, "these links are ignored: there is no GPU %s, the highest index being %d; change it",
+					index.Text(), len(p.gpus)-1)
 				p.markInvalid(entry)
 			}
 		}
@@ -75,14 +77,15 @@ nvlink:
 func (p *pass) reportUnwired(nvlink *profile.Node) {
 	count, switches := nvlink.Get("links_per_gpu"), nvlink.Get("switches")
 	switch {
-	case slices.ContainsFunc(items(switches), func(n *profile.Node) bool { return !p.validOrOmitted(n, "bdf") }):
+	case !p.eachValidOrOmitted(switches, "bdf"):
 	case number(count) > 0:
 		severity := p.rule.Severity
 		if len(p.gpus) == 1 {
 			severity = finding.Hint // a lone GPU has nothing to be linked to
 		}
 		p.reportAs(count, severity,
-			"links_per_gpu is %s, but the GPUs have no links, since nothing says where they lead; list switches with a bdf, or each GPU's links under device_links", count.Text())
+			"links_per_gpu is %s, but the GPUs have no links, since nothing says where they lead; "+
+				"list switches with a bdf, or each GPU's links under device_links", count.Text())
 	case len(items(switches)) > 0:
 		p.report(switches, "no link leads to these switches; set links_per_gpu, such as 18 for an H100")
 	}
@@ -110,7 +113,8 @@ func (p *pass) writtenLinks(gpu int) iter.Seq2[wiring.Link, *profile.Node] {
 
 var nvlinkPeer = Rule{
 	ID: "nvlink-peer", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A link that is up ends at a switch, a CPU or another GPU of the node. Addresses are compared as text with those that are written, so a default address matches nothing.",
+	Doc: "A link that is up ends at a switch, a CPU or another GPU of the node. " +
+		"Addresses are compared as text with those that are written, so a default address matches nothing.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0, pci: {bus_id: "0000:17:00.0"}}
@@ -123,7 +127,7 @@ nvlink:
 		}
 		for gpu := range p.gpus {
 			for link, n := range p.writtenLinks(gpu) {
-				if !p.full() && p.validOrOmitted(n, "remote_index") && p.validOrOmitted(n, "remote_pci_bus_id") && p.validOrOmitted(n, "remote_device_type") {
+				if !p.full() && p.farEndCertain(n) {
 					p.checkPeer(gpu, link, n)
 				}
 			}
@@ -131,18 +135,27 @@ nvlink:
 	},
 }
 
+// farEndCertain reports whether the keys that say where a link ends are as meant.
+func (p *pass) farEndCertain(link *profile.Node) bool {
+	return p.validOrOmitted(link, "remote_index") && p.validOrOmitted(link, "remote_pci_bus_id") &&
+		p.validOrOmitted(link, "remote_device_type")
+}
+
 func (p *pass) checkPeer(gpu int, link wiring.Link, n *profile.Node) {
 	index, address, kind := n.Get("remote_index"), n.Get("remote_pci_bus_id"), n.Get("remote_device_type")
 	addressed := p.wiring().GPUAt(link.Address)
 	switch {
 	case index != nil && link.Dangling():
-		p.report(index, "remote_index is %s, but the highest GPU index is %d, so the link has no peer; change it", index.Text(), len(p.gpus)-1)
+		p.report(index, "remote_index is %s, but the highest GPU index is %d, so the link has no peer; change it",
+			index.Text(), len(p.gpus)-1)
 	case link.Peer == gpu && link.Remote == profile.RemoteGPU:
 		p.report(cmp.Or(index, address), "this link of GPU %d ends at GPU %[1]d itself; name its peer", gpu)
 	case index != nil && addressed != wiring.None && addressed != link.Peer:
-		p.report(address, "this is the address of GPU %d, but remote_index says GPU %s and wins; make them agree", addressed, index.Text()).Note(index.Mark(), "the index")
+		p.report(address, "this is the address of GPU %d, but remote_index says GPU %s and wins; make them agree", addressed, index.Text()).
+			Note(index.Mark(), "the index")
 	case link.Peer != wiring.None && link.Remote != profile.RemoteGPU && index == nil:
-		p.report(kind, `the link is said to end at a %s, but its address is GPU %d's; write "gpu", or change the address`, link.Remote, link.Peer)
+		p.report(kind, `the link is said to end at a %s, but its address is GPU %d's; write "gpu", or change the address`,
+			link.Remote, link.Peer)
 	case !link.Dangling() || !link.Up:
 	case link.Address != "":
 		const effect = "so the link has no peer"
@@ -165,7 +178,7 @@ nvlink:
 	check: func(p *pass) {
 		nvlink := p.nvlink()
 		if nvlink == nil || !p.gpusCertain() || !p.validOrOmitted(nvlink, "device_links") ||
-			slices.ContainsFunc(items(nvlink.Get("device_links")), func(n *profile.Node) bool { return !p.validOrOmitted(n, "index") || !p.validOrOmitted(n, "links") }) {
+			!p.eachValidOrOmitted(nvlink.Get("device_links"), "index", "links") {
 			return
 		}
 		// A link that is down still has its cable, so states play no part.
@@ -173,7 +186,7 @@ nvlink:
 		var doubtful [profile.MaxGPUs]bool
 		for gpu := range p.gpus {
 			for link, n := range p.writtenLinks(gpu) {
-				if link.Dangling() && link.Up || !p.validOrOmitted(n, "remote_index") || !p.validOrOmitted(n, "remote_pci_bus_id") || !p.validOrOmitted(n, "remote_device_type") {
+				if link.Dangling() && link.Up || !p.farEndCertain(n) {
 					doubtful[gpu] = true
 				} else if link.Remote == profile.RemoteGPU && link.Peer != wiring.None {
 					links[gpu][link.Peer] = append(links[gpu][link.Peer], n)
@@ -183,12 +196,16 @@ nvlink:
 		for a := range p.gpus {
 			for b := range p.gpus {
 				there, back := links[a][b], links[b][a]
-				if len(there) <= len(back) || doubtful[b] || !p.wiring().GPUs[a].Links[slices.Index(there[0].Parent.Children, there[len(back)])].Up {
+				if len(there) <= len(back) || doubtful[b] {
 					continue
 				}
 				n := there[len(back)]
+				if !p.wiring().GPUs[a].Links[slices.Index(n.Parent.Children, n)].Up {
+					continue
+				}
 				f := p.report(cmp.Or(n.Get("remote_index"), n.Get("remote_pci_bus_id")),
-					"GPU %d lists more links to GPU %d than it gets back, %d against %d, and links are not mirrored; write both ends under nvlink.device_links", a, b, len(there), len(back))
+					"GPU %d lists more links to GPU %d than it gets back, %d against %d, and links are not mirrored; "+
+						"write both ends under nvlink.device_links", a, b, len(there), len(back))
 				if path := p.wiring().GPUs[b].LinksPath; path != "" {
 					f.Note(p.root.Nearest(path).Mark(), "the links of GPU %d", b)
 				}
@@ -202,7 +219,8 @@ nvlink:
 
 var nvlinkSetting = Rule{
 	ID: "nvlink-setting", Severity: finding.Warning, Mokka: finding.Misreads,
-	Doc: "`bw_mode` has a scope and starts in a mode that it supports, a firmware version is three numbers with colons between, `nvlink_error` names links that the GPU has, and no GPU has more links up than `links_per_gpu`.",
+	Doc: "`bw_mode` has a scope and starts in a mode that it supports, a firmware version is three numbers with colons between, " +
+		"`nvlink_error` names links that the GPU has, and no GPU has more links up than `links_per_gpu`.",
 	Example: Example{Profile: head + `
 nvlink:
   bw_mode: {scope: "system", supported: [0, 3], mode: 4}
@@ -217,14 +235,18 @@ nvlink:
 			if written.Scope == "" && p.validOrOmitted(modes, "scope") {
 				p.report(modes, `bw_mode has no scope, so the whole block is dropped; add "system" for Hopper or "device" for Blackwell`)
 			}
-			if written.Mode != nil && len(written.Supported) > 0 && modes.Get("supported").Sound() && !slices.Contains(written.Supported, *written.Mode) {
-				p.report(modes.Get("mode"), "mode %d is not among the supported ones, so the lowest of those, %d, is used; add it or choose another", *written.Mode, slices.Min(written.Supported))
+			listed := len(written.Supported) > 0 && modes.Get("supported").Sound()
+			if written.Mode != nil && listed && !slices.Contains(written.Supported, *written.Mode) {
+				p.report(modes.Get("mode"),
+					"mode %d is not among the supported ones, so the lowest of those, %d, is used; add it or choose another",
+					*written.Mode, slices.Min(written.Supported))
 			}
 		}
 		for n := range p.get(nvlink, "firmware").All() {
 			parts := strings.Split(n.Text(), ":")
 			if n.Key != nil && n.Text() != "" && (len(parts) != 3 || slices.ContainsFunc(parts, notUint32)) {
-				p.report(n, `%s is not three numbers with colons between, so it is dropped; write it like "36:2014:1"`, wording.Quote(n.Text()))
+				p.report(n, `%s is not three numbers with colons between, so it is dropped; write it like "36:2014:1"`,
+					wording.Quote(n.Text()))
 			}
 		}
 		p.checkErrorLinks()

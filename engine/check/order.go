@@ -16,7 +16,7 @@ type bound struct {
 	floor bool
 	// slack is how far a real reading can overshoot, as a share of the limit.
 	slack float64
-	// reading is set for a passing state, which overrides may push anywhere.
+	// reading is set for a value measured at run time, which overrides may set to anything.
 	reading bool
 }
 
@@ -85,14 +85,16 @@ func (p *pass) reportWorst(violations []violation) []violation {
 	if worst.reading && layer(worst.value) == 2 {
 		severity = finding.Hint
 	}
-	p.reportAs(culprit, severity, "%s is %s, %s %s, which is %s; %s", culprit.Key.Name, amount(culprit), side, other.Key.Name, amount(other), advice).
+	p.reportAs(culprit, severity, "%s is %s, %s %s, which is %s; %s",
+		culprit.Key.Name, amount(culprit), side, other.Key.Name, amount(other), advice).
 		Note(other.Mark(), "%s is set here", other.Key.Name)
 	return slices.DeleteFunc(violations, func(b violation) bool { return b.value == culprit || b.against == culprit })
 }
 
 var powerOrder = Rule{
 	ID: "power-order", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "The default and enforced power limits lie between the lowest and the highest. The draw may pass the highest by a quarter, as real boards do for moments.",
+	Doc: "The default and enforced power limits lie between the lowest and the highest. " +
+		"The draw may pass the highest by a quarter, as real boards do for moments.",
 	Example: Example{Profile: head + `
 device_defaults:
   power: {default_limit_mw: 165000, max_limit_mw: 165000, enforced_limit_mw: 250000}
@@ -108,7 +110,8 @@ device_defaults:
 
 var thermalOrder = Rule{
 	ID: "thermal-order", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "A GPU slows down before it shuts down, its operating and target temperatures are no higher than either, and it is not running above shutdown. The target may pass slowdown by a tenth.",
+	Doc: "A GPU slows down before it shuts down, its operating and target temperatures are no higher than either, " +
+		"and it is not running above shutdown. The target may pass slowdown by a tenth.",
 	Example: Example{Profile: head + `
 device_defaults:
   thermal: {slowdown_threshold_c: 95, shutdown_threshold_c: 90}
@@ -118,7 +121,8 @@ device_defaults:
 			atMost("slowdown_threshold_c", "shutdown_threshold_c"),
 			atMost("max_operating_c", "slowdown_threshold_c"), atMost("max_operating_c", "shutdown_threshold_c"),
 			// From Ada on, slowdown is known only from a margin, and a GeForce board's target can lie just above it.
-			bound{field: "target_temperature_c", limit: "slowdown_threshold_c", slack: 0.1}, atMost("target_temperature_c", "shutdown_threshold_c"),
+			bound{field: "target_temperature_c", limit: "slowdown_threshold_c", slack: 0.1},
+			atMost("target_temperature_c", "shutdown_threshold_c"),
 			bound{field: "temperature_gpu_c", limit: "shutdown_threshold_c", reading: true})
 	},
 }
@@ -132,7 +136,8 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		p.checkBounds("clocks",
-			atMost("graphics_current", "graphics_max"), atMost("graphics_app", "graphics_max"), atMost("graphics_app_default", "graphics_max"),
+			atMost("graphics_current", "graphics_max"), atMost("graphics_app", "graphics_max"),
+			atMost("graphics_app_default", "graphics_max"),
 			atMost("memory_current", "memory_max"), atMost("memory_app", "memory_max"), atMost("memory_app_default", "memory_max"),
 			atMost("sm_current", "sm_max"), atMost("video_current", "video_max"))
 		for _, d := range p.devices("clocks", "supported_clocks") {
@@ -140,7 +145,8 @@ device_defaults:
 		}
 		for _, clock := range []string{"graphics", "memory"} {
 			p.checkBounds("clocks.locked_"+clock, atMost("min_mhz", "max_mhz"))
-			p.checkBounds("clocks.offsets."+clock, atMost("min_mhz", "max_mhz"), atMost("offset_mhz", "max_mhz"), atLeast("offset_mhz", "min_mhz"))
+			p.checkBounds("clocks.offsets."+clock,
+				atMost("min_mhz", "max_mhz"), atMost("offset_mhz", "max_mhz"), atLeast("offset_mhz", "min_mhz"))
 		}
 	},
 }
@@ -153,8 +159,10 @@ func (d device) checkSupportedClocks() {
 	}
 	for name, clocks := range map[string][]*profile.Node{"memory_max": memory, "graphics_max": graphics} {
 		highest := d.value("clocks." + name)
-		if i := slices.IndexFunc(clocks, func(n *profile.Node) bool { return number(n) > number(highest) }); i >= 0 && number(highest) > 0 && layer(highest) <= layer(clocks[i]) {
-			d.report(clocks[i], "this supported clock is %s MHz, above %s, which is %s; remove it or raise that", clocks[i].Text(), name, amount(highest)).
+		i := slices.IndexFunc(clocks, func(n *profile.Node) bool { return number(n) > number(highest) })
+		if i >= 0 && number(highest) > 0 && layer(highest) <= layer(clocks[i]) {
+			d.report(clocks[i], "this supported clock is %s MHz, above %s, which is %s; remove it or raise that",
+				clocks[i].Text(), name, amount(highest)).
 				Note(highest.Mark(), "%s is set here", name)
 		}
 	}
@@ -181,7 +189,8 @@ device_defaults:
 
 var rangeOrder = Rule{
 	ID: "range-order", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "The ranges of dynamic utilization and of fan speed run from low to high, and a dynamic power draw has a base within the highest limit, and varies by no more than that base.",
+	Doc: "The ranges of dynamic utilization and of fan speed run from low to high, " +
+		"and a dynamic power draw has a base within the highest limit, and varies by no more than that base.",
 	Example: Example{Profile: head + `
 device_defaults:
   dynamic_metrics:
@@ -191,8 +200,10 @@ device_defaults:
 		p.checkBounds("dynamic_metrics.utilization", atMost("gpu_min", "gpu_max"), atMost("memory_min", "memory_max"))
 		p.checkBounds("dynamic_metrics.power", atMost("variance_mw", "base_mw"))
 		for _, d := range p.devices("dynamic_metrics", "power") {
-			if base, highest := d.value("dynamic_metrics.power.base_mw"), d.value("power.max_limit_mw"); number(highest) > 0 && number(base) > number(highest) {
-				p.report(base, "base_mw is %s, above max_limit_mw, which is %s; lower it or raise that", amount(base), amount(highest)).Note(highest.Mark(), "max_limit_mw is set here")
+			base, highest := d.value("dynamic_metrics.power.base_mw"), d.value("power.max_limit_mw")
+			if number(highest) > 0 && number(base) > number(highest) {
+				p.report(base, "base_mw is %s, above max_limit_mw, which is %s; lower it or raise that", amount(base), amount(highest)).
+					Note(highest.Mark(), "max_limit_mw is set here")
 			}
 		}
 		p.checkBounds("fan", atMost("min_speed_percent", "max_speed_percent"))

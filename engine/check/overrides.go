@@ -31,7 +31,8 @@ var overrideDevice = Rule{
 			case err == nil && (index < 0 || index >= count):
 				p.reportKey(n, "these overrides reach no GPU: the highest index is %d, not %d; change it", count-1, index)
 			case err != nil:
-				p.reportKey(n, `these overrides reach no GPU: %s is not an index; write one such as "0", or move them to all`, wording.Quote(n.Name))
+				p.reportKey(n, `these overrides reach no GPU: %s is not an index; write one such as "0", or move them to all`,
+					wording.Quote(n.Name))
 			case plain != n.Name:
 				f := p.reportKey(n, "these overrides reach no GPU: %s is compared as text; write %q", wording.Quote(n.Name), plain)
 				if devices.Nearest(plain) == devices && p.reserve("override", plain) {
@@ -48,7 +49,8 @@ var fixedAtStart = []string{"name", "brand", "architecture", "compute_capability
 
 var overrideFixed = Rule{
 	ID: "override-fixed", Severity: finding.Warning, Mokka: finding.Misreads,
-	Doc: "Overrides leave alone what is fixed when the library starts: name, brand, architecture, compute capability, BAR1 memory, `pci` and the MIG table.",
+	Doc: "Overrides leave alone what is fixed when the library starts: " +
+		"name, brand, architecture, compute capability, BAR1 memory, `pci` and the MIG table.",
 	Example: Example{Overrides: `all:
   name: "NVIDIA H200"
 `},
@@ -89,9 +91,11 @@ domains:
 					case p.full():
 						return
 					case other.Parent == n.Parent:
-						p.reportAt(n, n.Site(), finding.Hint, "node %s is listed twice in this clique; one can go", wording.Quote(n.Text())).Mokka = finding.Accepts
+						p.reportAt(n, n.Site(), finding.Hint, "node %s is listed twice in this clique; one can go",
+							wording.Quote(n.Text())).Mokka = finding.Accepts
 					default:
-						p.reportAt(n, n.Site(), p.rule.Severity, "node %s is already in another clique, and only the first counts; remove it from one", wording.Quote(n.Text())).
+						p.reportAt(n, n.Site(), p.rule.Severity,
+							"node %s is already in another clique, and only the first counts; remove it from one", wording.Quote(n.Text())).
 							Note(other.Site(), "the clique that it gets")
 					}
 				}

@@ -207,7 +207,8 @@ func (p *pass) checkPastedKey(n *profile.Node) {
 	if culprit == 0 || n.Key != nil || n.Parent.Key.Type != profile.Block {
 		return
 	}
-	f := p.reportCause(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again", describeRune(culprit), wording.Quote(name))
+	f := p.reportCause(n, n.KeySpan(), "%s is part of this key, so it is not read as %s; type it again",
+		describeRune(culprit), wording.Quote(name))
 	if key := n.Parent.Key.Get(name); key != nil && key.Parent == n.Parent.Key && n.Parent.Get(key.Name) == nil {
 		splice(f, n, "Rename to "+key.Name, newKey(n, key.Name))
 		markSafe(f)

@@ -38,7 +38,8 @@ func (p *pass) checkPastedQuotes(doc *profile.Document) {
 	if len(edits) < 2 && !split {
 		return
 	}
-	f := p.add(doc.Span(edits[0].Start, edits[0].End), p.rule.Severity, "this is in curly quotes, which YAML takes for letters; use straight ones")
+	f := p.add(doc.Span(edits[0].Start, edits[0].End), p.rule.Severity,
+		"this is in curly quotes, which YAML takes for letters; use straight ones")
 	if len(edits) > 1 {
 		f.Message += " here and in " + wording.Count(len(edits)-1, "other place")
 	}
@@ -64,7 +65,8 @@ func (p *pass) curlyScalars(doc *profile.Document) (all []curlyScalar) {
 		}
 		// With no space after its colon, as in JSON, the key has taken in its value.
 		if isKey && strings.Contains(text, "”:") {
-			all = append(all, curlyScalar{n, finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: strings.NewReplacer("“", `"`, "”", `"`).Replace(text)}, true})
+			straight := strings.NewReplacer("“", `"`, "”", `"`).Replace(text)
+			all = append(all, curlyScalar{n, finding.Edit{Start: span.Start.Offset, End: span.End.Offset, Text: straight}, true})
 			return
 		}
 		rest := cutOffRest(text, doc.Text[span.End.Offset:])

@@ -40,7 +40,7 @@ func TestAFileWithEveryQuoteCurledDrawsOneFindingWithOneFix(t *testing.T) {
 			if len(found) != 1 || found[0].Rule != pastedCharacter.ID || found[0].Fix == nil {
 				t.Errorf("%s in %s draws:%s", name, curly, listed(found))
 			} else if got, err := finding.Apply(string(in.Profile.Data), found[0].Fix.Edits); got != text {
-				t.Errorf("%s in %s is mended to (%v):\n%s", name, curly, err, got)
+				t.Errorf("%s in %s is fixed to (%v):\n%s", name, curly, err, got)
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func richBoard(tb testing.TB) Input {
 	tb.Helper()
 	in := profileInput(files(tb, "rich.yaml")["rich.yaml"])
 	if found := grave(Run(in).Findings); len(found) > 0 {
-		tb.Fatalf("the board is not sound:%s", listed(found))
+		tb.Fatalf("the board is not valid:%s", listed(found))
 	}
 	return in
 }
@@ -70,11 +70,11 @@ func checkFixes(t *testing.T, name string, in Input, found []finding.Finding) {
 		if f.Fix == nil {
 			continue
 		}
-		mended := withFix(t, in, f)
-		if was, is := strings.Count(allText(in), "# "), strings.Count(allText(mended), "# "); is != was {
-			t.Errorf("%s: %q turns %d comments into %d:\n%s", name, f.Fix.Title, was, is, allText(mended))
+		fixed := withFix(t, in, f)
+		if was, is := strings.Count(allText(in), "# "), strings.Count(allText(fixed), "# "); is != was {
+			t.Errorf("%s: %q turns %d comments into %d:\n%s", name, f.Fix.Title, was, is, allText(fixed))
 		}
-		after := Run(mended).Findings
+		after := Run(fixed).Findings
 		for _, rule := range rules() {
 			count := func(found []finding.Finding) (same, errors int) {
 				for _, other := range found {
@@ -135,7 +135,7 @@ func TestEveryFixOfTheCasesRemovesItsFindingAndAddsNoError(t *testing.T) {
 	}
 }
 
-func TestMendingManyMistakesNeverAddsAnError(t *testing.T) {
+func TestFixingManyMistakesNeverAddsAnError(t *testing.T) {
 	random, names := rand.New(rand.NewPCG(3, 1)), slices.Sorted(maps.Keys(mistakes))
 	board := richBoard(t)
 	for round := range 40 {
@@ -147,8 +147,9 @@ func TestMendingManyMistakesNeverAddsAnError(t *testing.T) {
 			}
 		}
 		before := Run(in).Findings
-		mended, fixed := Mend(in)
-		if after := Run(mended).Findings; finding.Count(after, finding.Error) > finding.Count(before, finding.Error) || fixed > 0 && allText(mended) == allText(in) {
+		result, count := Mend(in)
+		after := Run(result).Findings
+		if finding.Count(after, finding.Error) > finding.Count(before, finding.Error) || count > 0 && allText(result) == allText(in) {
 			t.Errorf("round %d: from%s\nto%s", round, listed(before), listed(after))
 		}
 	}

@@ -42,7 +42,10 @@ func digitGroupsAfter(n *profile.Node) string {
 	}
 	const group = len(",000")
 	after, length := n.Document().Text[n.Span().End.Offset:], 0
-	for rest := after; len(rest) > group && rest[0] == ',' && len(rest)-len(strings.TrimLeft(rest[1:], "0123456789")) == group; rest = rest[group:] {
+	startsWithGroup := func(text string) bool {
+		return len(text) > group && text[0] == ',' && len(text)-len(strings.TrimLeft(text[1:], "0123456789")) == group
+	}
+	for rest := after; startsWithGroup(rest); rest = rest[group:] {
 		if rest[group] == ':' || n.Parent.Type == profile.List && length > 0 {
 			break
 		}

@@ -29,7 +29,9 @@ var distinct = map[string]struct{ field, effect string }{
 
 var duplicateEntry = Rule{
 	ID: "duplicate-entry", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "The entries of a list differ in what identifies them: a link's number, a fan, a pid, a root complex's id, a clique's id, and the UUID of a GPU, a switch or a domain in any letter case. A number that is left out is 0.",
+	Doc: "The entries of a list differ in what identifies them: " +
+		"a link's number, a fan, a pid, a root complex's id, a clique's id, and the UUID of a GPU, " +
+		"a switch or a domain in any letter case. A number that is left out is 0.",
 	Example: Example{Profile: head + `
 device_defaults:
   processes: [{pid: 4100}, {pid: 4100}]
@@ -62,7 +64,8 @@ device_defaults:
 					if at.Type == profile.String {
 						shown = wording.Quote(at.Text())
 					}
-					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own", list.Key.Name, by.field, shown, by.effect).
+					p.reportAt(at, at.Site(), p.rule.Severity, "two entries of %s have %s %s, so %s; give each its own",
+						list.Key.Name, by.field, shown, by.effect).
 						Note(other.Site(), "first used here")
 					p.markInvalid(at)
 				}
@@ -82,7 +85,8 @@ device_defaults:
 `},
 	check: func(p *pass) {
 		for _, d := range p.devices("fan") {
-			settings := []*profile.Node{d.checkFanSpeed("fan.speed_percent"), d.checkFanSpeed("fan.target_speed_percent"), d.value("fan.controls").At(0)}
+			speed, target := d.checkFanSpeed("fan.speed_percent"), d.checkFanSpeed("fan.target_speed_percent")
+			settings := []*profile.Node{speed, target, d.value("fan.controls").At(0)}
 			count := d.value("fan.count")
 			switch at := cmp.Or(settings...); {
 			case count == nil && !d.omits("fan.count"):
@@ -91,7 +95,9 @@ device_defaults:
 			default:
 				for _, control := range items(d.value("fan.controls")) {
 					if fan := p.get(control, "fan"); number(fan) >= number(count) {
-						p.report(fan, "there is no fan %s: the board's %s are numbered from 0, so this entry is ignored; change it, or raise count", fan.Text(), count.Text()).
+						p.report(fan,
+							"there is no fan %s: the board's %s are numbered from 0, so this entry is ignored; change it, or raise count",
+							fan.Text(), count.Text()).
 							Note(count.Mark(), "the number of fans")
 					}
 				}
@@ -109,7 +115,8 @@ func (d device) checkFanSpeed(path string) *profile.Node {
 	speed, err := strconv.ParseUint(strings.TrimRight(n.Text(), " %"), 10, 32)
 	switch {
 	case err != nil:
-		d.report(n, `%s is not a whole percentage, so it is not the speed that is reported; write one such as "30", or "N/A"`, wording.Quote(n.Text()))
+		d.report(n, `%s is not a whole percentage, so it is not the speed that is reported; write one such as "30", or "N/A"`,
+			wording.Quote(n.Text()))
 	case speed > 100:
 		d.report(n, "%s is %d%%, but can be at most 100%%; lower it", n.Key.Name, speed).Mokka = finding.Accepts
 	case speed > 0:
@@ -139,7 +146,8 @@ device_defaults:
 			case mode.Text() == "host_vgpu":
 				d.checkVGPUTypes()
 			case mode.Text() != "vgpu" && layer(vgpu) >= layer(cmp.Or(mode, vgpu)):
-				p.report(vgpu, `the vgpu block is ignored while mode is %s; set mode to "host_vgpu" or "vgpu", or remove it`, wording.Quote(cmp.Or(mode.Text(), "none"))).Mokka = finding.Misreads
+				p.report(vgpu, `the vgpu block is ignored while mode is %s; set mode to "host_vgpu" or "vgpu", or remove it`,
+					wording.Quote(cmp.Or(mode.Text(), "none"))).Mokka = finding.Misreads
 			}
 		}
 	},
@@ -152,14 +160,17 @@ func (d device) checkVGPUTypes() {
 		size, most, perVM := d.get(kind, "framebuffer_mib"), d.get(kind, "max_instances"), d.get(kind, "max_instances_per_vm")
 		// Types divide the nominal size, of which ECC can take an eighth from the total.
 		if room := number(total) / (1 << 20); most != nil && room > 0 && number(size)*number(most)*7/8 > room && d.Board.Loads() {
-			d.report(most, "%s instances of %s MiB need more than the GPU's %.0f MiB; lower one of them", most.Text(), size.Text(), room).Note(total.Mark(), "the GPU's memory")
+			d.report(most, "%s instances of %s MiB need more than the GPU's %.0f MiB; lower one of them", most.Text(), size.Text(), room).
+				Note(total.Mark(), "the GPU's memory")
 		} else if most != nil && number(perVM) > number(most) {
 			d.report(perVM, "max_instances_per_vm is %s, but the whole GPU runs only %s; lower it", perVM.Text(), most.Text())
 		}
 		if id := d.get(kind, "gpu_instance_profile_id"); id != nil && number(id) != math.MaxUint32 && d.root != nil && d.Board.Loads() {
 			block := d.profile.DeviceDefaults.MIG
-			if block == nil || !slices.ContainsFunc(block.SupportedProfiles, func(row profile.MIGRow) bool { return float64(row.ProfileID) == number(id) }) {
-				d.report(id, "no row of the MIG table has profile_id %s; name one that does, or remove this for a time-sliced type", id.Text())
+			hasID := func(row profile.MIGRow) bool { return float64(row.ProfileID) == number(id) }
+			if block == nil || !slices.ContainsFunc(block.SupportedProfiles, hasID) {
+				d.report(id, "no row of the MIG table has profile_id %s; name one that does, or remove this for a time-sliced type",
+					id.Text())
 			}
 		}
 	}
@@ -217,8 +228,11 @@ device_defaults:
 			if failure := d.value("failure"); failure != nil && !inactive(failure) && d.omits("failure.mode") {
 				p.report(failure, `failure has no mode, so the GPU stays healthy; add one such as "lost"`)
 			}
-			if health, mask := d.value("fabric.health"), d.value("fabric.health_mask"); health != nil && mask != nil && slices.ContainsFunc(health.Children, isFault) {
-				p.report(health, "these faults are not reported, because health_mask takes their place; remove it, or set it to null in overrides").Note(mask.Mark(), "the mask")
+			health, mask := d.value("fabric.health"), d.value("fabric.health_mask")
+			if health != nil && mask != nil && slices.ContainsFunc(health.Children, isFault) {
+				p.report(health, "these faults are not reported, because health_mask takes their place; "+
+					"remove it, or set it to null in overrides").
+					Note(mask.Mark(), "the mask")
 			}
 		}
 		domains := p.get(p.cluster, "domains")

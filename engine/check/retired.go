@@ -25,7 +25,8 @@ nvlink:
 				continue
 			}
 			replacement, replaced := replacements[n.Key.Name]
-			f := p.reportKey(n, "%s is retired and ignored; %s", n.Key.Name, cmp.Or(replacement.advice, "nothing replaces it, so remove it"))
+			advice := cmp.Or(replacement.advice, "nothing replaces it, so remove it")
+			f := p.reportKey(n, "%s is retired and ignored; %s", n.Key.Name, advice)
 			switch {
 			case !replaced || n.Parent.Get(replacement.name) != nil || inactive(n):
 				p.remove(f, n)

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,8 @@ var rootName = lazy.Regexp(`^pci[0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}$`)
 
 var rootComplexID = Rule{
 	ID: "root-complex-id", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "A root complex has an id of the form `pciDDDD:BB`. Mokka's sysfs tree takes no other, and GPUs under a root without an id do not count as sharing it.",
+	Doc: "A root complex has an id of the form `pciDDDD:BB`. " +
+		"Mokka's sysfs tree takes no other, and GPUs under a root without an id do not count as sharing it.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0, pci: {bus_id: "0000:17:00.0"}}
@@ -81,7 +81,8 @@ pcie_topology:
 			switch first := listed[address]; {
 			case !p.valid(n) || p.full():
 			case first != nil && declared[address]:
-				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one", wording.Quote(n.Text()))
+				f := p.reportAt(n, n.Site(), p.rule.Severity, "%s is listed twice, but a device hangs from one root complex; keep one",
+					wording.Quote(n.Text()))
 				spare, last = append(spare, f.Note(first.Site(), "first listed here")), nil
 			case !declared[address] && !p.reportMisspelledAddress(n, effect, certain) && certain:
 				spare, last = append(spare, p.reportUnknownAddress(n, effect)), n
@@ -119,7 +120,7 @@ pcie_topology:
 `},
 	check: func(p *pass) {
 		roots := p.rootComplexes()
-		if len(roots) == 0 || !p.gpusCertain() || !p.valid(p.rootDevices()...) || slices.ContainsFunc(roots, func(n *profile.Node) bool { return !p.validOrOmitted(n, "devices") }) {
+		if len(roots) == 0 || !p.gpusCertain() || !p.valid(p.rootDevices()...) || !p.eachValidOrOmitted(roots[0].Parent, "devices") {
 			return
 		}
 		var names []string
@@ -129,7 +130,9 @@ pcie_topology:
 		}
 		if len(names) > 0 {
 			list := roots[0].Parent
-			f := p.report(cmp.Or(at, list), "no root complex lists %s, so NVML reports no NUMA node or CPU affinity there; list each GPU's written bus_id under one", gpusInWords(names))
+			f := p.report(cmp.Or(at, list),
+				"no root complex lists %s, so NVML reports no NUMA node or CPU affinity there; list each GPU's written bus_id under one",
+				gpusInWords(names))
 			if at != nil {
 				f.Note(list.Mark(), "the root complexes")
 			}
@@ -139,7 +142,8 @@ pcie_topology:
 
 var cpuAffinity = Rule{
 	ID: "cpu-affinity", Severity: finding.Warning, Mokka: finding.Misreads, needsProfile: true,
-	Doc: "`cpu_affinity` is CPU numbers and rising ranges with commas between, and two NUMA nodes do not start at one CPU. Any other part of the list is dropped.",
+	Doc: "`cpu_affinity` is CPU numbers and rising ranges with commas between, and two NUMA nodes do not start at one CPU. " +
+		"Any other part of the list is dropped.",
 	Example: Example{Profile: head + `
 devices:
   - {index: 0, pci: {bus_id: "0000:17:00.0"}}
@@ -154,13 +158,15 @@ pcie_topology:
 			n, node := p.get(root, "cpu_affinity"), p.get(root, "numa_node")
 			switch cpus, dropped := cpulist.Parse(n.Text()); {
 			case len(dropped) > 0:
-				p.report(n, `%s is neither a CPU number nor a rising range, so it is dropped; write it like "0-31,64-95"`, wording.Quote(dropped[0]))
+				p.report(n, `%s is neither a CPU number nor a rising range, so it is dropped; write it like "0-31,64-95"`,
+					wording.Quote(dropped[0]))
 			case len(cpus) == 0 || node == nil || number(node) < 0:
 			case owners[cpus[0].First] == nil:
 				owners[cpus[0].First] = node
 			case number(owners[cpus[0].First]) != number(node):
 				other := owners[cpus[0].First]
-				p.report(n, "CPU %d is already in NUMA node %s, so it cannot be in node %s; give each node its own CPUs", cpus[0].First, other.Text(), node.Text()).
+				p.report(n, "CPU %d is already in NUMA node %s, so it cannot be in node %s; give each node its own CPUs",
+					cpus[0].First, other.Text(), node.Text()).
 					Note(other.Parent.Nearest("cpu_affinity").Mark(), "the other node's CPUs").Mokka = finding.Accepts
 			}
 		}

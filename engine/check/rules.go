@@ -21,7 +21,8 @@ var rules = sync.OnceValue(func() []*Rule {
 		&vgpuHost, &vgpuGuest, &overrideKey,
 
 		// How the text is read.
-		&pastedCharacter, &extraDocument, &splitNumber, &misplacedKey, &duplicateKey, &keyCase, &laterKey, &unknownKey, &retiredKey, &unreadType,
+		&pastedCharacter, &extraDocument, &splitNumber, &misplacedKey, &duplicateKey,
+		&keyCase, &laterKey, &unknownKey, &retiredKey, &unreadType,
 
 		// What reaches which GPU.
 		&tooManyGPUs, &entryUnused, &ignoredKey, &overrideDevice, &overrideFixed,

@@ -85,7 +85,8 @@ device_defaults:
 			if p.full() {
 				return
 			}
-			if problem := p.silenceProblem(p.silences[at], func(id string) finding.Severity { return severities[use{at, id}] }); problem != "" {
+			severityOf := func(id string) finding.Severity { return severities[use{at, id}] }
+			if problem := p.silenceProblem(p.silences[at], severityOf); problem != "" {
 				p.add(p.silences[at].span, finding.Hint, "%s", problem)
 			}
 		}

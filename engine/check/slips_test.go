@@ -57,13 +57,13 @@ func allText(in Input) (text string) {
 // slip is a case from testdata/slips. After its "== name" comes a profile, which
 // gets a head unless it has a system, and then any of "-- mig", "-- overrides"
 // and "-- topology". A line marked "# <-- severity rule" draws that finding, and
-// no other draws an error or a warning. Each "-- mended" is text that the files
+// no other draws an error or a warning. Each "-- fixed" is text that the files
 // hold after Mend; with none, Mend changes nothing. Each "-- suggested" is text
 // that they hold only once one of the remaining suggestions is taken as well.
 type slip struct {
-	name              string
-	input             Input
-	mended, suggested []string
+	name             string
+	input            Input
+	fixed, suggested []string
 }
 
 func slips(tb testing.TB) (all []slip) {
@@ -80,8 +80,8 @@ func slips(tb testing.TB) (all []slip) {
 				s.input.Profile = profile.Source{Name: "profile", Data: []byte(board + "\n")}
 			}
 			for _, section := range sections[1:] {
-				if kind, body, _ := strings.Cut(section, "\n"); kind == "mended" {
-					s.mended = append(s.mended, body)
+				if kind, body, _ := strings.Cut(section, "\n"); kind == "fixed" {
+					s.fixed = append(s.fixed, body)
 				} else if kind == "suggested" {
 					s.suggested = append(s.suggested, body)
 				} else {
@@ -133,34 +133,34 @@ func withFix(tb testing.TB, in Input, f finding.Finding) Input {
 	return Input{s[0], s[1], s[2], s[3]}
 }
 
-func TestSlipsAreMendedAsExpected(t *testing.T) {
+func TestSlipsAreFixedAsExpected(t *testing.T) {
 	for _, s := range slips(t) {
-		mended, count := Mend(s.input)
-		text := allText(mended)
-		if len(s.mended) == 0 && (count > 0 || text != allText(s.input)) {
+		fixed, count := Mend(s.input)
+		text := allText(fixed)
+		if len(s.fixed) == 0 && (count > 0 || text != allText(s.input)) {
 			t.Errorf("%s: no fix is safe, but the text became:\n%s", s.name, text)
 		}
-		for _, want := range s.mended {
-			if !holds(mended, want) {
+		for _, want := range s.fixed {
+			if !holds(fixed, want) {
 				t.Errorf("%s: no\n%s\nin:\n%s", s.name, want, text)
 			}
 		}
 		for _, want := range s.suggested {
-			gives := func(f finding.Finding) bool { return f.Fix != nil && !f.Fix.Safe && holds(withFix(t, mended, f), want) }
-			if holds(mended, want) || !slices.ContainsFunc(Run(mended).Findings, gives) {
+			gives := func(f finding.Finding) bool { return f.Fix != nil && !f.Fix.Safe && holds(withFix(t, fixed, f), want) }
+			if holds(fixed, want) || !slices.ContainsFunc(Run(fixed).Findings, gives) {
 				t.Errorf("%s: it does not take a suggestion to get\n%s\nin:\n%s", s.name, want, text)
 			}
 		}
 		if got, want := strings.Count(text, "#"), strings.Count(allText(s.input), "#"); got != want {
 			t.Errorf("%s: %d comments became %d:\n%s", s.name, want, got, text)
 		}
-		if _, again := Mend(mended); again > 0 {
+		if _, again := Mend(fixed); again > 0 {
 			t.Errorf("%s: a second run makes %d more fixes", s.name, again)
 		}
 	}
 }
 
-func TestMendingKeepsEncodingAndLineEnds(t *testing.T) {
+func TestFixingKeepsEncodingAndLineEnds(t *testing.T) {
 	saved := func(in Input, encoding profile.Encoding) Input {
 		for _, kind := range profile.Kinds() {
 			if source := in.Source(kind); source.Name != "" {

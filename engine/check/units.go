@@ -75,7 +75,8 @@ func scaled(text string, from, to scale, key *profile.Key) string {
 	}
 	// Rounding may drop the last digits of a reading, but not turn 1.5 s into 2.
 	whole := math.Round(amount)
-	if least, greatest := key.Bounds(); !(whole >= float64(least) && whole < float64(greatest)) || math.Abs(whole-amount) > math.Abs(amount)/100 {
+	least, greatest := key.Bounds()
+	if inRange := whole >= float64(least) && whole < float64(greatest); !inRange || math.Abs(whole-amount) > math.Abs(amount)/100 {
 		return ""
 	}
 	return digits(whole)
@@ -110,7 +111,7 @@ func otherUnit(name string, key *profile.Key) (string, bool) {
 // unitMistake is a range that no hardware's figure is in, unless it is written in
 // another unit.
 type unitMistake struct {
-	// keys is part of the name of each key that can give the mistake away.
+	// keys is part of the name of each key to which the range applies.
 	unit, keys  string
 	least, most float64
 	meant       string
@@ -129,7 +130,8 @@ var unitMistakes = []unitMistake{
 
 var wrongUnit = Rule{
 	ID: "wrong-unit", Severity: finding.Warning, Mokka: finding.Accepts,
-	Doc: "Memory is in bytes, power in milliwatts, clocks in MHz and link speed in MB/s. A figure that makes sense only in another unit is reported, once for its block.",
+	Doc: "Memory is in bytes, power in milliwatts, clocks in MHz and link speed in MB/s. " +
+		"A figure that makes sense only in another unit is reported, once for its block.",
 	Example: Example{Profile: head + `
 device_defaults:
   power: {default_limit_mw: 165, enforced_limit_mw: 165}
@@ -211,10 +213,12 @@ func (p *pass) reportFigures(n *profile.Node, mistake unitMistake) {
 		}
 	}
 	// Figures that could be right are in the wrong unit too only if the whole block is small.
-	wholeBlock := mistake.least < 1e5 && !slices.ContainsFunc(beside, func(other *profile.Node) bool { return number(other) >= mistake.most })
+	large := func(other *profile.Node) bool { return number(other) >= mistake.most }
+	wholeBlock := mistake.least < 1e5 && !slices.ContainsFunc(beside, large)
 	if !wholeBlock {
 		beside = slices.DeleteFunc(beside, func(other *profile.Node) bool {
-			return !slices.ContainsFunc(unitMistakes, func(m unitMistake) bool { return m.meant == mistake.meant && m.isFor(other.Key) && m.holds(other) })
+			alike := func(m unitMistake) bool { return m.meant == mistake.meant && m.isFor(other.Key) && m.holds(other) }
+			return !slices.ContainsFunc(unitMistakes, alike)
 		})
 	}
 	f := p.reportWrongUnit(n, mistake.meant, beside)

@@ -16,7 +16,8 @@ import (
 
 var unknownWord = Rule{
 	ID: "unknown-word", Severity: finding.Warning, Mokka: finding.Misreads,
-	Doc: "A key with a vocabulary has one of its words. Most are matched exactly, letter case included, and any other word is quietly taken for a default.",
+	Doc: "A key with a vocabulary has one of its words. " +
+		"Most are matched exactly, letter case included, and any other word is quietly taken for a default.",
 	Example: Example{Profile: head + `
 device_defaults:
   architecture: "ga100"
@@ -32,7 +33,8 @@ device_defaults:
 			if word != "" {
 				advice = "did you mean " + wording.Quote(word) + "?"
 			}
-			f := p.report(n, "%s is not a word that %s knows, so %s; %s", wording.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
+			f := p.report(n, "%s is not a word that %s knows, so %s; %s",
+				wording.Quote(n.Value), cmp.Or(n.Key.Name, n.Parent.Name), words.Otherwise, advice)
 			if word != "" {
 				rewrite(f, n, quoted(word))
 				markSafeIf(f, safe)
@@ -102,7 +104,7 @@ system:
 `},
 	check: func(p *pass) {
 		for _, n := range p.nodes {
-			if n.Key == nil || n.Key.Type != profile.String || n.Type == profile.String || n.Type == profile.Null || !p.valid(n) || p.full() {
+			if !inForce(n) || n.Key.Type != profile.String || n.Type == profile.String || !p.valid(n) || p.full() {
 				continue
 			}
 			var f *finding.Finding

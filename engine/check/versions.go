@@ -40,12 +40,15 @@ system: {driver_version: "r550"}
 		driver := p.get(p.root, "system.driver_version")
 		branch, ok := driverBranch(driver.Text())
 		if !ok {
-			p.report(driver, `%s is not a driver version, and that version decides which NVML functions exist; write one such as "550.163.01"`, wording.Quote(driver.Text()))
+			p.report(driver,
+				`%s is not a driver version, and that version decides which NVML functions exist; write one such as "550.163.01"`,
+				wording.Quote(driver.Text()))
 			return
 		}
 		for _, d := range p.devices("architecture") {
 			if g := generationAt(d.value("architecture")); g != nil && branch < g.FirstDriver {
-				p.report(driver, "driver %s is older than any that runs %s, which needs %d or later; raise it", driver.Text(), g.Architecture, g.FirstDriver).
+				p.report(driver, "driver %s is older than any that runs %s, which needs %d or later; raise it",
+					driver.Text(), g.Architecture, g.FirstDriver).
 					Note(d.value("architecture").Mark(), "the architecture")
 			}
 		}
@@ -66,7 +69,8 @@ var shippedCUDA = map[int]string{
 
 var cudaVersion = Rule{
 	ID: "cuda-version", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "`cuda_version` agrees with `cuda_version_major` and `cuda_version_minor`, which are what NVML reports, and the driver is new enough for it. " +
+	Doc: "`cuda_version` agrees with `cuda_version_major` and `cuda_version_minor`, which are what NVML reports, " +
+		"and the driver is new enough for it. " +
 		"Without the major, the version is 12.4 whatever the text says.",
 	Example: Example{Profile: `version: "1.0"
 system:
@@ -83,7 +87,8 @@ system:
 		switch {
 		case text.Text() == "":
 			if number(major) <= 0 && minor != nil {
-				p.report(minor, "cuda_version_minor counts only beside cuda_version_major, so NVML reports %d.%d; add the major", defaultCUDAMajor, defaultCUDAMinor).Mokka = finding.Misreads
+				p.report(minor, "cuda_version_minor counts only beside cuda_version_major, so NVML reports %d.%d; add the major",
+					defaultCUDAMajor, defaultCUDAMinor).Mokka = finding.Misreads
 			}
 		case len(written) < 2 || written[0] > 99 || written[1] > 99:
 			p.report(text, `%s is not a CUDA version; write one such as "12.4"`, wording.Quote(text.Text()))
@@ -92,7 +97,8 @@ system:
 		case written[0] != int(number(major)) || written[1] != int(number(minor)):
 			// With nvml_version or the driver on the text's side, a number is the odd one out.
 			at, other := text, major
-			if library := dotted(system.Get("nvml_version").Text()); len(library) > 0 && library[0] == written[0] && written[0] != int(number(major)) {
+			library := dotted(system.Get("nvml_version").Text())
+			if len(library) > 0 && library[0] == written[0] && written[0] != int(number(major)) {
 				at, other = major, text
 			} else if written[0] == int(number(major)) && minor != nil {
 				other = minor
@@ -106,7 +112,8 @@ system:
 		}
 		driver := p.get(system, "driver_version")
 		if branch, ok := driverBranch(driver.Text()); ok && branch < firstDrivers[int(number(major))] {
-			p.reportAs(major, finding.Hint, "CUDA %s needs driver %d or later, so a real node with %s shows it only through a forward-compatibility package",
+			p.reportAs(major, finding.Hint, "CUDA %s needs driver %d or later, "+
+				"so a real node with %s shows it only through a forward-compatibility package",
 				major.Text(), firstDrivers[int(number(major))], driver.Text())
 		}
 	},
@@ -116,9 +123,11 @@ system:
 func (p *pass) reportTextOnly(text *profile.Node, written []int) {
 	var f *finding.Finding
 	if written[0] == defaultCUDAMajor && written[1] == defaultCUDAMinor {
-		f = p.reportAs(text, finding.Hint, "NVML does not read cuda_version, and reports %s only because that is its default; add cuda_version_major and cuda_version_minor", text.Text())
+		f = p.reportAs(text, finding.Hint, "NVML does not read cuda_version, and reports %s only because that is its default; "+
+			"add cuda_version_major and cuda_version_minor", text.Text())
 	} else {
-		f = p.report(text, "NVML does not read cuda_version, so it reports %d.%d, not %s; add cuda_version_major and cuda_version_minor", defaultCUDAMajor, defaultCUDAMinor, text.Text())
+		f = p.report(text, "NVML does not read cuda_version, so it reports %d.%d, not %s; add cuda_version_major and cuda_version_minor",
+			defaultCUDAMajor, defaultCUDAMinor, text.Text())
 	}
 	system := text.Parent
 	p.fix(f, text.Document(), "Add cuda_version_major and cuda_version_minor", func(e *profile.Editor) {
@@ -137,7 +146,8 @@ func (p *pass) reportTextOnly(text *profile.Node, written []int) {
 
 var nvmlVersion = Rule{
 	ID: "nvml-version", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
-	Doc: "`nvml_version` is the CUDA major version, a dot and the driver version. A difference within one driver branch is a hint, as is leaving it to its default, `12.550.54.15`.",
+	Doc: "`nvml_version` is the CUDA major version, a dot and the driver version. " +
+		"A difference within one driver branch is a hint, as is leaving it to its default, `12.550.54.15`.",
 	Example: Example{Profile: `version: "1.0"
 system:
   driver_version: "580.105.08"
@@ -163,13 +173,16 @@ system:
 		var f *finding.Finding
 		switch {
 		case library.Text() == "" && usual != "12.550.54.15":
-			f = p.reportAs(system, finding.Hint, "nvml_version is left out, so the library reports 12.550.54.15; for this driver, write %q", usual)
+			f = p.reportAs(system, finding.Hint, "nvml_version is left out, so the library reports 12.550.54.15; for this driver, write %q",
+				usual)
 		case library.Text() == "", strings.HasPrefix(usual+".", library.Text()+".") && len(numbers) > 1:
 			return
 		case len(numbers) > 2 && numbers[0] == cuda && numbers[1] == branch:
-			f = p.reportAs(library, finding.Hint, "nvml_version is %s, but a real library has its driver's version; write %q", library.Text(), usual)
+			f = p.reportAs(library, finding.Hint, "nvml_version is %s, but a real library has its driver's version; write %q",
+				library.Text(), usual)
 		default:
-			f = p.report(library, "nvml_version is %s, but should be the CUDA major version and the driver version; write %q", wording.Quote(library.Text()), usual)
+			f = p.report(library, "nvml_version is %s, but should be the CUDA major version and the driver version; write %q",
+				wording.Quote(library.Text()), usual)
 			f.Note(driver.Mark(), "the driver")
 		}
 		p.set(f, system, "nvml_version", "Set nvml_version to "+usual, profile.Text(usual))

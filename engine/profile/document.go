@@ -49,7 +49,8 @@ type Document struct {
 func Parse(kind Kind, source Source) *Document {
 	doc := &Document{Name: source.Name, Kind: kind, lines: newLineIndex("")}
 	if len(source.Data) > MaxDocumentBytes {
-		doc.report(ruleid.Limit, doc.Span(0, 0), "", "the file is larger than 1 MiB, the limit for a YAML document; check that it is the right file")
+		doc.report(ruleid.Limit, doc.Span(0, 0), "", "the file is larger than 1 MiB, the limit for a YAML document; "+
+			"check that it is the right file")
 		return doc
 	}
 	var err error

@@ -56,7 +56,7 @@ type MIGRow struct {
 	OFA int `json:"ofa,omitzero" range:"0.."`
 }
 
-// Placement is a stretch of a GPU's memory that an instance can take.
+// Placement is a part of a GPU's memory that an instance can take.
 type Placement struct {
 	// First unit taken, a multiple of size.
 	Start uint32 `json:"start" unit:"memory units" range:"0..7"`

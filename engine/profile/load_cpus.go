@@ -7,7 +7,7 @@ import (
 
 func checkAffinities(p *Profile, root *Node) {
 	t := p.PCIeTopology
-	if t == nil || !root.sound("pcie_topology.cores_per_numa", "pcie_topology.root_complexes") {
+	if t == nil || !root.faultless("pcie_topology.cores_per_numa", "pcie_topology.root_complexes") {
 		return
 	}
 	for i, written := range t.RootComplexes {

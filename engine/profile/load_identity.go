@@ -32,13 +32,13 @@ func (e entry) label() string {
 
 // checkIdentities applies the rules that keep GPUs distinct from each other.
 func checkIdentities(p *Profile, root *Node) {
-	if !root.sound("devices") {
+	if !root.faultless("devices") {
 		return
 	}
-	entries, settled := checkIndices(p, root)
+	entries, allPlaced := checkIndices(p, root)
 	// Which GPUs are left to their defaults is known only if every index is.
 	var unlisted []int
-	if settled && root.sound("system.num_devices") {
+	if allPlaced && root.faultless("system.num_devices") {
 		for index := range max(len(p.Devices), p.System.NumDevices, p.Count()) {
 			if p.entry(index) < 0 {
 				unlisted = append(unlisted, index)
@@ -50,8 +50,8 @@ func checkIdentities(p *Profile, root *Node) {
 	checkUUIDs(entries)
 }
 
-func checkIndices(p *Profile, root *Node) (entries []entry, settled bool) {
-	settled = true
+func checkIndices(p *Profile, root *Node) (entries []entry, allPlaced bool) {
+	allPlaced = true
 	first := map[int]*Node{}
 	for i := range p.Devices {
 		e := entry{DeviceEntry: &p.Devices[i], node: root.item("devices", i)}
@@ -67,10 +67,10 @@ func checkIndices(p *Profile, root *Node) (entries []entry, settled bool) {
 			at.collide(ruleid.IndexDuplicate, other, fmt.Sprintf("the first entry for GPU %d", e.Index),
 				"two entries have index %d; give each GPU one entry", e.Index)
 		}
-		settled = settled && e.placed
+		allPlaced = allPlaced && e.placed
 		entries = append(entries, e)
 	}
-	return entries, settled
+	return entries, allPlaced
 }
 
 // holder is who has a minor number or an address.
@@ -92,7 +92,8 @@ func checkMinors(entries []entry, unlisted []int) {
 			continue
 		}
 		if e.Index < 0 || e.Index > MaxMinor {
-			e.node.refuse(ruleid.MinorRange, "index", "index %d is also this GPU's minor number, which must be from 0 to %d; number the GPUs from 0", e.Index, MaxMinor)
+			e.node.refuse(ruleid.MinorRange, "index",
+				"index %d is also this GPU's minor number, which must be from 0 to %d; number the GPUs from 0", e.Index, MaxMinor)
 		}
 		holders[e.Index] = holder{label: e.label() + ", whose minor number defaults to its index", node: e.node.Nearest("index")}
 	}
@@ -127,7 +128,7 @@ func checkAddresses(p *Profile, root *Node, entries []entry, unlisted []int) {
 		byDefault(index, nil)
 	}
 	for _, e := range entries {
-		if e.placed && e.busID() == "" && e.node.sound("pci.bus_id") {
+		if e.placed && e.busID() == "" && e.node.faultless("pci.bus_id") {
 			byDefault(e.Index, e.node.Nearest("index"))
 		}
 	}
@@ -185,7 +186,8 @@ func checkUUIDs(entries []entry) {
 				"UUID %s of %s is already that of %s; give each GPU its own", wording.Quote(e.UUID), e.label(), other.label())
 		default:
 			at.collide(ruleid.UUIDCollision, other.node.Get("uuid"), "the UUID that it is too close to",
-				"the UUIDs of %s and %s differ only in their prefix or fourth group, which MIG overwrites with instance ids; change another group",
+				"the UUIDs of %s and %s differ only in their prefix or fourth group, which MIG overwrites with instance ids; "+
+					"change another group",
 				e.label(), other.label())
 		}
 	}

@@ -18,7 +18,8 @@ func (b *Board) readTable(source Source) []MIGRow {
 		return nil
 	}
 	if len(table.SupportedProfiles) == 0 {
-		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles", "the MIG table has no rows; list them under supported_profiles, or delete the file")
+		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles",
+			"the MIG table has no rows; list them under supported_profiles, or delete the file")
 	}
 	return table.SupportedProfiles
 }
@@ -58,7 +59,8 @@ func (b *Board) checkMIG(rows []MIGRow) {
 	switch {
 	case len(rows) == 0:
 	case defaults.MIG != nil && len(defaults.MIG.SupportedProfiles) > 0:
-		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles", "the profile has a MIG table of its own as well as this file; keep one of them").
+		b.Table.Root.refuse(ruleid.MIGTable, "supported_profiles",
+			"the profile has a MIG table of its own as well as this file; keep one of them").
 			Note(rowsIn.Nearest("supported_profiles").Mark(), "the profile's own table")
 	default:
 		// The block as it was decoded stays, for Reload.
@@ -66,7 +68,7 @@ func (b *Board) checkMIG(rows []MIGRow) {
 		defaults.MIG, block.SupportedProfiles, rowsIn = &block, rows, b.Table.Root
 	}
 	checkMIGBlock(defaults.MIG, root, path, rowsIn)
-	if root.sound("devices") {
+	if root.faultless("devices") {
 		for i := range b.Profile.Devices {
 			device := root.item("devices", i)
 			checkMIGBlock(b.Profile.Devices[i].MIG, device, "mig", device.Nearest("mig"))
@@ -81,7 +83,8 @@ func checkMIGBlock(mig *MIG, owner *Node, path string, rowsIn *Node) {
 	}
 	for i, mode := range []Switch{mig.ModeCurrent, mig.ModePending} {
 		if key := [...]string{"mode_current", "mode_pending"}[i]; !switches.Has(string(mode)) {
-			owner.refuse(ruleid.MIGMode, path+"."+key, `%s is %s, but must be exactly "enabled" or "disabled"`, key, wording.Quote(string(mode)))
+			owner.refuse(ruleid.MIGMode, path+"."+key, `%s is %s, but must be exactly "enabled" or "disabled"`,
+				key, wording.Quote(string(mode)))
 		}
 	}
 	rows, width, widthPath := mig.SupportedProfiles, mig.MaxGPUInstances, path+".max_gpu_instances"
@@ -94,7 +97,8 @@ func checkMIGBlock(mig *MIG, owner *Node, path string, rowsIn *Node) {
 		owner.refuse(ruleid.MIGWidth, widthPath, "a board with a MIG table needs %s from 1 to %d, not %d; its widest row has %d slices",
 			widthPath, MaxMIGWidth, width, widest(rows)).Note(rowsIn.Nearest("supported_profiles").Mark(), "the table")
 	case tooNarrow(rows, width):
-		owner.refuse(ruleid.MIGWidth, widthPath, "max_gpu_instances is %d, but the MIG table is that of a board with %d slices; raise it to %[2]d",
+		owner.refuse(ruleid.MIGWidth, widthPath, "max_gpu_instances is %d, but the MIG table is that of a board with %d slices; "+
+			"raise it to %[2]d",
 			width, widest(rows)).Note(rowsIn.Nearest("supported_profiles").Mark(), "the table")
 	}
 	if width < 1 || width > MaxMIGWidth || widthAt.Faulty() {
@@ -146,7 +150,7 @@ func checkLayout(mig *MIG, n *Node) {
 
 func checkLayoutEntry(n *Node, name string, id *int, count int) {
 	switch {
-	case !n.sound("profile", "profile_id"):
+	case !n.faultless("profile", "profile_id"):
 	case name == "" && id == nil:
 		n.refuse(ruleid.MIGEntry, "profile", "this entry names no profile; give it profile or profile_id")
 	case name != "" && id != nil:

@@ -11,7 +11,7 @@ import (
 // checkRows checks the supported_profiles of owner for a board of width
 // slices. If that width is written, it is at widthAt.
 func checkRows(rows []MIGRow, width int, owner, widthAt *Node) {
-	if !owner.sound("supported_profiles") {
+	if !owner.faultless("supported_profiles") {
 		return
 	}
 	names, enums, ids := seen[string]{}, seen[GPUInstanceProfile]{}, seen[int]{}
@@ -56,14 +56,15 @@ type rowShape struct {
 // row's width, or the greatest possible if that is in doubt.
 func (s rowShape) check(n *Node, room int, container string, roomAt *Node) int {
 	switch {
-	case !n.sound("nvml_profile"):
+	case !n.faultless("nvml_profile"):
 	case s.enum == "":
 		n.refuse(ruleid.MIGRow, "nvml_profile", `this entry needs an nvml_profile, such as "1_SLICE"`)
 	case s.width == 0:
 		n.refuse(ruleid.MIGRow, "nvml_profile", "nvml_profile %s is not one of NVML's profiles%s", wording.Quote(s.enum),
 			didYouMean(s.enum, s.words.Words, `; write one such as "1_SLICE"`))
 	case s.width > room:
-		f := n.refuse(ruleid.MIGRow, "nvml_profile", "%s is %d slices wide, but the %s has only %d; choose a narrower profile", s.enum, s.width, container, room)
+		f := n.refuse(ruleid.MIGRow, "nvml_profile", "%s is %d slices wide, but the %s has only %d; choose a narrower profile",
+			s.enum, s.width, container, room)
 		if roomAt != nil {
 			f.Note(roomAt.Mark(), "the %s's width", container)
 		}
@@ -89,8 +90,9 @@ func checkRowMemory(row *MIGRow, n *Node) {
 		n.refuse(ruleid.MIGMemory, "name", "the size in the name %s is too large; name the row's real gigabytes", wording.Quote(row.Name))
 	case row.MemoryMB == 0:
 		n.refuse(ruleid.MIGMemory, "memory_mb", "a row needs memory_mb above 0")
-	case (row.MemoryMB < least || row.MemoryMB > most) && n.sound("name"):
-		n.refuse(ruleid.MIGMemory, "memory_mb", "memory_mb is %d, but the name %s allows only %d to %d; change one of them", row.MemoryMB, wording.Quote(row.Name), least, most).
+	case (row.MemoryMB < least || row.MemoryMB > most) && n.faultless("name"):
+		n.refuse(ruleid.MIGMemory, "memory_mb", "memory_mb is %d, but the name %s allows only %d to %d; change one of them",
+			row.MemoryMB, wording.Quote(row.Name), least, most).
 			Note(n.Nearest("name").Mark(), "the row's name")
 	}
 }
@@ -102,16 +104,18 @@ func checkPlacements(placements []Placement, units int, row *Node) {
 	starts := seen[uint32]{}
 	for i, p := range placements {
 		switch n := row.item("placements", i); {
-		case !n.sound("start", "size"):
+		case !n.faultless("start", "size"):
 		case p.Size == 0:
 			n.refuse(ruleid.MIGPlacement, "size", "a placement needs a size above 0, which counts the board's %d memory units", units)
 		case bits.OnesCount32(p.Size) != 1:
-			n.refuse(ruleid.MIGPlacement, "size", "size %d is not a power of two; it counts the board's %d memory units, not compute slices, so try %d",
+			n.refuse(ruleid.MIGPlacement, "size", "size %d is not a power of two; "+
+				"it counts the board's %d memory units, not compute slices, so try %d",
 				p.Size, units, min(migsize.Units(int(p.Size)), units))
 		case int(p.Size) > units:
 			n.refuse(ruleid.MIGPlacement, "size", "size %d is more than the board's %d memory units; lower it", p.Size, units)
 		case p.Start%p.Size != 0:
-			n.refuse(ruleid.MIGPlacement, "start", "start %d is not a multiple of the size, %d; try %d", p.Start, p.Size, p.Start-p.Start%p.Size)
+			n.refuse(ruleid.MIGPlacement, "start", "start %d is not a multiple of the size, %d; try %d",
+				p.Start, p.Size, p.Start-p.Start%p.Size)
 		case int(p.Start)+int(p.Size) > units:
 			n.refuse(ruleid.MIGPlacement, "start", "start %d runs past the board's %d memory units; the last start for size %d is %d",
 				p.Start, units, p.Size, units-int(p.Size))
@@ -123,7 +127,8 @@ func checkPlacements(placements []Placement, units int, row *Node) {
 
 func checkComputeRows(rows []ComputeRow, room int, owner *Node) {
 	if len(rows) == 0 {
-		owner.refuse(ruleid.MIGRow, "compute_instances", "a row needs at least one entry in compute_instances, usually one as wide as itself")
+		owner.refuse(ruleid.MIGRow, "compute_instances",
+			"a row needs at least one entry in compute_instances, usually one as wide as itself")
 	}
 	enums := seen[ComputeInstanceProfile]{}
 	for i, row := range rows {

@@ -30,7 +30,8 @@ func checkVGPU(defaults *Device, root *Node) {
 	switch v.Mode.NVML() {
 	case nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU:
 		if _, ok := v.HostVGPUMode.NVML(); !ok {
-			n.refuse(ruleid.VGPUHost, "host_vgpu_mode", `a vGPU host needs host_vgpu_mode "sriov" or "non_sriov", not %s`, wording.Quote(string(v.HostVGPUMode)))
+			n.refuse(ruleid.VGPUHost, "host_vgpu_mode", `a vGPU host needs host_vgpu_mode "sriov" or "non_sriov", not %s`,
+				wording.Quote(string(v.HostVGPUMode)))
 		}
 		if vgpu.Guest != nil {
 			n.refuse(ruleid.VGPUHost, "vgpu.guest", `a vGPU host has no guest block; remove it, or set mode to "vgpu"`)
@@ -90,9 +91,11 @@ func checkVGPUInstances(vgpu *VGPU, memory *Memory, n *Node) {
 		case instances.Count < 0:
 			at.refuse(ruleid.VGPUHost, "count", "count is %d, but cannot be negative", instances.Count)
 		case !declared:
-			at.refuse(ruleid.VGPUHost, "type", "no vGPU type is named %s%s", wording.Quote(instances.Type), didYouMean(instances.Type, names, "; use a name from vgpu.types"))
+			advice := didYouMean(instances.Type, names, "; use a name from vgpu.types")
+			at.refuse(ruleid.VGPUHost, "type", "no vGPU type is named %s%s", wording.Quote(instances.Type), advice)
 		case running >= 0 && which != running:
-			at.refuse(ruleid.VGPUHost, "type", "a GPU runs one vGPU type at a time, and %s is already running; keep one", wording.Quote(names[running]))
+			at.refuse(ruleid.VGPUHost, "type", "a GPU runs one vGPU type at a time, and %s is already running; keep one",
+				wording.Quote(names[running]))
 		default:
 			running, total = which, total+uint64(max(instances.Count, 1))
 			if key, excess := vgpuExcess(&vgpu.Types[which], total, memory); excess != "" {
@@ -140,12 +143,15 @@ func checkVGPUGuest(vgpu *VGPU, n *Node) {
 		return
 	}
 	if !license.State.vocabulary().Has(string(license.State)) {
-		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.state", `state is %s, but must be "licensed" or "unlicensed"`, wording.Quote(string(license.State)))
+		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.state", `state is %s, but must be "licensed" or "unlicensed"`,
+			wording.Quote(string(license.State)))
 	}
 	if length := len(license.Product); length >= nvml.GRID_LICENSE_BUFFER_SIZE {
-		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.product", "product has %d bytes, but the limit is %d; shorten it", length, nvml.GRID_LICENSE_BUFFER_SIZE-1)
+		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.product", "product has %d bytes, but the limit is %d; shorten it",
+			length, nvml.GRID_LICENSE_BUFFER_SIZE-1)
 	}
 	if _, err := time.Parse(time.RFC3339, license.Expiry); err != nil && license.Expiry != "" {
-		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.expiry", `expiry %s is not an RFC 3339 time; write it like "2030-01-31T00:00:00Z"`, wording.Quote(license.Expiry))
+		n.refuse(ruleid.VGPUGuest, "vgpu.guest.license.expiry", `expiry %s is not an RFC 3339 time; write it like "2030-01-31T00:00:00Z"`,
+			wording.Quote(license.Expiry))
 	}
 }

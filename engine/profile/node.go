@@ -49,8 +49,8 @@ type Node struct {
 	// badKey is set if the value's key is one that JSON cannot have.
 	badKey bool
 	faulty bool
-	// lacking is set if loading found fault with what the value leaves out.
-	lacking bool
+	// incomplete is set if loading found fault with what the value leaves out.
+	incomplete bool
 }
 
 type extent struct{ start, end int }
@@ -165,7 +165,7 @@ func (n *Node) Span() finding.Span { return n.doc.Span(n.start, n.end) }
 // KeySpan returns where the value's key is written.
 func (n *Node) KeySpan() finding.Span { return n.doc.Span(n.lead, n.keyEnd) }
 
-// Mark returns the short stretch to underline for a finding about the value: a
+// Mark returns the short span to underline for a finding about the value: a
 // scalar itself, or a collection's key or else its first line.
 func (n *Node) Mark() finding.Span {
 	collection := n.Type == Block || n.Type == List
@@ -205,7 +205,7 @@ func (n *Node) Faulty() bool {
 // Sound reports whether neither the value nor any inside it is faulty, or lacks
 // a key that the load needs.
 func (n *Node) Sound() bool {
-	return !n.Faulty() && n.each(func(inner *Node) bool { return !inner.faulty && !inner.lacking })
+	return !n.Faulty() && n.each(func(inner *Node) bool { return !inner.faulty && !inner.incomplete })
 }
 
 // Merged reports whether a << key brought the value into its block.

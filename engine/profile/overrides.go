@@ -51,7 +51,8 @@ func checkOverrideKeys(block *Node) {
 	}
 	for _, n := range block.Children {
 		if later := n.ShadowedBy; later != nil {
-			n.doc.report(ruleid.OverrideKey, later.KeySpan(), later.Path(), wording.Quote(n.Name)+" is given twice, so the whole file is refused; keep one").
+			n.doc.report(ruleid.OverrideKey, later.KeySpan(), later.Path(),
+				wording.Quote(n.Name)+" is given twice, so the whole file is refused; keep one").
 				Note(n.KeySpan(), "first given here")
 			continue
 		}

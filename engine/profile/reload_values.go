@@ -12,9 +12,9 @@ import (
 // that differ from the board's. The others keep the values that it gave them before.
 func (b *Board) decodeAfter(doc *Document) func([]byte, *Profile) error {
 	return func(text []byte, values *Profile) error {
-		if b != nil && b.decoded != nil && b.Doc.divisible() && doc.divisible() {
+		if b != nil && b.decoded != nil && b.Doc.separable() && doc.separable() {
 			*values = *b.decoded
-			before, now := passage{b.Doc.Root, 0, len(b.Doc.Text)}, passage{doc.Root, 0, len(doc.Text)}
+			before, now := section{b.Doc.Root, 0, len(b.Doc.Text)}, section{doc.Root, 0, len(doc.Text)}
 			changed := changes(before, now, reflect.ValueOf(values).Elem())
 			start, end, newEnd := differing(b.Doc.Text, doc.Text)
 			// Anchors, aliases and tags reach beyond their entry.
@@ -28,33 +28,33 @@ func (b *Board) decodeAfter(doc *Document) func([]byte, *Profile) error {
 	}
 }
 
-// divisible reports whether the document's entries can be decoded apart. What
+// separable reports whether the document's entries can be decoded apart. What
 // the library makes of a byte order mark within the text depends on its offset.
-func (d *Document) divisible() bool {
+func (d *Document) separable() bool {
 	return d.Loads() && d.Rest == nil && !strings.Contains(bom.Trim(d.Text), bom.Mark)
 }
 
-// passage is a value with all the lines up to the next one's key.
-type passage struct {
+// section is a value with all the lines up to the next one's key.
+type section struct {
 	node     *Node
 	from, to int
 }
 
-func (e passage) text() string { return e.node.doc.Text[e.from:e.to] }
+func (s section) text() string { return s.node.doc.Text[s.from:s.to] }
 
 // members divides a block into its entries, unless one of them could mean
 // something else without the others.
-func (e passage) members() (members []passage) {
-	if n := e.node; n == nil || n.Type != Block || n.Flow || n.aliased || n.Borrowed() {
+func (s section) members() (members []section) {
+	if n := s.node; n == nil || n.Type != Block || n.Flow || n.aliased || n.Borrowed() {
 		return nil
 	}
-	text := e.node.doc.Text
-	for i, n := range e.node.Children {
+	text := s.node.doc.Text
+	for i, n := range s.node.Children {
 		from := textline.Start(text, n.lead)
 		if n.merged || n.ShadowedBy != nil || n.Key != nil && n.Key.Name != n.Name || strings.Trim(text[from:n.lead], " ") != "" {
 			return nil
 		}
-		if members = append(members, passage{n, from, e.to}); i > 0 {
+		if members = append(members, section{n, from, s.to}); i > 0 {
 			members[i-1].to = from
 		}
 	}
@@ -63,14 +63,14 @@ func (e passage) members() (members []passage) {
 
 // changes returns the text of now, less the entries that are as before. value
 // is what before was decoded to, and is cleared of all but those.
-func changes(before, now passage, value reflect.Value) string {
+func changes(before, now section, value reflect.Value) string {
 	old, members := before.members(), now.members()
 	// What a pointer leads to is shared with the earlier board, and so is replaced whole.
 	if value.Kind() != reflect.Struct || old == nil || members == nil {
 		value.SetZero()
 		return now.text()
 	}
-	named := make(map[string]passage, len(old))
+	named := make(map[string]section, len(old))
 	for _, was := range old {
 		named[was.node.Name] = was
 	}
@@ -95,4 +95,4 @@ func changes(before, now passage, value reflect.Value) string {
 	return text.String()
 }
 
-func (e passage) isRead() bool { return e.node.Key != nil && e.node.Key.Status == Read }
+func (s section) isRead() bool { return s.node.Key != nil && s.node.Key.Status == Read }

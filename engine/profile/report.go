@@ -21,7 +21,8 @@ func (d *Document) report(rule string, span finding.Span, path, message string) 
 	case len(d.Findings) > maxFindings:
 		return &f
 	case len(d.Findings) == maxFindings:
-		f.Rule, f.Message = ruleid.Limit, fmt.Sprintf("the file has more than %d errors, the most that are listed; mend those first", maxFindings)
+		f.Rule, f.Message = ruleid.Limit, fmt.Sprintf("the file has more than %d errors, the most that are listed; fix those first",
+			maxFindings)
 	}
 	if f.Rule == ruleid.Limit {
 		f.Mokka = finding.Accepts
@@ -41,7 +42,7 @@ func (n *Node) refuse(rule, path, format string, args ...any) *finding.Finding {
 	if written := n.find(path); written != nil {
 		place, written.faulty = written.Path(), true
 	} else {
-		at.lacking = true
+		at.incomplete = true
 	}
 	return n.doc.report(rule, at.Mark(), place, fmt.Sprintf(format, args...))
 }
@@ -49,8 +50,8 @@ func (n *Node) refuse(rule, path, format string, args ...any) *finding.Finding {
 // collide reports that the value at n is one that other already has. Either
 // may be the block that leaves the value to its default.
 func (n *Node) collide(rule string, other *Node, note, format string, args ...any) *finding.Finding {
-	n.lacking = n.Type == Block || n.Type == Null
-	n.faulty = !n.lacking
+	n.incomplete = n.Type == Block || n.Type == Null
+	n.faulty = !n.incomplete
 	f := n.doc.report(rule, n.Site(), n.Path(), fmt.Sprintf(format, args...))
 	if other != nil {
 		f.Note(other.Site(), "%s", note)
@@ -58,8 +59,8 @@ func (n *Node) collide(rule string, other *Node, note, format string, args ...an
 	return f
 }
 
-// sound reports whether none of the values at paths below n is faulty.
-func (n *Node) sound(paths ...string) bool {
+// faultless reports whether none of the values at paths below n is faulty.
+func (n *Node) faultless(paths ...string) bool {
 	for _, path := range paths {
 		if n.Nearest(path).Faulty() {
 			return false
@@ -90,7 +91,8 @@ func (s seen[V]) claim(rule string, value V, owner *Node, key, siblings string) 
 	case other == nil, other == at:
 		s[value] = at
 	case owner.Get(key) == nil:
-		at.collide(rule, other, "first used here", "two %s have %s %s, which is what leaving it out means; give this one its own", siblings, key, shown)
+		at.collide(rule, other, "first used here", "two %s have %s %s, which is what leaving it out means; give this one its own",
+			siblings, key, shown)
 	default:
 		at.collide(rule, other, "first used here", "two %s have %s %s; give each its own", siblings, key, shown)
 	}

@@ -37,7 +37,7 @@ devices:
     minor_number: 1
 `
 
-func TestASlipOnAnyLineIsReportedThereAndMended(t *testing.T) {
+func TestASlipOnAnyLineIsReportedThereAndFixed(t *testing.T) {
 	swap := func(old, with string) func(string) string {
 		return func(line string) string { return strings.Replace(line, old, with, 1) }
 	}
@@ -81,8 +81,8 @@ func TestASlipOnAnyLineIsReportedThereAndMended(t *testing.T) {
 				t.Errorf("%s on line %d: got %v with the fix %v", name, i+1, doc.Findings, f.Fix)
 				continue
 			}
-			if mended, _ := finding.Apply(text, f.Fix.Edits); mended != wellFormed {
-				t.Errorf("%s on line %d: the fix gives %q", name, i+1, strings.Split(mended, "\n")[i])
+			if fixed, _ := finding.Apply(text, f.Fix.Edits); fixed != wellFormed {
+				t.Errorf("%s on line %d: the fix gives %q", name, i+1, strings.Split(fixed, "\n")[i])
 			}
 		}
 		if broken == 0 {
@@ -124,7 +124,7 @@ func TestSyntaxErrorsNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
+func TestSlipsOfSeveralLinesAreFixed(t *testing.T) {
 	const asJSON = "{\n  \"version\": \"1.0\",\n  \"system\": {\n    \"cuda_version\": \"12.4\",\n    \"num_devices\": 2,\n    \"driver_version\": \"550.54\"\n  }\n}\n"
 	const twoBlocks = `device_defaults:
   ecc:
@@ -159,9 +159,9 @@ func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
 		return strings.Join(lines, "\n")
 	}
 	for _, c := range []struct {
-		text, mended string
-		line         int
-		says         string
+		text, fixed string
+		line        int
+		says        string
 	}{
 		{"```yaml\n" + wellFormed + "```\n", wellFormed, 1, "code fence"},
 		{wellFormed + "```", wellFormed, 28, "code fence"},
@@ -185,8 +185,8 @@ func TestSlipsOfSeveralLinesAreMended(t *testing.T) {
 		got := parse(c.text).Findings
 		if len(got) != 1 || got[0].Start.Line != c.line || !strings.Contains(got[0].Message, c.says) || got[0].Fix == nil {
 			t.Errorf("got %v, want %q on line %d with a fix", got, c.says, c.line)
-		} else if mended, _ := finding.Apply(c.text, got[0].Fix.Edits); mended != c.mended {
-			t.Errorf("%v is mended to:\n%s", got, mended)
+		} else if fixed, _ := finding.Apply(c.text, got[0].Fix.Edits); fixed != c.fixed {
+			t.Errorf("%v is fixed to:\n%s", got, fixed)
 		}
 	}
 }

@@ -56,9 +56,11 @@ func (b *treeBuilder) admit(at extent, bytes, depth int) bool {
 	case depth > maxDepth:
 		b.fail(ruleid.Limit, at, "values are nested more than %d levels deep, the limit; flatten them", maxDepth)
 	case b.doc.Nodes > MaxNodes:
-		b.fail(ruleid.Limit, at, "with aliases expanded the document has more than %d nodes, the limit; use fewer values or aliases", MaxNodes)
+		b.fail(ruleid.Limit, at, "with aliases expanded the document has more than %d nodes, the limit; use fewer values or aliases",
+			MaxNodes)
 	case b.bytes > maxExpandedBytes:
-		b.fail(ruleid.Limit, at, "with aliases expanded the document is larger than %d MiB, the limit; use fewer aliases", maxExpandedBytes>>20)
+		b.fail(ruleid.Limit, at, "with aliases expanded the document is larger than %d MiB, the limit; use fewer aliases",
+			maxExpandedBytes>>20)
 	}
 	return !b.failed
 }

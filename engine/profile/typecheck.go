@@ -27,7 +27,8 @@ func (d *Document) checkTypes() (blanks []finding.Edit) {
 			n.faulty = true
 			d.report(ruleid.WrongType, n.KeySpan(), n.Path(), "this key is null or too large a number; write a name, or quote it")
 		case !n.finite() && (!read || n.Key.Type != String || n.Key.literal):
-			n.refuse(ruleid.WrongType, "", "%s is read as a number that is not finite, which fails the load; write a real number, or quote it if it is text", n.Value)
+			n.refuse(ruleid.WrongType, "",
+				"%s is read as a number that is not finite, which fails the load; write a real number, or quote it if it is text", n.Value)
 			if !blanked[n.start] {
 				blanked[n.start] = true
 				blanks = append(blanks, finding.Edit{Start: n.start, End: n.end, Text: "0"})
@@ -51,7 +52,8 @@ func checkType(n *Node) {
 	if parent := n.Key.Parent; parent != nil && parent.Type == Map && parent.GoType.Key().Kind() != reflect.String {
 		if _, err := strconv.ParseUint(n.Name, 10, 32); err != nil {
 			n.faulty = true
-			f := n.doc.report(ruleid.WrongType, n.KeySpan(), n.Path(), fmt.Sprintf("the keys of %s are numbers, not %s", parent.Name, wording.Quote(n.Name)))
+			f := n.doc.report(ruleid.WrongType, n.KeySpan(), n.Path(), fmt.Sprintf("the keys of %s are numbers, not %s",
+				parent.Name, wording.Quote(n.Name)))
 			if n.inPatch() {
 				dropsPatch(f)
 			}
@@ -67,7 +69,8 @@ func checkLimit(n *Node) {
 	}
 	switch number, _ := n.Float(); {
 	case n.Key.Type == String && len(n.Text()) > limit:
-		n.refuse(ruleid.Limit, "", "%s is %d bytes long, but the limit is %d, all that NVML's buffer holds; shorten it", name, len(n.Text()), limit)
+		n.refuse(ruleid.Limit, "", "%s is %d bytes long, but the limit is %d, all that NVML's buffer holds; shorten it",
+			name, len(n.Text()), limit)
 	case n.Key.Type == List && len(n.Children) > limit:
 		n.refuse(ruleid.Limit, "", "%s has %d entries, but the limit is %d; remove some", name, len(n.Children), limit)
 	case n.Key.Type == Integer && number > float64(limit):

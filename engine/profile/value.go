@@ -209,7 +209,8 @@ func indent(lines []string, spaces int) []string {
 
 func spellKey(name string) string {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-	if kind, _ := resolvePlain(name); kind == String && strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789") == "" {
+	kind, _ := resolvePlain(name)
+	if kind == String && strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789") == "" {
 		return name
 	}
 	return Text(name).scalar

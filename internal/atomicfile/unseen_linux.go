@@ -20,7 +20,8 @@ func createUnseen(path string, perm fs.FileMode, fill func(*os.File) error) erro
 		return errors.ErrUnsupported
 	}
 	err = fill(file)
-	if err == nil && unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", file.Fd()), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW) != nil {
+	self := fmt.Sprint("/proc/self/fd/", file.Fd())
+	if err == nil && unix.Linkat(unix.AT_FDCWD, self, unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW) != nil {
 		err = errors.ErrUnsupported
 	}
 	return closeAfter(file, err)

@@ -47,7 +47,8 @@ func (d *diagnosis) foreignLine() (Problem, bool) {
 		case strings.HasPrefix(code, "<<<<<<<"):
 			return l.problem("this is the marker of a merge conflict; keep one side of it, and remove the markers", nil), true
 		case strings.HasPrefix(code, "//"), strings.HasPrefix(code, "/*"):
-			return l.problem("YAML has no comments that start with "+code[:2]+", even in a JSON file; start it with #, or remove it", nil), true
+			return l.problem("YAML has no comments that start with "+code[:2]+", even in a JSON file; start it with #, or remove it",
+				nil), true
 		}
 	}
 	return Problem{}, false

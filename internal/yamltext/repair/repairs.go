@@ -60,7 +60,8 @@ func (d *diagnosis) indentRepairs() []repair {
 		s.certain = false
 	}
 	l := d.lines[o.rows[s.first].line]
-	message := fmt.Sprintf("this line is indented by %d spaces, which does not line up with its block; indent it by %d", l.indent, l.indent+s.by)
+	message := fmt.Sprintf("this line is indented by %d spaces, which does not line up with its block; indent it by %d",
+		l.indent, l.indent+s.by)
 	if s.last > s.first {
 		message += fmt.Sprintf(", and move the %d below it along", s.last-s.first)
 	}
