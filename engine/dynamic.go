@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -69,7 +70,12 @@ func (s *state) draw(stream uint64, millis, low, high int64) int64 {
 }
 
 // phase returns how far into a period a time is, both in milliseconds.
-func phase(millis, period int64) int64 { return (millis%period + period) % period }
+func phase(millis, period int64) int64 {
+	if millis %= period; millis < 0 {
+		return millis + period
+	}
+	return millis
+}
 
 // wave returns a sine wave between 0 and height, by Bhaskara's approximation,
 // which is within 0.1 % of the height.
@@ -92,7 +98,16 @@ func (g *gpu) temperature(s *state) (celsius int, ok bool) {
 		}
 		return s.Thermal.TemperatureGPUC, true
 	}
-	t, millis := s.DynamicMetrics.Temperature, g.node.sensorMillis()
+	millis := g.node.sensorMillis()
+	value, ok := s.lastTemperature.get(millis)
+	if !ok {
+		value = s.lastTemperature.put(millis, s.temperatureAt(millis))
+	}
+	return int(value), true
+}
+
+func (s *state) temperatureAt(millis int64) uint32 {
+	t := s.DynamicMetrics.Temperature
 	variance := max(bounded(t.VarianceC), 0)
 	value := bounded(t.BaseC) + s.draw(streamTemperature, millis, -variance, variance)
 	if t.RampC > 0 {
@@ -101,7 +116,7 @@ func (g *gpu) temperature(s *state) (celsius int, ok bool) {
 	if s.Thermal != nil && s.Thermal.ShutdownThresholdC > 0 {
 		value = min(value, int64(s.Thermal.ShutdownThresholdC))
 	}
-	return int(max(value, 0)), true
+	return uint32(max(value, 0))
 }
 
 // powerDraw returns the draw in milliwatts, if the GPU has one.
@@ -112,9 +127,17 @@ func (g *gpu) powerDraw(s *state) (milliwatts uint32, ok bool) {
 		}
 		return s.Power.CurrentDrawMW, true
 	}
+	millis := g.node.sensorMillis()
+	if milliwatts, ok = s.lastPower.get(millis); !ok {
+		milliwatts = s.lastPower.put(millis, s.powerAt(millis))
+	}
+	return milliwatts, true
+}
+
+func (s *state) powerAt(millis int64) uint32 {
 	p, limits := s.DynamicMetrics.Power, cmp.Or(s.Power, &noPower)
-	value := int64(p.BaseMW) + s.draw(streamPower, g.node.sensorMillis(), -int64(p.VarianceMW), int64(p.VarianceMW))
-	return uint32(min(max(value, int64(limits.MinLimitMW)), int64(cmp.Or(limits.MaxLimitMW, 1<<32-1)))), true
+	value := int64(p.BaseMW) + s.draw(streamPower, millis, -int64(p.VarianceMW), int64(p.VarianceMW))
+	return uint32(min(max(value, int64(limits.MinLimitMW)), int64(cmp.Or(limits.MaxLimitMW, math.MaxUint32))))
 }
 
 // utilization returns how busy the GPU and its memory are.
@@ -125,7 +148,17 @@ func (g *gpu) utilization(s *state) nvml.Utilization {
 		}
 		return nvml.Utilization{Gpu: s.Utilization.GPU, Memory: s.Utilization.Memory}
 	}
-	u, millis := s.DynamicMetrics.Utilization, g.node.sensorMillis()
+	millis := g.node.sensorMillis()
+	both, ok := s.lastUtilization.get(millis)
+	if !ok {
+		rates := s.utilizationAt(millis)
+		both = s.lastUtilization.put(millis, rates.Gpu<<8|rates.Memory)
+	}
+	return nvml.Utilization{Gpu: both >> 8, Memory: both & 0xFF}
+}
+
+func (s *state) utilizationAt(millis int64) nvml.Utilization {
+	u := s.DynamicMetrics.Utilization
 	pattern := u.Pattern
 	if pattern == profile.PatternBurst {
 		length := periodMillis(u.BurstPeriodSec, defaultBurstSeconds)

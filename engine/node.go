@@ -24,6 +24,10 @@ const EveryCall time.Duration = -1
 type Options struct {
 	// Clock tells the time. Default: time.Now.
 	Clock func() time.Time
+	// SensorMillis, if set, holds the time of dynamic readings in Unix
+	// milliseconds, and the caller keeps it up to date. Otherwise a node on the
+	// wall clock sets a timer to spare itself a look at the clock for each.
+	SensorMillis *atomic.Int64
 	// Epoch is when the driver loaded, which counters grow from. Default: the
 	// time of New.
 	Epoch time.Time
@@ -55,7 +59,7 @@ type Node struct {
 	board   *profile.Board
 	profile *profile.Profile
 	options Options
-	// sensors is nil unless the node is on the wall clock.
+	// sensors is nil if the options say what time it is.
 	sensors *sensorClock
 	// driver is the driver's major version.
 	driver int
@@ -110,8 +114,11 @@ func New(board *profile.Board, options Options) (*Node, error) {
 		return nil, refusal
 	}
 	var sensors *sensorClock
+	if options.Clock == nil && options.SensorMillis == nil {
+		sensors = newSensorClock()
+	}
 	if options.Clock == nil {
-		options.Clock, sensors = time.Now, newSensorClock()
+		options.Clock = time.Now
 	}
 	if options.Epoch.IsZero() {
 		options.Epoch = options.Clock()

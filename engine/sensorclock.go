@@ -37,8 +37,30 @@ func (c *sensorClock) read() int64 {
 
 // sensorMillis returns the time of a dynamic reading, in Unix milliseconds.
 func (n *Node) sensorMillis() int64 {
+	if millis := n.options.SensorMillis; millis != nil {
+		return millis.Load()
+	}
 	if n.sensors != nil {
 		return n.sensors.read()
 	}
 	return n.Now().UnixMilli()
+}
+
+// memo remembers a reading and its time in one word, so that it needs no lock.
+// It forgets a value or a time that does not fit.
+type memo struct{ word atomic.Uint64 }
+
+const memoValueBits = 22
+
+func (m *memo) get(millis int64) (value uint32, ok bool) {
+	word := m.word.Load()
+	return uint32(word & (1<<memoValueBits - 1)), word != 0 && int64(word>>memoValueBits) == millis
+}
+
+// put returns the value.
+func (m *memo) put(millis int64, value uint32) uint32 {
+	if value>>memoValueBits == 0 && uint64(millis)>>(64-memoValueBits) == 0 {
+		m.word.Store(uint64(millis)<<memoValueBits | uint64(value))
+	}
+	return value
 }

@@ -22,6 +22,8 @@ type state struct {
 	migConditions migCondition
 	// noise holds each dynamic metric's stream.
 	noise [streams]noise
+	// The latest dynamic readings. They only save working the same ones out again.
+	lastTemperature, lastPower, lastUtilization memo
 	// fault is nil for a healthy GPU.
 	fault *fault
 	// pastFaults are the faults that have ended, oldest first. An event set may

@@ -9,21 +9,27 @@ import (
 	"os"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
 )
 
 // ReadSource reads a YAML document. Of a file past the size limit it reads
 // just enough for loading to report that.
 func ReadSource(path string) (profile.Source, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return profile.Source{}, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, profile.MaxDocumentBytes+1))
+	data, err := readFile(path, profile.MaxDocumentBytes+1)
 	if err != nil {
 		return profile.Source{}, err
 	}
 	return profile.Source{Name: path, Data: data}, nil
+}
+
+// readFile reads at most limit bytes of a file.
+func readFile(path string, limit int64) ([]byte, error) {
+	file, err := nopoll.OpenFile(path, os.O_RDONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
 }
 
 // ReadOptional is ReadSource, but returns the zero Source for a file that does

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -30,6 +31,9 @@ type Machine struct {
 	// OnFault is told of what is wrong but does not stop the node, such as a
 	// damaged overrides file. It must not call the node.
 	OnFault func(error)
+	// Adjust may change the options that the environment gives, before the node
+	// is made from them.
+	Adjust func(*engine.Options)
 }
 
 // Open returns the node that the environment describes, not yet initialized. It
@@ -78,6 +82,9 @@ func Open(m Machine) (*engine.Node, error) {
 		options.Visible = []int{}
 	} else if board.Loads() {
 		options.Visible = m.visible(board.Profile)
+	}
+	if m.Adjust != nil {
+		m.Adjust(&options)
 	}
 	return engine.New(board, options)
 }
@@ -146,7 +153,7 @@ func (m Machine) library() string {
 	if m.Library != "" {
 		return m.Library
 	}
-	maps, _ := os.ReadFile(m.fixed("proc/self/maps"))
+	maps, _ := readFile(m.fixed("proc/self/maps"), math.MaxInt64)
 	for line := range strings.Lines(string(maps)) {
 		if _, path, found := strings.Cut(line, " /"); found && strings.HasPrefix(filepath.Base(path), "libnvidia-ml.so") {
 			return "/" + strings.TrimSpace(path)
@@ -205,7 +212,7 @@ func (m Machine) setTime(options *engine.Options) error {
 
 // bootTime returns when Linux started, or the zero time elsewhere.
 func (m Machine) bootTime() time.Time {
-	stat, _ := os.ReadFile(m.fixed("proc/stat"))
+	stat, _ := readFile(m.fixed("proc/stat"), math.MaxInt64)
 	_, rest, _ := strings.Cut(string(stat), "\nbtime ")
 	seconds, _, _ := strings.Cut(rest, "\n")
 	boot, _ := simtime.ParseUnix(seconds)

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,16 +10,18 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
 )
 
-// lockPatience is how long a writer waits for one that has stopped. One that
-// has died holds no lock.
-const lockPatience = 30 * time.Second
+const (
+	// lockPatience is how long a writer waits for the lock. Only a writer that
+	// is suspended holds it so long, since one that dies releases it.
+	lockPatience = 30 * time.Second
+	// lockRetry is the pause between two tries.
+	lockRetry = 2 * time.Millisecond
+)
 
 // FileStore keeps the overrides in a file that processes share. Writers take
 // turns through a lock on NAME.lock beside it, and replace the file in one step,
@@ -81,11 +82,8 @@ func lock(path string) (unlock func(), err error) {
 	if err := os.MkdirAll(dir+".", 0o777); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
-	defer cancel()
-	file := flock.New(path, flock.SetPermissions(0o666))
-	if _, err := file.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	if unlock, err = lockFile(path); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", path, err)
 	}
-	return func() { _ = file.Close() }, nil
+	return unlock, nil
 }

@@ -15,12 +15,12 @@ func eventSetWait_v2(set *engine.EventSet, p address, timeoutMillis uint32) nvml
 }
 
 func putNextEvent(set *engine.EventSet, p address, size uintptr, timeoutMillis uint32) nvml.Return {
-	handleRef(p) // An event that is taken and not delivered is lost.
-	event, ret := set.Wait(timeoutMillis)
+	handleRef(p) // A bad pointer has to be refused before the event is taken from the set.
+	event, ret := set.Wait(0)
 	return putPrefix(p, abi.EventData{
 		Device: deviceTable.handle(event.Device), EventType: event.EventType, EventData: event.EventData,
 		GpuInstanceId: event.GpuInstanceId, ComputeInstanceId: event.ComputeInstanceId,
-	}, size, ret)
+	}, size, keepWaiting(ret, timeoutMillis))
 }
 
 func systemEventSetCreate(node *engine.Node, p address) nvml.Return {
@@ -45,8 +45,8 @@ func systemEventSetWait(_ *engine.Node, p address) nvml.Return {
 	request := tagged[abi.SystemEventSetWaitRequest_v1](p, tagFor[abi.SystemEventSetWaitRequest_v1](1))
 	set := systemEventSetTable.get(request.Set)
 	return withCopy(request.Data, int(request.DataSize), func(events []nvml.SystemEventData_v1) nvml.Return {
-		count, ret := set.Wait(request.Timeoutms, events)
+		count, ret := set.Wait(0, events)
 		request.NumEvent = uint32(count)
-		return ret
+		return keepWaiting(ret, request.Timeoutms)
 	})
 }

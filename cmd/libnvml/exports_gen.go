@@ -4,48 +4,45 @@
 
 package main
 
-import "C"
-
 import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-//export nvmlInit_v2
-func nvmlInit_v2() (code int32) {
-	leaveRoomForSignals()
+func nvmlInit_v2(a *arguments) (code int32) {
 	if tracing {
 		defer trace(&code, "nvmlInit_v2()")
 	}
+	code = unfinished
 	defer guard(&code)
 	return int32(libraryInit_v2())
 }
 
-//export nvmlInitWithFlags
-func nvmlInitWithFlags(flags uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlInitWithFlags(a *arguments) (code int32) {
+	flags := uint32(a[0])
 	if tracing {
 		defer trace(&code, "nvmlInitWithFlags(flags=%v)", flags)
 	}
+	code = unfinished
 	defer guard(&code)
 	return int32(libraryInitWithFlags(flags))
 }
 
-//export nvmlShutdown
-func nvmlShutdown() (code int32) {
-	leaveRoomForSignals()
+func nvmlShutdown(a *arguments) (code int32) {
 	if tracing {
 		defer trace(&code, "nvmlShutdown()")
 	}
+	code = unfinished
 	defer guard(&code)
 	return int32(shutdown())
 }
 
-//export nvmlSystemGetDriverVersion
-func nvmlSystemGetDriverVersion(version uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetDriverVersion(a *arguments) (code int32) {
+	version := a[0]
+	length := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlSystemGetDriverVersion(version=%v, length=%v)", shownBuffer(version), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enterEarly()
 	ref[byte](version)
@@ -56,12 +53,13 @@ func nvmlSystemGetDriverVersion(version uintptr, length uint32) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlSystemGetNVMLVersion
-func nvmlSystemGetNVMLVersion(version uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetNVMLVersion(a *arguments) (code int32) {
+	version := a[0]
+	length := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlSystemGetNVMLVersion(version=%v, length=%v)", shownBuffer(version), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enterEarly()
 	ref[byte](version)
@@ -72,12 +70,12 @@ func nvmlSystemGetNVMLVersion(version uintptr, length uint32) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlSystemGetCudaDriverVersion
-func nvmlSystemGetCudaDriverVersion(cudaDriverVersion uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetCudaDriverVersion(a *arguments) (code int32) {
+	cudaDriverVersion := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetCudaDriverVersion(cudaDriverVersion=%v)", shownNumber[int32](cudaDriverVersion))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enterEarly()
 	cudaDriverVersionOut := ref[int32](cudaDriverVersion)
@@ -88,12 +86,12 @@ func nvmlSystemGetCudaDriverVersion(cudaDriverVersion uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlSystemGetCudaDriverVersion_v2
-func nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetCudaDriverVersion_v2(a *arguments) (code int32) {
+	cudaDriverVersion := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion=%v)", shownNumber[int32](cudaDriverVersion))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enterEarly()
 	cudaDriverVersionOut := ref[int32](cudaDriverVersion)
@@ -104,23 +102,26 @@ func nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlSystemGetProcessName
-func nvmlSystemGetProcessName(pid uint32, name uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetProcessName(a *arguments) (code int32) {
+	pid := uint32(a[0])
+	name := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlSystemGetProcessName(pid=%v, name=%v, length=%v)", pid, shownBuffer(name), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(systemGetProcessName(node, pid, name, length))
 }
 
-//export nvmlSystemGetHicVersion
-func nvmlSystemGetHicVersion(hwbcCount uintptr, hwbcEntries uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetHicVersion(a *arguments) (code int32) {
+	hwbcCount := a[0]
+	hwbcEntries := a[1]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetHicVersion(hwbcCount=%v, hwbcEntries=%v)", shownNumber[uint32](hwbcCount), shownAddress(hwbcEntries))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	hwbcCountOut := ref[uint32](hwbcCount)
@@ -131,12 +132,14 @@ func nvmlSystemGetHicVersion(hwbcCount uintptr, hwbcEntries uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlSystemGetTopologyGpuSet
-func nvmlSystemGetTopologyGpuSet(cpuNumber uint32, count uintptr, deviceArray uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetTopologyGpuSet(a *arguments) (code int32) {
+	cpuNumber := uint32(a[0])
+	count := a[1]
+	deviceArray := a[2]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetTopologyGpuSet(cpuNumber=%v, count=%v, deviceArray=%v)", cpuNumber, shownNumber[uint32](count), shownAddress(deviceArray))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	countOut := ref[uint32](count)
@@ -147,33 +150,34 @@ func nvmlSystemGetTopologyGpuSet(cpuNumber uint32, count uintptr, deviceArray ui
 	return int32(ret)
 }
 
-//export nvmlSystemGetDriverBranch
-func nvmlSystemGetDriverBranch(branchInfo uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetDriverBranch(a *arguments) (code int32) {
+	branchInfo := a[0]
+	length := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlSystemGetDriverBranch(branchInfo=%v, length=%v)", shownAddress(branchInfo), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	return int32(systemGetDriverBranch(branchInfo, length))
 }
 
-//export nvmlSystemGetCPER_v1
-func nvmlSystemGetCPER_v1(cper uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetCPER_v1(a *arguments) (code int32) {
+	cper := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetCPER_v1(cper=%v)", shownAddress(cper))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(systemGetCPER_v1(node, cper))
 }
 
-//export nvmlUnitGetCount
-func nvmlUnitGetCount(unitCount uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetCount(a *arguments) (code int32) {
+	unitCount := a[0]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetCount(unitCount=%v)", shownNumber[uint32](unitCount))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	unitCountOut := ref[uint32](unitCount)
@@ -184,89 +188,98 @@ func nvmlUnitGetCount(unitCount uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlUnitGetHandleByIndex
-func nvmlUnitGetHandleByIndex(index uint32, unit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetHandleByIndex(a *arguments) (code int32) {
+	index := uint32(a[0])
+	unit := a[1]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetHandleByIndex(index=%v, unit=%v)", index, shownAddress(unit))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetHandleByIndex"))
 }
 
-//export nvmlUnitGetUnitInfo
-func nvmlUnitGetUnitInfo(unit uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetUnitInfo(a *arguments) (code int32) {
+	unit := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetUnitInfo(unit=%v, info=%v)", shownAddress(unit), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetUnitInfo"))
 }
 
-//export nvmlUnitGetLedState
-func nvmlUnitGetLedState(unit uintptr, state uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetLedState(a *arguments) (code int32) {
+	unit := a[0]
+	state := a[1]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetLedState(unit=%v, state=%v)", shownAddress(unit), shownAddress(state))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetLedState"))
 }
 
-//export nvmlUnitGetPsuInfo
-func nvmlUnitGetPsuInfo(unit uintptr, psu uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetPsuInfo(a *arguments) (code int32) {
+	unit := a[0]
+	psu := a[1]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetPsuInfo(unit=%v, psu=%v)", shownAddress(unit), shownAddress(psu))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetPsuInfo"))
 }
 
-//export nvmlUnitGetTemperature
-func nvmlUnitGetTemperature(unit uintptr, typeArg uint32, temp uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetTemperature(a *arguments) (code int32) {
+	unit := a[0]
+	typeArg := uint32(a[1])
+	temp := a[2]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetTemperature(unit=%v, type=%v, temp=%v)", shownAddress(unit), typeArg, shownNumber[uint32](temp))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetTemperature"))
 }
 
-//export nvmlUnitGetFanSpeedInfo
-func nvmlUnitGetFanSpeedInfo(unit uintptr, fanSpeeds uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetFanSpeedInfo(a *arguments) (code int32) {
+	unit := a[0]
+	fanSpeeds := a[1]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetFanSpeedInfo(unit=%v, fanSpeeds=%v)", shownAddress(unit), shownAddress(fanSpeeds))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetFanSpeedInfo"))
 }
 
-//export nvmlUnitGetDevices
-func nvmlUnitGetDevices(unit uintptr, deviceCount uintptr, devices uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitGetDevices(a *arguments) (code int32) {
+	unit := a[0]
+	deviceCount := a[1]
+	devices := a[2]
 	if tracing {
 		defer trace(&code, "nvmlUnitGetDevices(unit=%v, deviceCount=%v, devices=%v)", shownAddress(unit), shownNumber[uint32](deviceCount), shownAddress(devices))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitGetDevices"))
 }
 
-//export nvmlDeviceGetCount_v2
-func nvmlDeviceGetCount_v2(deviceCount uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCount_v2(a *arguments) (code int32) {
+	deviceCount := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCount_v2(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetCount_v2")
@@ -278,12 +291,13 @@ func nvmlDeviceGetCount_v2(deviceCount uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAttributes_v2
-func nvmlDeviceGetAttributes_v2(device uintptr, attributes uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAttributes_v2(a *arguments) (code int32) {
+	device := a[0]
+	attributes := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAttributes_v2(device=%v, attributes=%v)", shownDevice(device), shownAddress(attributes))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -295,12 +309,13 @@ func nvmlDeviceGetAttributes_v2(device uintptr, attributes uintptr) (code int32)
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleByIndex_v2
-func nvmlDeviceGetHandleByIndex_v2(index uint32, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleByIndex_v2(a *arguments) (code int32) {
+	index := uint32(a[0])
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByIndex_v2(index=%v, device=%v)", index, shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetHandleByIndex_v2")
@@ -312,12 +327,13 @@ func nvmlDeviceGetHandleByIndex_v2(index uint32, device uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleBySerial
-func nvmlDeviceGetHandleBySerial(serial uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleBySerial(a *arguments) (code int32) {
+	serial := a[0]
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleBySerial(serial=%v, device=%v)", shownText(serial), shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceOut := handleRef(device)
@@ -328,12 +344,13 @@ func nvmlDeviceGetHandleBySerial(serial uintptr, device uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleByUUID
-func nvmlDeviceGetHandleByUUID(uuid uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleByUUID(a *arguments) (code int32) {
+	uuid := a[0]
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByUUID(uuid=%v, device=%v)", shownText(uuid), shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceOut := handleRef(device)
@@ -344,12 +361,13 @@ func nvmlDeviceGetHandleByUUID(uuid uintptr, device uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleByUUIDV
-func nvmlDeviceGetHandleByUUIDV(uuid uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleByUUIDV(a *arguments) (code int32) {
+	uuid := a[0]
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByUUIDV(uuid=%v, device=%v)", shownAddress(uuid), shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	uuidCopy := *tagged[nvml.UUID](uuid, tagFor[nvml.UUID_v1](1))
@@ -361,12 +379,13 @@ func nvmlDeviceGetHandleByUUIDV(uuid uintptr, device uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleByPciBusId_v2
-func nvmlDeviceGetHandleByPciBusId_v2(pciBusId uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleByPciBusId_v2(a *arguments) (code int32) {
+	pciBusId := a[0]
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByPciBusId_v2(pciBusId=%v, device=%v)", shownText(pciBusId), shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceOut := handleRef(device)
@@ -377,12 +396,14 @@ func nvmlDeviceGetHandleByPciBusId_v2(pciBusId uintptr, device uintptr) (code in
 	return int32(ret)
 }
 
-//export nvmlDeviceGetName
-func nvmlDeviceGetName(device uintptr, name uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetName(a *arguments) (code int32) {
+	device := a[0]
+	name := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetName(device=%v, name=%v, length=%v)", shownDevice(device), shownBuffer(name), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -394,12 +415,13 @@ func nvmlDeviceGetName(device uintptr, name uintptr, length uint32) (code int32)
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBrand
-func nvmlDeviceGetBrand(device uintptr, typeArg uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBrand(a *arguments) (code int32) {
+	device := a[0]
+	typeArg := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBrand(device=%v, type=%v)", shownDevice(device), shownNumber[uint32](typeArg))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -411,12 +433,13 @@ func nvmlDeviceGetBrand(device uintptr, typeArg uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetIndex
-func nvmlDeviceGetIndex(device uintptr, index uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetIndex(a *arguments) (code int32) {
+	device := a[0]
+	index := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetIndex(device=%v, index=%v)", shownDevice(device), shownNumber[uint32](index))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -428,12 +451,14 @@ func nvmlDeviceGetIndex(device uintptr, index uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSerial
-func nvmlDeviceGetSerial(device uintptr, serial uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSerial(a *arguments) (code int32) {
+	device := a[0]
+	serial := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSerial(device=%v, serial=%v, length=%v)", shownDevice(device), shownBuffer(serial), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -445,12 +470,13 @@ func nvmlDeviceGetSerial(device uintptr, serial uintptr, length uint32) (code in
 	return int32(ret)
 }
 
-//export nvmlDeviceGetModuleId
-func nvmlDeviceGetModuleId(device uintptr, moduleId uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetModuleId(a *arguments) (code int32) {
+	device := a[0]
+	moduleId := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetModuleId(device=%v, moduleId=%v)", shownDevice(device), shownNumber[uint32](moduleId))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -462,12 +488,13 @@ func nvmlDeviceGetModuleId(device uintptr, moduleId uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetC2cModeInfoV
-func nvmlDeviceGetC2cModeInfoV(device uintptr, c2cModeInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetC2cModeInfoV(a *arguments) (code int32) {
+	device := a[0]
+	c2cModeInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetC2cModeInfoV(device=%v, c2cModeInfo=%v)", shownDevice(device), shownAddress(c2cModeInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -479,72 +506,81 @@ func nvmlDeviceGetC2cModeInfoV(device uintptr, c2cModeInfo uintptr) (code int32)
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMemoryAffinity
-func nvmlDeviceGetMemoryAffinity(device uintptr, nodeSetSize uint32, nodeSet uintptr, scope uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemoryAffinity(a *arguments) (code int32) {
+	device := a[0]
+	nodeSetSize := uint32(a[1])
+	nodeSet := a[2]
+	scope := uint32(a[3])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryAffinity(device=%v, nodeSetSize=%v, nodeSet=%v, scope=%v)", shownDevice(device), nodeSetSize, shownNumber[uint64](nodeSet), scope)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetMemoryAffinity")
 	return int32(deviceGetMemoryAffinity(deviceTable.get(device), nodeSetSize, nodeSet, scope))
 }
 
-//export nvmlDeviceGetCpuAffinityWithinScope
-func nvmlDeviceGetCpuAffinityWithinScope(device uintptr, cpuSetSize uint32, cpuSet uintptr, scope uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCpuAffinityWithinScope(a *arguments) (code int32) {
+	device := a[0]
+	cpuSetSize := uint32(a[1])
+	cpuSet := a[2]
+	scope := uint32(a[3])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCpuAffinityWithinScope(device=%v, cpuSetSize=%v, cpuSet=%v, scope=%v)", shownDevice(device), cpuSetSize, shownNumber[uint64](cpuSet), scope)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetCpuAffinityWithinScope")
 	return int32(deviceGetCpuAffinityWithinScope(deviceTable.get(device), cpuSetSize, cpuSet, scope))
 }
 
-//export nvmlDeviceGetCpuAffinity
-func nvmlDeviceGetCpuAffinity(device uintptr, cpuSetSize uint32, cpuSet uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCpuAffinity(a *arguments) (code int32) {
+	device := a[0]
+	cpuSetSize := uint32(a[1])
+	cpuSet := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCpuAffinity(device=%v, cpuSetSize=%v, cpuSet=%v)", shownDevice(device), cpuSetSize, shownNumber[uint64](cpuSet))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetCpuAffinity")
 	return int32(deviceGetCpuAffinity(deviceTable.get(device), cpuSetSize, cpuSet))
 }
 
-//export nvmlDeviceSetCpuAffinity
-func nvmlDeviceSetCpuAffinity(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetCpuAffinity(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetCpuAffinity(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetCpuAffinity"))
 }
 
-//export nvmlDeviceClearCpuAffinity
-func nvmlDeviceClearCpuAffinity(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceClearCpuAffinity(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearCpuAffinity(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceClearCpuAffinity"))
 }
 
-//export nvmlDeviceGetNumaNodeId
-func nvmlDeviceGetNumaNodeId(device uintptr, nodeArg uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNumaNodeId(a *arguments) (code int32) {
+	device := a[0]
+	nodeArg := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNumaNodeId(device=%v, node=%v)", shownDevice(device), shownNumber[uint32](nodeArg))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -556,13 +592,14 @@ func nvmlDeviceGetNumaNodeId(device uintptr, nodeArg uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAddressingMode
-func nvmlDeviceGetAddressingMode(device uintptr, mode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAddressingMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAddressingMode(device=%v, mode=%v)", shownDevice(device), shownAddress(mode))
 	}
 	defer missingAsUnsupported(&code)
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -575,12 +612,13 @@ func nvmlDeviceGetAddressingMode(device uintptr, mode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetRepairStatus
-func nvmlDeviceGetRepairStatus(device uintptr, repairStatus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRepairStatus(a *arguments) (code int32) {
+	device := a[0]
+	repairStatus := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRepairStatus(device=%v, repairStatus=%v)", shownDevice(device), shownAddress(repairStatus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -593,12 +631,13 @@ func nvmlDeviceGetRepairStatus(device uintptr, repairStatus uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlDeviceGetUnrepairableMemoryFlag_v1
-func nvmlDeviceGetUnrepairableMemoryFlag_v1(device uintptr, unrepairableMemoryStatus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetUnrepairableMemoryFlag_v1(a *arguments) (code int32) {
+	device := a[0]
+	unrepairableMemoryStatus := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetUnrepairableMemoryFlag_v1(device=%v, unrepairableMemoryStatus=%v)", shownDevice(device), shownAddress(unrepairableMemoryStatus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -610,12 +649,14 @@ func nvmlDeviceGetUnrepairableMemoryFlag_v1(device uintptr, unrepairableMemorySt
 	return int32(ret)
 }
 
-//export nvmlDeviceGetTopologyCommonAncestor
-func nvmlDeviceGetTopologyCommonAncestor(device1 uintptr, device2 uintptr, pathInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTopologyCommonAncestor(a *arguments) (code int32) {
+	device1 := a[0]
+	device2 := a[1]
+	pathInfo := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTopologyCommonAncestor(device1=%v, device2=%v, pathInfo=%v)", shownDevice(device1), shownDevice(device2), shownNumber[uint32](pathInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device1)
@@ -627,12 +668,15 @@ func nvmlDeviceGetTopologyCommonAncestor(device1 uintptr, device2 uintptr, pathI
 	return int32(ret)
 }
 
-//export nvmlDeviceGetTopologyNearestGpus
-func nvmlDeviceGetTopologyNearestGpus(device uintptr, level uint32, count uintptr, deviceArray uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTopologyNearestGpus(a *arguments) (code int32) {
+	device := a[0]
+	level := uint32(a[1])
+	count := a[2]
+	deviceArray := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTopologyNearestGpus(device=%v, level=%v, count=%v, deviceArray=%v)", shownDevice(device), level, shownNumber[uint32](count), shownAddress(deviceArray))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -644,12 +688,15 @@ func nvmlDeviceGetTopologyNearestGpus(device uintptr, level uint32, count uintpt
 	return int32(ret)
 }
 
-//export nvmlDeviceGetP2PStatus
-func nvmlDeviceGetP2PStatus(device1 uintptr, device2 uintptr, p2pIndex uint32, p2pStatus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetP2PStatus(a *arguments) (code int32) {
+	device1 := a[0]
+	device2 := a[1]
+	p2pIndex := uint32(a[2])
+	p2pStatus := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetP2PStatus(device1=%v, device2=%v, p2pIndex=%v, p2pStatus=%v)", shownDevice(device1), shownDevice(device2), p2pIndex, shownNumber[uint32](p2pStatus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device1)
@@ -661,12 +708,14 @@ func nvmlDeviceGetP2PStatus(device1 uintptr, device2 uintptr, p2pIndex uint32, p
 	return int32(ret)
 }
 
-//export nvmlDeviceGetUUID
-func nvmlDeviceGetUUID(device uintptr, uuid uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetUUID(a *arguments) (code int32) {
+	device := a[0]
+	uuid := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetUUID(device=%v, uuid=%v, length=%v)", shownDevice(device), shownBuffer(uuid), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -678,12 +727,13 @@ func nvmlDeviceGetUUID(device uintptr, uuid uintptr, length uint32) (code int32)
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMinorNumber
-func nvmlDeviceGetMinorNumber(device uintptr, minorNumber uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMinorNumber(a *arguments) (code int32) {
+	device := a[0]
+	minorNumber := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMinorNumber(device=%v, minorNumber=%v)", shownDevice(device), shownNumber[uint32](minorNumber))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -695,12 +745,14 @@ func nvmlDeviceGetMinorNumber(device uintptr, minorNumber uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBoardPartNumber
-func nvmlDeviceGetBoardPartNumber(device uintptr, partNumber uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBoardPartNumber(a *arguments) (code int32) {
+	device := a[0]
+	partNumber := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBoardPartNumber(device=%v, partNumber=%v, length=%v)", shownDevice(device), shownBuffer(partNumber), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -712,12 +764,15 @@ func nvmlDeviceGetBoardPartNumber(device uintptr, partNumber uintptr, length uin
 	return int32(ret)
 }
 
-//export nvmlDeviceGetInforomVersion
-func nvmlDeviceGetInforomVersion(device uintptr, object uint32, version uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetInforomVersion(a *arguments) (code int32) {
+	device := a[0]
+	object := uint32(a[1])
+	version := a[2]
+	length := uint32(a[3])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetInforomVersion(device=%v, object=%v, version=%v, length=%v)", shownDevice(device), object, shownBuffer(version), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -729,12 +784,14 @@ func nvmlDeviceGetInforomVersion(device uintptr, object uint32, version uintptr,
 	return int32(ret)
 }
 
-//export nvmlDeviceGetInforomImageVersion
-func nvmlDeviceGetInforomImageVersion(device uintptr, version uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetInforomImageVersion(a *arguments) (code int32) {
+	device := a[0]
+	version := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetInforomImageVersion(device=%v, version=%v, length=%v)", shownDevice(device), shownBuffer(version), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -746,12 +803,13 @@ func nvmlDeviceGetInforomImageVersion(device uintptr, version uintptr, length ui
 	return int32(ret)
 }
 
-//export nvmlDeviceGetInforomConfigurationChecksum
-func nvmlDeviceGetInforomConfigurationChecksum(device uintptr, checksum uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetInforomConfigurationChecksum(a *arguments) (code int32) {
+	device := a[0]
+	checksum := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetInforomConfigurationChecksum(device=%v, checksum=%v)", shownDevice(device), shownNumber[uint32](checksum))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -763,24 +821,26 @@ func nvmlDeviceGetInforomConfigurationChecksum(device uintptr, checksum uintptr)
 	return int32(ret)
 }
 
-//export nvmlDeviceValidateInforom
-func nvmlDeviceValidateInforom(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceValidateInforom(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceValidateInforom(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ValidateInforom())
 }
 
-//export nvmlDeviceGetLastBBXFlushTime
-func nvmlDeviceGetLastBBXFlushTime(device uintptr, timestamp uintptr, durationUs uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetLastBBXFlushTime(a *arguments) (code int32) {
+	device := a[0]
+	timestamp := a[1]
+	durationUs := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetLastBBXFlushTime(device=%v, timestamp=%v, durationUs=%v)", shownDevice(device), shownNumber[uint64](timestamp), shownNumber[uint64](durationUs))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -794,12 +854,13 @@ func nvmlDeviceGetLastBBXFlushTime(device uintptr, timestamp uintptr, durationUs
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBBXTimeData_v1
-func nvmlDeviceGetBBXTimeData_v1(device uintptr, timeData uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBBXTimeData_v1(a *arguments) (code int32) {
+	device := a[0]
+	timeData := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBBXTimeData_v1(device=%v, timeData=%v)", shownDevice(device), shownAddress(timeData))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -811,12 +872,13 @@ func nvmlDeviceGetBBXTimeData_v1(device uintptr, timeData uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDisplayMode
-func nvmlDeviceGetDisplayMode(device uintptr, display uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDisplayMode(a *arguments) (code int32) {
+	device := a[0]
+	display := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDisplayMode(device=%v, display=%v)", shownDevice(device), shownNumber[uint32](display))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -828,12 +890,13 @@ func nvmlDeviceGetDisplayMode(device uintptr, display uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDisplayActive
-func nvmlDeviceGetDisplayActive(device uintptr, isActive uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDisplayActive(a *arguments) (code int32) {
+	device := a[0]
+	isActive := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDisplayActive(device=%v, isActive=%v)", shownDevice(device), shownNumber[uint32](isActive))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -845,12 +908,13 @@ func nvmlDeviceGetDisplayActive(device uintptr, isActive uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPersistenceMode
-func nvmlDeviceGetPersistenceMode(device uintptr, mode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPersistenceMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPersistenceMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -862,12 +926,13 @@ func nvmlDeviceGetPersistenceMode(device uintptr, mode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPciInfoExt
-func nvmlDeviceGetPciInfoExt(device uintptr, pci uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPciInfoExt(a *arguments) (code int32) {
+	device := a[0]
+	pci := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfoExt(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -880,12 +945,13 @@ func nvmlDeviceGetPciInfoExt(device uintptr, pci uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPciInfo_v3
-func nvmlDeviceGetPciInfo_v3(device uintptr, pci uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPciInfo_v3(a *arguments) (code int32) {
+	device := a[0]
+	pci := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo_v3(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -897,12 +963,13 @@ func nvmlDeviceGetPciInfo_v3(device uintptr, pci uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMaxPcieLinkGeneration
-func nvmlDeviceGetMaxPcieLinkGeneration(device uintptr, maxLinkGen uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMaxPcieLinkGeneration(a *arguments) (code int32) {
+	device := a[0]
+	maxLinkGen := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxPcieLinkGeneration(device=%v, maxLinkGen=%v)", shownDevice(device), shownNumber[uint32](maxLinkGen))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -914,12 +981,13 @@ func nvmlDeviceGetMaxPcieLinkGeneration(device uintptr, maxLinkGen uintptr) (cod
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuMaxPcieLinkGeneration
-func nvmlDeviceGetGpuMaxPcieLinkGeneration(device uintptr, maxLinkGenDevice uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuMaxPcieLinkGeneration(a *arguments) (code int32) {
+	device := a[0]
+	maxLinkGenDevice := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuMaxPcieLinkGeneration(device=%v, maxLinkGenDevice=%v)", shownDevice(device), shownNumber[uint32](maxLinkGenDevice))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -931,12 +999,13 @@ func nvmlDeviceGetGpuMaxPcieLinkGeneration(device uintptr, maxLinkGenDevice uint
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMaxPcieLinkWidth
-func nvmlDeviceGetMaxPcieLinkWidth(device uintptr, maxLinkWidth uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMaxPcieLinkWidth(a *arguments) (code int32) {
+	device := a[0]
+	maxLinkWidth := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxPcieLinkWidth(device=%v, maxLinkWidth=%v)", shownDevice(device), shownNumber[uint32](maxLinkWidth))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -948,12 +1017,13 @@ func nvmlDeviceGetMaxPcieLinkWidth(device uintptr, maxLinkWidth uintptr) (code i
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCurrPcieLinkGeneration
-func nvmlDeviceGetCurrPcieLinkGeneration(device uintptr, currLinkGen uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCurrPcieLinkGeneration(a *arguments) (code int32) {
+	device := a[0]
+	currLinkGen := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrPcieLinkGeneration(device=%v, currLinkGen=%v)", shownDevice(device), shownNumber[uint32](currLinkGen))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -965,12 +1035,13 @@ func nvmlDeviceGetCurrPcieLinkGeneration(device uintptr, currLinkGen uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCurrPcieLinkWidth
-func nvmlDeviceGetCurrPcieLinkWidth(device uintptr, currLinkWidth uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCurrPcieLinkWidth(a *arguments) (code int32) {
+	device := a[0]
+	currLinkWidth := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrPcieLinkWidth(device=%v, currLinkWidth=%v)", shownDevice(device), shownNumber[uint32](currLinkWidth))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -982,12 +1053,14 @@ func nvmlDeviceGetCurrPcieLinkWidth(device uintptr, currLinkWidth uintptr) (code
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPcieThroughput
-func nvmlDeviceGetPcieThroughput(device uintptr, counter uint32, value uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPcieThroughput(a *arguments) (code int32) {
+	device := a[0]
+	counter := uint32(a[1])
+	value := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieThroughput(device=%v, counter=%v, value=%v)", shownDevice(device), counter, shownNumber[uint32](value))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -999,12 +1072,13 @@ func nvmlDeviceGetPcieThroughput(device uintptr, counter uint32, value uintptr) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPcieReplayCounter
-func nvmlDeviceGetPcieReplayCounter(device uintptr, value uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPcieReplayCounter(a *arguments) (code int32) {
+	device := a[0]
+	value := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieReplayCounter(device=%v, value=%v)", shownDevice(device), shownNumber[uint32](value))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1016,12 +1090,14 @@ func nvmlDeviceGetPcieReplayCounter(device uintptr, value uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetClockInfo
-func nvmlDeviceGetClockInfo(device uintptr, typeArg uint32, clock uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetClockInfo(a *arguments) (code int32) {
+	device := a[0]
+	typeArg := uint32(a[1])
+	clock := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClockInfo(device=%v, type=%v, clock=%v)", shownDevice(device), typeArg, shownNumber[uint32](clock))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1033,12 +1109,14 @@ func nvmlDeviceGetClockInfo(device uintptr, typeArg uint32, clock uintptr) (code
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMaxClockInfo
-func nvmlDeviceGetMaxClockInfo(device uintptr, typeArg uint32, clock uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMaxClockInfo(a *arguments) (code int32) {
+	device := a[0]
+	typeArg := uint32(a[1])
+	clock := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxClockInfo(device=%v, type=%v, clock=%v)", shownDevice(device), typeArg, shownNumber[uint32](clock))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1050,12 +1128,13 @@ func nvmlDeviceGetMaxClockInfo(device uintptr, typeArg uint32, clock uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpcClkVfOffset
-func nvmlDeviceGetGpcClkVfOffset(device uintptr, offset uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpcClkVfOffset(a *arguments) (code int32) {
+	device := a[0]
+	offset := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpcClkVfOffset(device=%v, offset=%v)", shownDevice(device), shownNumber[int32](offset))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1067,12 +1146,14 @@ func nvmlDeviceGetGpcClkVfOffset(device uintptr, offset uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetApplicationsClock
-func nvmlDeviceGetApplicationsClock(device uintptr, clockType uint32, clockMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetApplicationsClock(a *arguments) (code int32) {
+	device := a[0]
+	clockType := uint32(a[1])
+	clockMHz := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetApplicationsClock(device=%v, clockType=%v, clockMHz=%v)", shownDevice(device), clockType, shownNumber[uint32](clockMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1084,12 +1165,14 @@ func nvmlDeviceGetApplicationsClock(device uintptr, clockType uint32, clockMHz u
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDefaultApplicationsClock
-func nvmlDeviceGetDefaultApplicationsClock(device uintptr, clockType uint32, clockMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDefaultApplicationsClock(a *arguments) (code int32) {
+	device := a[0]
+	clockType := uint32(a[1])
+	clockMHz := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDefaultApplicationsClock(device=%v, clockType=%v, clockMHz=%v)", shownDevice(device), clockType, shownNumber[uint32](clockMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1101,12 +1184,15 @@ func nvmlDeviceGetDefaultApplicationsClock(device uintptr, clockType uint32, clo
 	return int32(ret)
 }
 
-//export nvmlDeviceGetClock
-func nvmlDeviceGetClock(device uintptr, clockType uint32, clockId uint32, clockMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetClock(a *arguments) (code int32) {
+	device := a[0]
+	clockType := uint32(a[1])
+	clockId := uint32(a[2])
+	clockMHz := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClock(device=%v, clockType=%v, clockId=%v, clockMHz=%v)", shownDevice(device), clockType, clockId, shownNumber[uint32](clockMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1118,12 +1204,14 @@ func nvmlDeviceGetClock(device uintptr, clockType uint32, clockId uint32, clockM
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMaxCustomerBoostClock
-func nvmlDeviceGetMaxCustomerBoostClock(device uintptr, clockType uint32, clockMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMaxCustomerBoostClock(a *arguments) (code int32) {
+	device := a[0]
+	clockType := uint32(a[1])
+	clockMHz := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxCustomerBoostClock(device=%v, clockType=%v, clockMHz=%v)", shownDevice(device), clockType, shownNumber[uint32](clockMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1135,12 +1223,14 @@ func nvmlDeviceGetMaxCustomerBoostClock(device uintptr, clockType uint32, clockM
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSupportedMemoryClocks
-func nvmlDeviceGetSupportedMemoryClocks(device uintptr, count uintptr, clocksMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedMemoryClocks(a *arguments) (code int32) {
+	device := a[0]
+	count := a[1]
+	clocksMHz := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedMemoryClocks(device=%v, count=%v, clocksMHz=%v)", shownDevice(device), shownNumber[uint32](count), shownNumber[uint32](clocksMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1152,12 +1242,15 @@ func nvmlDeviceGetSupportedMemoryClocks(device uintptr, count uintptr, clocksMHz
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSupportedGraphicsClocks
-func nvmlDeviceGetSupportedGraphicsClocks(device uintptr, memoryClockMHz uint32, count uintptr, clocksMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedGraphicsClocks(a *arguments) (code int32) {
+	device := a[0]
+	memoryClockMHz := uint32(a[1])
+	count := a[2]
+	clocksMHz := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedGraphicsClocks(device=%v, memoryClockMHz=%v, count=%v, clocksMHz=%v)", shownDevice(device), memoryClockMHz, shownNumber[uint32](count), shownNumber[uint32](clocksMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1169,12 +1262,14 @@ func nvmlDeviceGetSupportedGraphicsClocks(device uintptr, memoryClockMHz uint32,
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAutoBoostedClocksEnabled
-func nvmlDeviceGetAutoBoostedClocksEnabled(device uintptr, isEnabled uintptr, defaultIsEnabled uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAutoBoostedClocksEnabled(a *arguments) (code int32) {
+	device := a[0]
+	isEnabled := a[1]
+	defaultIsEnabled := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAutoBoostedClocksEnabled(device=%v, isEnabled=%v, defaultIsEnabled=%v)", shownDevice(device), shownNumber[uint32](isEnabled), shownNumber[uint32](defaultIsEnabled))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1188,12 +1283,13 @@ func nvmlDeviceGetAutoBoostedClocksEnabled(device uintptr, isEnabled uintptr, de
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFanSpeed
-func nvmlDeviceGetFanSpeed(device uintptr, speed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFanSpeed(a *arguments) (code int32) {
+	device := a[0]
+	speed := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanSpeed(device=%v, speed=%v)", shownDevice(device), shownNumber[uint32](speed))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1205,12 +1301,14 @@ func nvmlDeviceGetFanSpeed(device uintptr, speed uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFanSpeed_v2
-func nvmlDeviceGetFanSpeed_v2(device uintptr, fan uint32, speed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFanSpeed_v2(a *arguments) (code int32) {
+	device := a[0]
+	fan := uint32(a[1])
+	speed := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanSpeed_v2(device=%v, fan=%v, speed=%v)", shownDevice(device), fan, shownNumber[uint32](speed))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1222,24 +1320,27 @@ func nvmlDeviceGetFanSpeed_v2(device uintptr, fan uint32, speed uintptr) (code i
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFanSpeedRPM
-func nvmlDeviceGetFanSpeedRPM(device uintptr, fanSpeed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFanSpeedRPM(a *arguments) (code int32) {
+	device := a[0]
+	fanSpeed := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanSpeedRPM(device=%v, fanSpeed=%v)", shownDevice(device), shownAddress(fanSpeed))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetFanSpeedRPM")
 	return int32(deviceGetFanSpeedRPM(deviceTable.get(device), fanSpeed))
 }
 
-//export nvmlDeviceGetTargetFanSpeed
-func nvmlDeviceGetTargetFanSpeed(device uintptr, fan uint32, targetSpeed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTargetFanSpeed(a *arguments) (code int32) {
+	device := a[0]
+	fan := uint32(a[1])
+	targetSpeed := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTargetFanSpeed(device=%v, fan=%v, targetSpeed=%v)", shownDevice(device), fan, shownNumber[uint32](targetSpeed))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1251,12 +1352,14 @@ func nvmlDeviceGetTargetFanSpeed(device uintptr, fan uint32, targetSpeed uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMinMaxFanSpeed
-func nvmlDeviceGetMinMaxFanSpeed(device uintptr, minSpeed uintptr, maxSpeed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMinMaxFanSpeed(a *arguments) (code int32) {
+	device := a[0]
+	minSpeed := a[1]
+	maxSpeed := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMinMaxFanSpeed(device=%v, minSpeed=%v, maxSpeed=%v)", shownDevice(device), shownNumber[uint32](minSpeed), shownNumber[uint32](maxSpeed))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1270,12 +1373,14 @@ func nvmlDeviceGetMinMaxFanSpeed(device uintptr, minSpeed uintptr, maxSpeed uint
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFanControlPolicy_v2
-func nvmlDeviceGetFanControlPolicy_v2(device uintptr, fan uint32, policy uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFanControlPolicy_v2(a *arguments) (code int32) {
+	device := a[0]
+	fan := uint32(a[1])
+	policy := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFanControlPolicy_v2(device=%v, fan=%v, policy=%v)", shownDevice(device), fan, shownNumber[uint32](policy))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1287,12 +1392,13 @@ func nvmlDeviceGetFanControlPolicy_v2(device uintptr, fan uint32, policy uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNumFans
-func nvmlDeviceGetNumFans(device uintptr, numFans uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNumFans(a *arguments) (code int32) {
+	device := a[0]
+	numFans := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNumFans(device=%v, numFans=%v)", shownDevice(device), shownNumber[uint32](numFans))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1304,12 +1410,14 @@ func nvmlDeviceGetNumFans(device uintptr, numFans uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetTemperature
-func nvmlDeviceGetTemperature(device uintptr, sensorType uint32, temp uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTemperature(a *arguments) (code int32) {
+	device := a[0]
+	sensorType := uint32(a[1])
+	temp := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTemperature(device=%v, sensorType=%v, temp=%v)", shownDevice(device), sensorType, shownNumber[uint32](temp))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1321,35 +1429,39 @@ func nvmlDeviceGetTemperature(device uintptr, sensorType uint32, temp uintptr) (
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCoolerInfo
-func nvmlDeviceGetCoolerInfo(device uintptr, coolerInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCoolerInfo(a *arguments) (code int32) {
+	device := a[0]
+	coolerInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCoolerInfo(device=%v, coolerInfo=%v)", shownDevice(device), shownAddress(coolerInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetCoolerInfo")
 	return int32(deviceGetCoolerInfo(deviceTable.get(device), coolerInfo))
 }
 
-//export nvmlDeviceGetTemperatureV
-func nvmlDeviceGetTemperatureV(device uintptr, temperature uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTemperatureV(a *arguments) (code int32) {
+	device := a[0]
+	temperature := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTemperatureV(device=%v, temperature=%v)", shownDevice(device), shownAddress(temperature))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetTemperatureV(deviceTable.get(device), temperature))
 }
 
-//export nvmlDeviceGetTemperatureThreshold
-func nvmlDeviceGetTemperatureThreshold(device uintptr, thresholdType uint32, temp uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTemperatureThreshold(a *arguments) (code int32) {
+	device := a[0]
+	thresholdType := uint32(a[1])
+	temp := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTemperatureThreshold(device=%v, thresholdType=%v, temp=%v)", shownDevice(device), thresholdType, shownNumber[uint32](temp))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1361,12 +1473,13 @@ func nvmlDeviceGetTemperatureThreshold(device uintptr, thresholdType uint32, tem
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMarginTemperature
-func nvmlDeviceGetMarginTemperature(device uintptr, marginTempInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMarginTemperature(a *arguments) (code int32) {
+	device := a[0]
+	marginTempInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMarginTemperature(device=%v, marginTempInfo=%v)", shownDevice(device), shownAddress(marginTempInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1379,12 +1492,14 @@ func nvmlDeviceGetMarginTemperature(device uintptr, marginTempInfo uintptr) (cod
 	return int32(ret)
 }
 
-//export nvmlDeviceGetThermalSettings
-func nvmlDeviceGetThermalSettings(device uintptr, sensorIndex uint32, pThermalSettings uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetThermalSettings(a *arguments) (code int32) {
+	device := a[0]
+	sensorIndex := uint32(a[1])
+	pThermalSettings := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetThermalSettings(device=%v, sensorIndex=%v, pThermalSettings=%v)", shownDevice(device), sensorIndex, shownAddress(pThermalSettings))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1396,12 +1511,13 @@ func nvmlDeviceGetThermalSettings(device uintptr, sensorIndex uint32, pThermalSe
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPerformanceState
-func nvmlDeviceGetPerformanceState(device uintptr, pState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPerformanceState(a *arguments) (code int32) {
+	device := a[0]
+	pState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPerformanceState(device=%v, pState=%v)", shownDevice(device), shownNumber[uint32](pState))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1413,12 +1529,13 @@ func nvmlDeviceGetPerformanceState(device uintptr, pState uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCurrentClocksEventReasons
-func nvmlDeviceGetCurrentClocksEventReasons(device uintptr, clocksEventReasons uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCurrentClocksEventReasons(a *arguments) (code int32) {
+	device := a[0]
+	clocksEventReasons := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrentClocksEventReasons(device=%v, clocksEventReasons=%v)", shownDevice(device), shownNumber[uint64](clocksEventReasons))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1430,12 +1547,13 @@ func nvmlDeviceGetCurrentClocksEventReasons(device uintptr, clocksEventReasons u
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCurrentClocksThrottleReasons
-func nvmlDeviceGetCurrentClocksThrottleReasons(device uintptr, clocksThrottleReasons uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCurrentClocksThrottleReasons(a *arguments) (code int32) {
+	device := a[0]
+	clocksThrottleReasons := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrentClocksThrottleReasons(device=%v, clocksThrottleReasons=%v)", shownDevice(device), shownNumber[uint64](clocksThrottleReasons))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1447,12 +1565,13 @@ func nvmlDeviceGetCurrentClocksThrottleReasons(device uintptr, clocksThrottleRea
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSupportedClocksEventReasons
-func nvmlDeviceGetSupportedClocksEventReasons(device uintptr, supportedClocksEventReasons uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedClocksEventReasons(a *arguments) (code int32) {
+	device := a[0]
+	supportedClocksEventReasons := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedClocksEventReasons(device=%v, supportedClocksEventReasons=%v)", shownDevice(device), shownNumber[uint64](supportedClocksEventReasons))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1464,12 +1583,13 @@ func nvmlDeviceGetSupportedClocksEventReasons(device uintptr, supportedClocksEve
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSupportedClocksThrottleReasons
-func nvmlDeviceGetSupportedClocksThrottleReasons(device uintptr, supportedClocksThrottleReasons uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedClocksThrottleReasons(a *arguments) (code int32) {
+	device := a[0]
+	supportedClocksThrottleReasons := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedClocksThrottleReasons(device=%v, supportedClocksThrottleReasons=%v)", shownDevice(device), shownNumber[uint64](supportedClocksThrottleReasons))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1481,12 +1601,13 @@ func nvmlDeviceGetSupportedClocksThrottleReasons(device uintptr, supportedClocks
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerState
-func nvmlDeviceGetPowerState(device uintptr, pState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerState(a *arguments) (code int32) {
+	device := a[0]
+	pState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerState(device=%v, pState=%v)", shownDevice(device), shownNumber[uint32](pState))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1498,12 +1619,13 @@ func nvmlDeviceGetPowerState(device uintptr, pState uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDynamicPstatesInfo
-func nvmlDeviceGetDynamicPstatesInfo(device uintptr, pDynamicPstatesInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDynamicPstatesInfo(a *arguments) (code int32) {
+	device := a[0]
+	pDynamicPstatesInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDynamicPstatesInfo(device=%v, pDynamicPstatesInfo=%v)", shownDevice(device), shownAddress(pDynamicPstatesInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1515,12 +1637,13 @@ func nvmlDeviceGetDynamicPstatesInfo(device uintptr, pDynamicPstatesInfo uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMemClkVfOffset
-func nvmlDeviceGetMemClkVfOffset(device uintptr, offset uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemClkVfOffset(a *arguments) (code int32) {
+	device := a[0]
+	offset := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemClkVfOffset(device=%v, offset=%v)", shownDevice(device), shownNumber[int32](offset))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1532,12 +1655,16 @@ func nvmlDeviceGetMemClkVfOffset(device uintptr, offset uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMinMaxClockOfPState
-func nvmlDeviceGetMinMaxClockOfPState(device uintptr, typeArg uint32, pstate uint32, minClockMHz uintptr, maxClockMHz uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMinMaxClockOfPState(a *arguments) (code int32) {
+	device := a[0]
+	typeArg := uint32(a[1])
+	pstate := uint32(a[2])
+	minClockMHz := a[3]
+	maxClockMHz := a[4]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMinMaxClockOfPState(device=%v, type=%v, pstate=%v, minClockMHz=%v, maxClockMHz=%v)", shownDevice(device), typeArg, pstate, shownNumber[uint32](minClockMHz), shownNumber[uint32](maxClockMHz))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1551,23 +1678,27 @@ func nvmlDeviceGetMinMaxClockOfPState(device uintptr, typeArg uint32, pstate uin
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSupportedPerformanceStates
-func nvmlDeviceGetSupportedPerformanceStates(device uintptr, pstates uintptr, size uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedPerformanceStates(a *arguments) (code int32) {
+	device := a[0]
+	pstates := a[1]
+	size := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedPerformanceStates(device=%v, pstates=%v, size=%v)", shownDevice(device), shownNumber[uint32](pstates), size)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetSupportedPerformanceStates(deviceTable.get(device), pstates, size))
 }
 
-//export nvmlDeviceGetGpcClkMinMaxVfOffset
-func nvmlDeviceGetGpcClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOffset uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpcClkMinMaxVfOffset(a *arguments) (code int32) {
+	device := a[0]
+	minOffset := a[1]
+	maxOffset := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpcClkMinMaxVfOffset(device=%v, minOffset=%v, maxOffset=%v)", shownDevice(device), shownNumber[int32](minOffset), shownNumber[int32](maxOffset))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1581,12 +1712,14 @@ func nvmlDeviceGetGpcClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOff
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMemClkMinMaxVfOffset
-func nvmlDeviceGetMemClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOffset uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemClkMinMaxVfOffset(a *arguments) (code int32) {
+	device := a[0]
+	minOffset := a[1]
+	maxOffset := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemClkMinMaxVfOffset(device=%v, minOffset=%v, maxOffset=%v)", shownDevice(device), shownNumber[int32](minOffset), shownNumber[int32](maxOffset))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1600,35 +1733,38 @@ func nvmlDeviceGetMemClkMinMaxVfOffset(device uintptr, minOffset uintptr, maxOff
 	return int32(ret)
 }
 
-//export nvmlDeviceGetClockOffsets
-func nvmlDeviceGetClockOffsets(device uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetClockOffsets(a *arguments) (code int32) {
+	device := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClockOffsets(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetClockOffsets(deviceTable.get(device), info))
 }
 
-//export nvmlDeviceSetClockOffsets
-func nvmlDeviceSetClockOffsets(device uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetClockOffsets(a *arguments) (code int32) {
+	device := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetClockOffsets(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetClockOffsets(*tagged[nvml.ClockOffset](info, tagFor[nvml.ClockOffset_v1](1))))
 }
 
-//export nvmlDeviceGetPerformanceModes
-func nvmlDeviceGetPerformanceModes(device uintptr, perfModes uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPerformanceModes(a *arguments) (code int32) {
+	device := a[0]
+	perfModes := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPerformanceModes(device=%v, perfModes=%v)", shownDevice(device), shownAddress(perfModes))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1641,12 +1777,13 @@ func nvmlDeviceGetPerformanceModes(device uintptr, perfModes uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCurrentClockFreqs
-func nvmlDeviceGetCurrentClockFreqs(device uintptr, currentClockFreqs uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCurrentClockFreqs(a *arguments) (code int32) {
+	device := a[0]
+	currentClockFreqs := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCurrentClockFreqs(device=%v, currentClockFreqs=%v)", shownDevice(device), shownAddress(currentClockFreqs))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1659,12 +1796,13 @@ func nvmlDeviceGetCurrentClockFreqs(device uintptr, currentClockFreqs uintptr) (
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerManagementMode
-func nvmlDeviceGetPowerManagementMode(device uintptr, mode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerManagementMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1676,12 +1814,13 @@ func nvmlDeviceGetPowerManagementMode(device uintptr, mode uintptr) (code int32)
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerManagementLimit
-func nvmlDeviceGetPowerManagementLimit(device uintptr, limit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerManagementLimit(a *arguments) (code int32) {
+	device := a[0]
+	limit := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementLimit(device=%v, limit=%v)", shownDevice(device), shownNumber[uint32](limit))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1693,12 +1832,14 @@ func nvmlDeviceGetPowerManagementLimit(device uintptr, limit uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerManagementLimitConstraints
-func nvmlDeviceGetPowerManagementLimitConstraints(device uintptr, minLimit uintptr, maxLimit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerManagementLimitConstraints(a *arguments) (code int32) {
+	device := a[0]
+	minLimit := a[1]
+	maxLimit := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementLimitConstraints(device=%v, minLimit=%v, maxLimit=%v)", shownDevice(device), shownNumber[uint32](minLimit), shownNumber[uint32](maxLimit))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1712,12 +1853,13 @@ func nvmlDeviceGetPowerManagementLimitConstraints(device uintptr, minLimit uintp
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerManagementDefaultLimit
-func nvmlDeviceGetPowerManagementDefaultLimit(device uintptr, defaultLimit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerManagementDefaultLimit(a *arguments) (code int32) {
+	device := a[0]
+	defaultLimit := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerManagementDefaultLimit(device=%v, defaultLimit=%v)", shownDevice(device), shownNumber[uint32](defaultLimit))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1729,12 +1871,13 @@ func nvmlDeviceGetPowerManagementDefaultLimit(device uintptr, defaultLimit uintp
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerUsage
-func nvmlDeviceGetPowerUsage(device uintptr, power uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerUsage(a *arguments) (code int32) {
+	device := a[0]
+	power := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerUsage(device=%v, power=%v)", shownDevice(device), shownNumber[uint32](power))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1746,12 +1889,13 @@ func nvmlDeviceGetPowerUsage(device uintptr, power uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerMizerMode_v1
-func nvmlDeviceGetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerMizerMode_v1(a *arguments) (code int32) {
+	device := a[0]
+	powerMizerMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerMizerMode_v1(device=%v, powerMizerMode=%v)", shownDevice(device), shownAddress(powerMizerMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1763,12 +1907,13 @@ func nvmlDeviceGetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (cod
 	return int32(ret)
 }
 
-//export nvmlDeviceSetPowerMizerMode_v1
-func nvmlDeviceSetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetPowerMizerMode_v1(a *arguments) (code int32) {
+	device := a[0]
+	powerMizerMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPowerMizerMode_v1(device=%v, powerMizerMode=%v)", shownDevice(device), shownAddress(powerMizerMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1780,12 +1925,13 @@ func nvmlDeviceSetPowerMizerMode_v1(device uintptr, powerMizerMode uintptr) (cod
 	return int32(ret)
 }
 
-//export nvmlDeviceGetTotalEnergyConsumption
-func nvmlDeviceGetTotalEnergyConsumption(device uintptr, energy uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTotalEnergyConsumption(a *arguments) (code int32) {
+	device := a[0]
+	energy := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTotalEnergyConsumption(device=%v, energy=%v)", shownDevice(device), shownNumber[uint64](energy))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1797,12 +1943,13 @@ func nvmlDeviceGetTotalEnergyConsumption(device uintptr, energy uintptr) (code i
 	return int32(ret)
 }
 
-//export nvmlDeviceGetEnforcedPowerLimit
-func nvmlDeviceGetEnforcedPowerLimit(device uintptr, limit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetEnforcedPowerLimit(a *arguments) (code int32) {
+	device := a[0]
+	limit := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEnforcedPowerLimit(device=%v, limit=%v)", shownDevice(device), shownNumber[uint32](limit))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1814,47 +1961,52 @@ func nvmlDeviceGetEnforcedPowerLimit(device uintptr, limit uintptr) (code int32)
 	return int32(ret)
 }
 
-//export nvmlDeviceSetAdaptiveTgpMode_v1
-func nvmlDeviceSetAdaptiveTgpMode_v1(device uintptr, mode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetAdaptiveTgpMode_v1(a *arguments) (code int32) {
+	device := a[0]
+	mode := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAdaptiveTgpMode_v1(device=%v, mode=%v)", shownDevice(device), mode)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetAdaptiveTgpMode_v1"))
 }
 
-//export nvmlDeviceGetAdaptiveTgpModeInfo_v1
-func nvmlDeviceGetAdaptiveTgpModeInfo_v1(device uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAdaptiveTgpModeInfo_v1(a *arguments) (code int32) {
+	device := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAdaptiveTgpModeInfo_v1(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetAdaptiveTgpModeInfo_v1"))
 }
 
-//export nvmlDeviceGetGpuOperationMode
-func nvmlDeviceGetGpuOperationMode(device uintptr, current uintptr, pending uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuOperationMode(a *arguments) (code int32) {
+	device := a[0]
+	current := a[1]
+	pending := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuOperationMode(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGpuOperationMode(deviceTable.get(device), current, pending))
 }
 
-//export nvmlDeviceGetMemoryInfo
-func nvmlDeviceGetMemoryInfo(device uintptr, memory uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemoryInfo(a *arguments) (code int32) {
+	device := a[0]
+	memory := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryInfo(device=%v, memory=%v)", shownDevice(device), shownAddress(memory))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1866,12 +2018,13 @@ func nvmlDeviceGetMemoryInfo(device uintptr, memory uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMemoryInfo_v2
-func nvmlDeviceGetMemoryInfo_v2(device uintptr, memory uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemoryInfo_v2(a *arguments) (code int32) {
+	device := a[0]
+	memory := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryInfo_v2(device=%v, memory=%v)", shownDevice(device), shownAddress(memory))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1884,36 +2037,39 @@ func nvmlDeviceGetMemoryInfo_v2(device uintptr, memory uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceSetMemoryLimits_v1
-func nvmlDeviceSetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetMemoryLimits_v1(a *arguments) (code int32) {
+	device := a[0]
+	limits := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMemoryLimits_v1(device=%v, limits=%v)", shownDevice(device), shownAddress(limits))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetMemoryLimits_v1"))
 }
 
-//export nvmlDeviceGetMemoryLimits_v1
-func nvmlDeviceGetMemoryLimits_v1(device uintptr, limits uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemoryLimits_v1(a *arguments) (code int32) {
+	device := a[0]
+	limits := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryLimits_v1(device=%v, limits=%v)", shownDevice(device), shownAddress(limits))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetMemoryLimits_v1"))
 }
 
-//export nvmlDeviceGetComputeMode
-func nvmlDeviceGetComputeMode(device uintptr, mode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetComputeMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1925,12 +2081,14 @@ func nvmlDeviceGetComputeMode(device uintptr, mode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCudaComputeCapability
-func nvmlDeviceGetCudaComputeCapability(device uintptr, major uintptr, minor uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCudaComputeCapability(a *arguments) (code int32) {
+	device := a[0]
+	major := a[1]
+	minor := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCudaComputeCapability(device=%v, major=%v, minor=%v)", shownDevice(device), shownNumber[int32](major), shownNumber[int32](minor))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1944,12 +2102,14 @@ func nvmlDeviceGetCudaComputeCapability(device uintptr, major uintptr, minor uin
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDramEncryptionMode
-func nvmlDeviceGetDramEncryptionMode(device uintptr, current uintptr, pending uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDramEncryptionMode(a *arguments) (code int32) {
+	device := a[0]
+	current := a[1]
+	pending := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDramEncryptionMode(device=%v, current=%v, pending=%v)", shownDevice(device), shownAddress(current), shownAddress(pending))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1965,12 +2125,13 @@ func nvmlDeviceGetDramEncryptionMode(device uintptr, current uintptr, pending ui
 	return int32(ret)
 }
 
-//export nvmlDeviceSetDramEncryptionMode
-func nvmlDeviceSetDramEncryptionMode(device uintptr, dramEncryption uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetDramEncryptionMode(a *arguments) (code int32) {
+	device := a[0]
+	dramEncryption := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDramEncryptionMode(device=%v, dramEncryption=%v)", shownDevice(device), shownAddress(dramEncryption))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1978,12 +2139,14 @@ func nvmlDeviceSetDramEncryptionMode(device uintptr, dramEncryption uintptr) (co
 	return int32(self.SetDramEncryptionMode(&dramEncryptionCopy))
 }
 
-//export nvmlDeviceGetEccMode
-func nvmlDeviceGetEccMode(device uintptr, current uintptr, pending uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetEccMode(a *arguments) (code int32) {
+	device := a[0]
+	current := a[1]
+	pending := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEccMode(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -1997,12 +2160,13 @@ func nvmlDeviceGetEccMode(device uintptr, current uintptr, pending uintptr) (cod
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDefaultEccMode
-func nvmlDeviceGetDefaultEccMode(device uintptr, defaultMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDefaultEccMode(a *arguments) (code int32) {
+	device := a[0]
+	defaultMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDefaultEccMode(device=%v, defaultMode=%v)", shownDevice(device), shownNumber[uint32](defaultMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2014,12 +2178,13 @@ func nvmlDeviceGetDefaultEccMode(device uintptr, defaultMode uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBoardId
-func nvmlDeviceGetBoardId(device uintptr, boardId uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBoardId(a *arguments) (code int32) {
+	device := a[0]
+	boardId := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBoardId(device=%v, boardId=%v)", shownDevice(device), shownNumber[uint32](boardId))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2031,12 +2196,13 @@ func nvmlDeviceGetBoardId(device uintptr, boardId uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMultiGpuBoard
-func nvmlDeviceGetMultiGpuBoard(device uintptr, multiGpuBool uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMultiGpuBoard(a *arguments) (code int32) {
+	device := a[0]
+	multiGpuBool := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMultiGpuBoard(device=%v, multiGpuBool=%v)", shownDevice(device), shownNumber[uint32](multiGpuBool))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2048,12 +2214,15 @@ func nvmlDeviceGetMultiGpuBoard(device uintptr, multiGpuBool uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceGetTotalEccErrors
-func nvmlDeviceGetTotalEccErrors(device uintptr, errorType uint32, counterType uint32, eccCounts uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetTotalEccErrors(a *arguments) (code int32) {
+	device := a[0]
+	errorType := uint32(a[1])
+	counterType := uint32(a[2])
+	eccCounts := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetTotalEccErrors(device=%v, errorType=%v, counterType=%v, eccCounts=%v)", shownDevice(device), errorType, counterType, shownNumber[uint64](eccCounts))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2065,12 +2234,15 @@ func nvmlDeviceGetTotalEccErrors(device uintptr, errorType uint32, counterType u
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDetailedEccErrors
-func nvmlDeviceGetDetailedEccErrors(device uintptr, errorType uint32, counterType uint32, eccCounts uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDetailedEccErrors(a *arguments) (code int32) {
+	device := a[0]
+	errorType := uint32(a[1])
+	counterType := uint32(a[2])
+	eccCounts := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDetailedEccErrors(device=%v, errorType=%v, counterType=%v, eccCounts=%v)", shownDevice(device), errorType, counterType, shownAddress(eccCounts))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2082,12 +2254,16 @@ func nvmlDeviceGetDetailedEccErrors(device uintptr, errorType uint32, counterTyp
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMemoryErrorCounter
-func nvmlDeviceGetMemoryErrorCounter(device uintptr, errorType uint32, counterType uint32, locationType uint32, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemoryErrorCounter(a *arguments) (code int32) {
+	device := a[0]
+	errorType := uint32(a[1])
+	counterType := uint32(a[2])
+	locationType := uint32(a[3])
+	count := a[4]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryErrorCounter(device=%v, errorType=%v, counterType=%v, locationType=%v, count=%v)", shownDevice(device), errorType, counterType, locationType, shownNumber[uint64](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2099,12 +2275,13 @@ func nvmlDeviceGetMemoryErrorCounter(device uintptr, errorType uint32, counterTy
 	return int32(ret)
 }
 
-//export nvmlDeviceGetUtilizationRates
-func nvmlDeviceGetUtilizationRates(device uintptr, utilization uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetUtilizationRates(a *arguments) (code int32) {
+	device := a[0]
+	utilization := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetUtilizationRates(device=%v, utilization=%v)", shownDevice(device), shownAddress(utilization))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2116,12 +2293,14 @@ func nvmlDeviceGetUtilizationRates(device uintptr, utilization uintptr) (code in
 	return int32(ret)
 }
 
-//export nvmlDeviceGetEncoderUtilization
-func nvmlDeviceGetEncoderUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetEncoderUtilization(a *arguments) (code int32) {
+	device := a[0]
+	utilization := a[1]
+	samplingPeriodUs := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2135,12 +2314,14 @@ func nvmlDeviceGetEncoderUtilization(device uintptr, utilization uintptr, sampli
 	return int32(ret)
 }
 
-//export nvmlDeviceGetEncoderCapacity
-func nvmlDeviceGetEncoderCapacity(device uintptr, encoderQueryType uint32, encoderCapacity uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetEncoderCapacity(a *arguments) (code int32) {
+	device := a[0]
+	encoderQueryType := uint32(a[1])
+	encoderCapacity := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderCapacity(device=%v, encoderQueryType=%v, encoderCapacity=%v)", shownDevice(device), encoderQueryType, shownNumber[uint32](encoderCapacity))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2152,12 +2333,15 @@ func nvmlDeviceGetEncoderCapacity(device uintptr, encoderQueryType uint32, encod
 	return int32(ret)
 }
 
-//export nvmlDeviceGetEncoderStats
-func nvmlDeviceGetEncoderStats(device uintptr, sessionCount uintptr, averageFps uintptr, averageLatency uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetEncoderStats(a *arguments) (code int32) {
+	device := a[0]
+	sessionCount := a[1]
+	averageFps := a[2]
+	averageLatency := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderStats(device=%v, sessionCount=%v, averageFps=%v, averageLatency=%v)", shownDevice(device), shownNumber[uint32](sessionCount), shownNumber[uint32](averageFps), shownNumber[uint32](averageLatency))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2173,12 +2357,14 @@ func nvmlDeviceGetEncoderStats(device uintptr, sessionCount uintptr, averageFps 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetEncoderSessions
-func nvmlDeviceGetEncoderSessions(device uintptr, sessionCount uintptr, sessionInfos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetEncoderSessions(a *arguments) (code int32) {
+	device := a[0]
+	sessionCount := a[1]
+	sessionInfos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetEncoderSessions(device=%v, sessionCount=%v, sessionInfos=%v)", shownDevice(device), shownNumber[uint32](sessionCount), shownAddress(sessionInfos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2190,12 +2376,14 @@ func nvmlDeviceGetEncoderSessions(device uintptr, sessionCount uintptr, sessionI
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDecoderUtilization
-func nvmlDeviceGetDecoderUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDecoderUtilization(a *arguments) (code int32) {
+	device := a[0]
+	utilization := a[1]
+	samplingPeriodUs := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDecoderUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2209,12 +2397,14 @@ func nvmlDeviceGetDecoderUtilization(device uintptr, utilization uintptr, sampli
 	return int32(ret)
 }
 
-//export nvmlDeviceGetJpgUtilization
-func nvmlDeviceGetJpgUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetJpgUtilization(a *arguments) (code int32) {
+	device := a[0]
+	utilization := a[1]
+	samplingPeriodUs := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetJpgUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2228,12 +2418,14 @@ func nvmlDeviceGetJpgUtilization(device uintptr, utilization uintptr, samplingPe
 	return int32(ret)
 }
 
-//export nvmlDeviceGetOfaUtilization
-func nvmlDeviceGetOfaUtilization(device uintptr, utilization uintptr, samplingPeriodUs uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetOfaUtilization(a *arguments) (code int32) {
+	device := a[0]
+	utilization := a[1]
+	samplingPeriodUs := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetOfaUtilization(device=%v, utilization=%v, samplingPeriodUs=%v)", shownDevice(device), shownNumber[uint32](utilization), shownNumber[uint32](samplingPeriodUs))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2247,12 +2439,13 @@ func nvmlDeviceGetOfaUtilization(device uintptr, utilization uintptr, samplingPe
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFBCStats
-func nvmlDeviceGetFBCStats(device uintptr, fbcStats uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFBCStats(a *arguments) (code int32) {
+	device := a[0]
+	fbcStats := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFBCStats(device=%v, fbcStats=%v)", shownDevice(device), shownAddress(fbcStats))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2264,12 +2457,14 @@ func nvmlDeviceGetFBCStats(device uintptr, fbcStats uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFBCSessions
-func nvmlDeviceGetFBCSessions(device uintptr, sessionCount uintptr, sessionInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFBCSessions(a *arguments) (code int32) {
+	device := a[0]
+	sessionCount := a[1]
+	sessionInfo := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFBCSessions(device=%v, sessionCount=%v, sessionInfo=%v)", shownDevice(device), shownNumber[uint32](sessionCount), shownAddress(sessionInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2281,23 +2476,27 @@ func nvmlDeviceGetFBCSessions(device uintptr, sessionCount uintptr, sessionInfo 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDriverModel_v2
-func nvmlDeviceGetDriverModel_v2(device uintptr, current uintptr, pending uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDriverModel_v2(a *arguments) (code int32) {
+	device := a[0]
+	current := a[1]
+	pending := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDriverModel_v2(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetDriverModel_v2(deviceTable.get(device), current, pending))
 }
 
-//export nvmlDeviceGetVbiosVersion
-func nvmlDeviceGetVbiosVersion(device uintptr, version uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVbiosVersion(a *arguments) (code int32) {
+	device := a[0]
+	version := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVbiosVersion(device=%v, version=%v, length=%v)", shownDevice(device), shownBuffer(version), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2309,12 +2508,13 @@ func nvmlDeviceGetVbiosVersion(device uintptr, version uintptr, length uint32) (
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBridgeChipInfo
-func nvmlDeviceGetBridgeChipInfo(device uintptr, bridgeHierarchy uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBridgeChipInfo(a *arguments) (code int32) {
+	device := a[0]
+	bridgeHierarchy := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBridgeChipInfo(device=%v, bridgeHierarchy=%v)", shownDevice(device), shownAddress(bridgeHierarchy))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2326,12 +2526,14 @@ func nvmlDeviceGetBridgeChipInfo(device uintptr, bridgeHierarchy uintptr) (code 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetComputeRunningProcesses_v3
-func nvmlDeviceGetComputeRunningProcesses_v3(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetComputeRunningProcesses_v3(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses_v3(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetComputeRunningProcesses_v3")
@@ -2344,12 +2546,14 @@ func nvmlDeviceGetComputeRunningProcesses_v3(device uintptr, infoCount uintptr, 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGraphicsRunningProcesses_v3
-func nvmlDeviceGetGraphicsRunningProcesses_v3(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGraphicsRunningProcesses_v3(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses_v3(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetGraphicsRunningProcesses_v3")
@@ -2362,12 +2566,14 @@ func nvmlDeviceGetGraphicsRunningProcesses_v3(device uintptr, infoCount uintptr,
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMPSComputeRunningProcesses_v3
-func nvmlDeviceGetMPSComputeRunningProcesses_v3(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMPSComputeRunningProcesses_v3(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses_v3(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetMPSComputeRunningProcesses_v3")
@@ -2380,24 +2586,27 @@ func nvmlDeviceGetMPSComputeRunningProcesses_v3(device uintptr, infoCount uintpt
 	return int32(ret)
 }
 
-//export nvmlDeviceGetRunningProcessDetailList
-func nvmlDeviceGetRunningProcessDetailList(device uintptr, plist uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRunningProcessDetailList(a *arguments) (code int32) {
+	device := a[0]
+	plist := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRunningProcessDetailList(device=%v, plist=%v)", shownDevice(device), shownAddress(plist))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetRunningProcessDetailList")
 	return int32(deviceGetRunningProcessDetailList(deviceTable.get(device), plist))
 }
 
-//export nvmlDeviceOnSameBoard
-func nvmlDeviceOnSameBoard(device1 uintptr, device2 uintptr, onSameBoard uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceOnSameBoard(a *arguments) (code int32) {
+	device1 := a[0]
+	device2 := a[1]
+	onSameBoard := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceOnSameBoard(device1=%v, device2=%v, onSameBoard=%v)", shownDevice(device1), shownDevice(device2), shownNumber[int32](onSameBoard))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device1)
@@ -2409,24 +2618,31 @@ func nvmlDeviceOnSameBoard(device1 uintptr, device2 uintptr, onSameBoard uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAPIRestriction
-func nvmlDeviceGetAPIRestriction(device uintptr, apiType uint32, isRestricted uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAPIRestriction(a *arguments) (code int32) {
+	device := a[0]
+	apiType := uint32(a[1])
+	isRestricted := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAPIRestriction(device=%v, apiType=%v, isRestricted=%v)", shownDevice(device), apiType, shownNumber[uint32](isRestricted))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetAPIRestriction"))
 }
 
-//export nvmlDeviceGetSamples
-func nvmlDeviceGetSamples(device uintptr, typeArg uint32, lastSeenTimeStamp uint64, sampleValType uintptr, sampleCount uintptr, samples uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSamples(a *arguments) (code int32) {
+	device := a[0]
+	typeArg := uint32(a[1])
+	lastSeenTimeStamp := uint64(a[2])
+	sampleValType := a[3]
+	sampleCount := a[4]
+	samples := a[5]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSamples(device=%v, type=%v, lastSeenTimeStamp=%v, sampleValType=%v, sampleCount=%v, samples=%v)", shownDevice(device), typeArg, lastSeenTimeStamp, shownNumber[uint32](sampleValType), shownNumber[uint32](sampleCount), shownAddress(samples))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2440,12 +2656,13 @@ func nvmlDeviceGetSamples(device uintptr, typeArg uint32, lastSeenTimeStamp uint
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBAR1MemoryInfo
-func nvmlDeviceGetBAR1MemoryInfo(device uintptr, bar1Memory uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBAR1MemoryInfo(a *arguments) (code int32) {
+	device := a[0]
+	bar1Memory := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBAR1MemoryInfo(device=%v, bar1Memory=%v)", shownDevice(device), shownAddress(bar1Memory))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2457,12 +2674,14 @@ func nvmlDeviceGetBAR1MemoryInfo(device uintptr, bar1Memory uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlDeviceGetViolationStatus
-func nvmlDeviceGetViolationStatus(device uintptr, perfPolicyType uint32, violTime uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetViolationStatus(a *arguments) (code int32) {
+	device := a[0]
+	perfPolicyType := uint32(a[1])
+	violTime := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetViolationStatus(device=%v, perfPolicyType=%v, violTime=%v)", shownDevice(device), perfPolicyType, shownAddress(violTime))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2474,12 +2693,13 @@ func nvmlDeviceGetViolationStatus(device uintptr, perfPolicyType uint32, violTim
 	return int32(ret)
 }
 
-//export nvmlDeviceGetIrqNum
-func nvmlDeviceGetIrqNum(device uintptr, irqNum uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetIrqNum(a *arguments) (code int32) {
+	device := a[0]
+	irqNum := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetIrqNum(device=%v, irqNum=%v)", shownDevice(device), shownNumber[uint32](irqNum))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2491,12 +2711,13 @@ func nvmlDeviceGetIrqNum(device uintptr, irqNum uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNumGpuCores
-func nvmlDeviceGetNumGpuCores(device uintptr, numCores uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNumGpuCores(a *arguments) (code int32) {
+	device := a[0]
+	numCores := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNumGpuCores(device=%v, numCores=%v)", shownDevice(device), shownNumber[uint32](numCores))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2508,12 +2729,13 @@ func nvmlDeviceGetNumGpuCores(device uintptr, numCores uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPowerSource
-func nvmlDeviceGetPowerSource(device uintptr, powerSource uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPowerSource(a *arguments) (code int32) {
+	device := a[0]
+	powerSource := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPowerSource(device=%v, powerSource=%v)", shownDevice(device), shownNumber[uint32](powerSource))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2525,12 +2747,13 @@ func nvmlDeviceGetPowerSource(device uintptr, powerSource uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMemoryBusWidth
-func nvmlDeviceGetMemoryBusWidth(device uintptr, busWidth uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMemoryBusWidth(a *arguments) (code int32) {
+	device := a[0]
+	busWidth := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMemoryBusWidth(device=%v, busWidth=%v)", shownDevice(device), shownNumber[uint32](busWidth))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2542,12 +2765,13 @@ func nvmlDeviceGetMemoryBusWidth(device uintptr, busWidth uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPcieLinkMaxSpeed
-func nvmlDeviceGetPcieLinkMaxSpeed(device uintptr, maxSpeed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPcieLinkMaxSpeed(a *arguments) (code int32) {
+	device := a[0]
+	maxSpeed := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieLinkMaxSpeed(device=%v, maxSpeed=%v)", shownDevice(device), shownNumber[uint32](maxSpeed))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2559,12 +2783,13 @@ func nvmlDeviceGetPcieLinkMaxSpeed(device uintptr, maxSpeed uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlDeviceGetPcieSpeed
-func nvmlDeviceGetPcieSpeed(device uintptr, pcieSpeed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPcieSpeed(a *arguments) (code int32) {
+	device := a[0]
+	pcieSpeed := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPcieSpeed(device=%v, pcieSpeed=%v)", shownDevice(device), shownNumber[uint32](pcieSpeed))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2576,12 +2801,13 @@ func nvmlDeviceGetPcieSpeed(device uintptr, pcieSpeed uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAdaptiveClockInfoStatus
-func nvmlDeviceGetAdaptiveClockInfoStatus(device uintptr, adaptiveClockStatus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAdaptiveClockInfoStatus(a *arguments) (code int32) {
+	device := a[0]
+	adaptiveClockStatus := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAdaptiveClockInfoStatus(device=%v, adaptiveClockStatus=%v)", shownDevice(device), shownNumber[uint32](adaptiveClockStatus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2593,12 +2819,13 @@ func nvmlDeviceGetAdaptiveClockInfoStatus(device uintptr, adaptiveClockStatus ui
 	return int32(ret)
 }
 
-//export nvmlDeviceGetBusType
-func nvmlDeviceGetBusType(device uintptr, typeArg uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBusType(a *arguments) (code int32) {
+	device := a[0]
+	typeArg := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBusType(device=%v, type=%v)", shownDevice(device), shownNumber[uint32](typeArg))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2610,13 +2837,14 @@ func nvmlDeviceGetBusType(device uintptr, typeArg uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuFabricInfo
-func nvmlDeviceGetGpuFabricInfo(device uintptr, gpuFabricInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuFabricInfo(a *arguments) (code int32) {
+	device := a[0]
+	gpuFabricInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfo(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
 	defer missingAsUnsupported(&code)
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2628,58 +2856,61 @@ func nvmlDeviceGetGpuFabricInfo(device uintptr, gpuFabricInfo uintptr) (code int
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuFabricInfoV
-func nvmlDeviceGetGpuFabricInfoV(device uintptr, gpuFabricInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuFabricInfoV(a *arguments) (code int32) {
+	device := a[0]
+	gpuFabricInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfoV(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
 	defer missingAsUnsupported(&code)
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGpuFabricInfoV(deviceTable.get(device), gpuFabricInfo))
 }
 
-//export nvmlDeviceGetGpuFabricInfo_v4
-func nvmlDeviceGetGpuFabricInfo_v4(device uintptr, gpuFabricInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuFabricInfo_v4(a *arguments) (code int32) {
+	device := a[0]
+	gpuFabricInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuFabricInfo_v4(device=%v, gpuFabricInfo=%v)", shownDevice(device), shownAddress(gpuFabricInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetGpuFabricInfo_v4"))
 }
 
-//export nvmlSystemGetConfComputeCapabilities
-func nvmlSystemGetConfComputeCapabilities(capabilities uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetConfComputeCapabilities(a *arguments) (code int32) {
+	capabilities := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeCapabilities(capabilities=%v)", shownAddress(capabilities))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemGetConfComputeCapabilities"))
 }
 
-//export nvmlSystemGetConfComputeState
-func nvmlSystemGetConfComputeState(state uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetConfComputeState(a *arguments) (code int32) {
+	state := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeState(state=%v)", shownAddress(state))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemGetConfComputeState"))
 }
 
-//export nvmlDeviceGetConfComputeMemSizeInfo
-func nvmlDeviceGetConfComputeMemSizeInfo(device uintptr, memInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetConfComputeMemSizeInfo(a *arguments) (code int32) {
+	device := a[0]
+	memInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeMemSizeInfo(device=%v, memInfo=%v)", shownDevice(device), shownAddress(memInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2691,23 +2922,24 @@ func nvmlDeviceGetConfComputeMemSizeInfo(device uintptr, memInfo uintptr) (code 
 	return int32(ret)
 }
 
-//export nvmlSystemGetConfComputeGpusReadyState
-func nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetConfComputeGpusReadyState(a *arguments) (code int32) {
+	isAcceptingWork := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork=%v)", shownNumber[uint32](isAcceptingWork))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemGetConfComputeGpusReadyState"))
 }
 
-//export nvmlDeviceGetConfComputeProtectedMemoryUsage
-func nvmlDeviceGetConfComputeProtectedMemoryUsage(device uintptr, memory uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetConfComputeProtectedMemoryUsage(a *arguments) (code int32) {
+	device := a[0]
+	memory := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeProtectedMemoryUsage(device=%v, memory=%v)", shownDevice(device), shownAddress(memory))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2719,103 +2951,109 @@ func nvmlDeviceGetConfComputeProtectedMemoryUsage(device uintptr, memory uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetConfComputeGpuCertificate
-func nvmlDeviceGetConfComputeGpuCertificate(device uintptr, gpuCert uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetConfComputeGpuCertificate(a *arguments) (code int32) {
+	device := a[0]
+	gpuCert := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeGpuCertificate(device=%v, gpuCert=%v)", shownDevice(device), shownAddress(gpuCert))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetConfComputeGpuCertificate"))
 }
 
-//export nvmlDeviceGetConfComputeGpuAttestationReport
-func nvmlDeviceGetConfComputeGpuAttestationReport(device uintptr, gpuAtstReport uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetConfComputeGpuAttestationReport(a *arguments) (code int32) {
+	device := a[0]
+	gpuAtstReport := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetConfComputeGpuAttestationReport(device=%v, gpuAtstReport=%v)", shownDevice(device), shownAddress(gpuAtstReport))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetConfComputeGpuAttestationReport"))
 }
 
-//export nvmlSystemGetConfComputeKeyRotationThresholdInfo
-func nvmlSystemGetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetConfComputeKeyRotationThresholdInfo(a *arguments) (code int32) {
+	pKeyRotationThrInfo := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo=%v)", shownAddress(pKeyRotationThrInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemGetConfComputeKeyRotationThresholdInfo"))
 }
 
-//export nvmlDeviceSetConfComputeUnprotectedMemSize
-func nvmlDeviceSetConfComputeUnprotectedMemSize(device uintptr, sizeKiB uint64) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetConfComputeUnprotectedMemSize(a *arguments) (code int32) {
+	device := a[0]
+	sizeKiB := uint64(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetConfComputeUnprotectedMemSize(device=%v, sizeKiB=%v)", shownDevice(device), sizeKiB)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetConfComputeUnprotectedMemSize"))
 }
 
-//export nvmlSystemSetConfComputeGpusReadyState
-func nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemSetConfComputeGpusReadyState(a *arguments) (code int32) {
+	isAcceptingWork := uint32(a[0])
 	if tracing {
 		defer trace(&code, "nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork=%v)", isAcceptingWork)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemSetConfComputeGpusReadyState"))
 }
 
-//export nvmlSystemSetConfComputeKeyRotationThresholdInfo
-func nvmlSystemSetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemSetConfComputeKeyRotationThresholdInfo(a *arguments) (code int32) {
+	pKeyRotationThrInfo := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemSetConfComputeKeyRotationThresholdInfo(pKeyRotationThrInfo=%v)", shownAddress(pKeyRotationThrInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemSetConfComputeKeyRotationThresholdInfo"))
 }
 
-//export nvmlSystemGetConfComputeSettings
-func nvmlSystemGetConfComputeSettings(settings uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetConfComputeSettings(a *arguments) (code int32) {
+	settings := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetConfComputeSettings(settings=%v)", shownAddress(settings))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSystemGetConfComputeSettings"))
 }
 
-//export nvmlDeviceGetGspFirmwareVersion
-func nvmlDeviceGetGspFirmwareVersion(device uintptr, version uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGspFirmwareVersion(a *arguments) (code int32) {
+	device := a[0]
+	version := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGspFirmwareVersion(device=%v, version=%v)", shownDevice(device), shownBuffer(version))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGspFirmwareVersion(deviceTable.get(device), version))
 }
 
-//export nvmlDeviceGetGspFirmwareMode
-func nvmlDeviceGetGspFirmwareMode(device uintptr, isEnabled uintptr, defaultMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGspFirmwareMode(a *arguments) (code int32) {
+	device := a[0]
+	isEnabled := a[1]
+	defaultMode := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGspFirmwareMode(device=%v, isEnabled=%v, defaultMode=%v)", shownDevice(device), shownNumber[uint32](isEnabled), shownNumber[uint32](defaultMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2829,12 +3067,13 @@ func nvmlDeviceGetGspFirmwareMode(device uintptr, isEnabled uintptr, defaultMode
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSramEccErrorStatus
-func nvmlDeviceGetSramEccErrorStatus(device uintptr, status uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSramEccErrorStatus(a *arguments) (code int32) {
+	device := a[0]
+	status := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSramEccErrorStatus(device=%v, status=%v)", shownDevice(device), shownAddress(status))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2847,12 +3086,13 @@ func nvmlDeviceGetSramEccErrorStatus(device uintptr, status uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlDeviceSetPowerManagementLimit_v2
-func nvmlDeviceSetPowerManagementLimit_v2(device uintptr, powerValue uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetPowerManagementLimit_v2(a *arguments) (code int32) {
+	device := a[0]
+	powerValue := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPowerManagementLimit_v2(device=%v, powerValue=%v)", shownDevice(device), shownAddress(powerValue))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2864,12 +3104,13 @@ func nvmlDeviceSetPowerManagementLimit_v2(device uintptr, powerValue uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAccountingMode
-func nvmlDeviceGetAccountingMode(device uintptr, mode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAccountingMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingMode(device=%v, mode=%v)", shownDevice(device), shownNumber[uint32](mode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2881,12 +3122,14 @@ func nvmlDeviceGetAccountingMode(device uintptr, mode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAccountingStats
-func nvmlDeviceGetAccountingStats(device uintptr, pid uint32, stats uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAccountingStats(a *arguments) (code int32) {
+	device := a[0]
+	pid := uint32(a[1])
+	stats := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingStats(device=%v, pid=%v, stats=%v)", shownDevice(device), pid, shownAddress(stats))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2898,12 +3141,14 @@ func nvmlDeviceGetAccountingStats(device uintptr, pid uint32, stats uintptr) (co
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAccountingPids
-func nvmlDeviceGetAccountingPids(device uintptr, count uintptr, pids uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAccountingPids(a *arguments) (code int32) {
+	device := a[0]
+	count := a[1]
+	pids := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingPids(device=%v, count=%v, pids=%v)", shownDevice(device), shownNumber[uint32](count), shownNumber[uint32](pids))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2915,12 +3160,13 @@ func nvmlDeviceGetAccountingPids(device uintptr, count uintptr, pids uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAccountingBufferSize
-func nvmlDeviceGetAccountingBufferSize(device uintptr, bufferSize uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAccountingBufferSize(a *arguments) (code int32) {
+	device := a[0]
+	bufferSize := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingBufferSize(device=%v, bufferSize=%v)", shownDevice(device), shownNumber[uint32](bufferSize))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2932,24 +3178,28 @@ func nvmlDeviceGetAccountingBufferSize(device uintptr, bufferSize uintptr) (code
 	return int32(ret)
 }
 
-//export nvmlDeviceGetAccountingStats_v2
-func nvmlDeviceGetAccountingStats_v2(device uintptr, stats uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAccountingStats_v2(a *arguments) (code int32) {
+	device := a[0]
+	stats := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAccountingStats_v2(device=%v, stats=%v)", shownDevice(device), shownAddress(stats))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetAccountingStats_v2")
 	return int32(deviceGetAccountingStats_v2(deviceTable.get(device), stats))
 }
 
-//export nvmlDeviceGetRetiredPages
-func nvmlDeviceGetRetiredPages(device uintptr, cause uint32, pageCount uintptr, addresses uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRetiredPages(a *arguments) (code int32) {
+	device := a[0]
+	cause := uint32(a[1])
+	pageCount := a[2]
+	addresses := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRetiredPages(device=%v, cause=%v, pageCount=%v, addresses=%v)", shownDevice(device), cause, shownNumber[uint32](pageCount), shownNumber[uint64](addresses))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2961,23 +3211,28 @@ func nvmlDeviceGetRetiredPages(device uintptr, cause uint32, pageCount uintptr, 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetRetiredPages_v2
-func nvmlDeviceGetRetiredPages_v2(device uintptr, cause uint32, pageCount uintptr, addresses uintptr, timestamps uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRetiredPages_v2(a *arguments) (code int32) {
+	device := a[0]
+	cause := uint32(a[1])
+	pageCount := a[2]
+	addresses := a[3]
+	timestamps := a[4]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRetiredPages_v2(device=%v, cause=%v, pageCount=%v, addresses=%v, timestamps=%v)", shownDevice(device), cause, shownNumber[uint32](pageCount), shownNumber[uint64](addresses), shownNumber[uint64](timestamps))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetRetiredPages_v2(deviceTable.get(device), cause, pageCount, addresses, timestamps))
 }
 
-//export nvmlDeviceGetRetiredPagesPendingStatus
-func nvmlDeviceGetRetiredPagesPendingStatus(device uintptr, isPending uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRetiredPagesPendingStatus(a *arguments) (code int32) {
+	device := a[0]
+	isPending := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRetiredPagesPendingStatus(device=%v, isPending=%v)", shownDevice(device), shownNumber[uint32](isPending))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -2989,12 +3244,16 @@ func nvmlDeviceGetRetiredPagesPendingStatus(device uintptr, isPending uintptr) (
 	return int32(ret)
 }
 
-//export nvmlDeviceGetRemappedRows
-func nvmlDeviceGetRemappedRows(device uintptr, corrRows uintptr, uncRows uintptr, isPending uintptr, failureOccurred uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRemappedRows(a *arguments) (code int32) {
+	device := a[0]
+	corrRows := a[1]
+	uncRows := a[2]
+	isPending := a[3]
+	failureOccurred := a[4]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRemappedRows(device=%v, corrRows=%v, uncRows=%v, isPending=%v, failureOccurred=%v)", shownDevice(device), shownNumber[uint32](corrRows), shownNumber[uint32](uncRows), shownNumber[uint32](isPending), shownNumber[uint32](failureOccurred))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3012,12 +3271,13 @@ func nvmlDeviceGetRemappedRows(device uintptr, corrRows uintptr, uncRows uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetRowRemapperHistogram
-func nvmlDeviceGetRowRemapperHistogram(device uintptr, values uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRowRemapperHistogram(a *arguments) (code int32) {
+	device := a[0]
+	values := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRowRemapperHistogram(device=%v, values=%v)", shownDevice(device), shownAddress(values))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3029,12 +3289,13 @@ func nvmlDeviceGetRowRemapperHistogram(device uintptr, values uintptr) (code int
 	return int32(ret)
 }
 
-//export nvmlDeviceGetArchitecture
-func nvmlDeviceGetArchitecture(device uintptr, arch uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetArchitecture(a *arguments) (code int32) {
+	device := a[0]
+	arch := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetArchitecture(device=%v, arch=%v)", shownDevice(device), shownNumber[uint32](arch))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3046,12 +3307,13 @@ func nvmlDeviceGetArchitecture(device uintptr, arch uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetClkMonStatus
-func nvmlDeviceGetClkMonStatus(device uintptr, status uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetClkMonStatus(a *arguments) (code int32) {
+	device := a[0]
+	status := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetClkMonStatus(device=%v, status=%v)", shownDevice(device), shownAddress(status))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3063,12 +3325,15 @@ func nvmlDeviceGetClkMonStatus(device uintptr, status uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetProcessUtilization
-func nvmlDeviceGetProcessUtilization(device uintptr, utilization uintptr, processSamplesCount uintptr, lastSeenTimeStamp uint64) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetProcessUtilization(a *arguments) (code int32) {
+	device := a[0]
+	utilization := a[1]
+	processSamplesCount := a[2]
+	lastSeenTimeStamp := uint64(a[3])
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetProcessUtilization(device=%v, utilization=%v, processSamplesCount=%v, lastSeenTimeStamp=%v)", shownDevice(device), shownAddress(utilization), shownNumber[uint32](processSamplesCount), lastSeenTimeStamp)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3080,36 +3345,39 @@ func nvmlDeviceGetProcessUtilization(device uintptr, utilization uintptr, proces
 	return int32(ret)
 }
 
-//export nvmlDeviceGetProcessesUtilizationInfo
-func nvmlDeviceGetProcessesUtilizationInfo(device uintptr, procesesUtilInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetProcessesUtilizationInfo(a *arguments) (code int32) {
+	device := a[0]
+	procesesUtilInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetProcessesUtilizationInfo(device=%v, procesesUtilInfo=%v)", shownDevice(device), shownAddress(procesesUtilInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetProcessesUtilizationInfo")
 	return int32(deviceGetProcessesUtilizationInfo(deviceTable.get(device), procesesUtilInfo))
 }
 
-//export nvmlDeviceGetPlatformInfo
-func nvmlDeviceGetPlatformInfo(device uintptr, platformInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPlatformInfo(a *arguments) (code int32) {
+	device := a[0]
+	platformInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPlatformInfo(device=%v, platformInfo=%v)", shownDevice(device), shownAddress(platformInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetPlatformInfo")
 	return int32(deviceGetPlatformInfo(deviceTable.get(device), platformInfo))
 }
 
-//export nvmlDeviceGetPdi
-func nvmlDeviceGetPdi(device uintptr, pdi uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPdi(a *arguments) (code int32) {
+	device := a[0]
+	pdi := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPdi(device=%v, pdi=%v)", shownDevice(device), shownAddress(pdi))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3122,345 +3390,380 @@ func nvmlDeviceGetPdi(device uintptr, pdi uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceSetHostname_v1
-func nvmlDeviceSetHostname_v1(device uintptr, hostname uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetHostname_v1(a *arguments) (code int32) {
+	device := a[0]
+	hostname := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetHostname_v1(device=%v, hostname=%v)", shownDevice(device), shownAddress(hostname))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceSetHostname_v1(deviceTable.get(device), hostname))
 }
 
-//export nvmlDeviceGetHostname_v1
-func nvmlDeviceGetHostname_v1(device uintptr, hostname uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHostname_v1(a *arguments) (code int32) {
+	device := a[0]
+	hostname := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHostname_v1(device=%v, hostname=%v)", shownDevice(device), shownAddress(hostname))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetHostname_v1(deviceTable.get(device), hostname))
 }
 
-//export nvmlDevicePerfMetricsGetSamples_v1
-func nvmlDevicePerfMetricsGetSamples_v1(device uintptr, samples uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDevicePerfMetricsGetSamples_v1(a *arguments) (code int32) {
+	device := a[0]
+	samples := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDevicePerfMetricsGetSamples_v1(device=%v, samples=%v)", shownDevice(device), shownAddress(samples))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDevicePerfMetricsGetSamples_v1"))
 }
 
-//export nvmlUnitSetLedState
-func nvmlUnitSetLedState(unit uintptr, color uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlUnitSetLedState(a *arguments) (code int32) {
+	unit := a[0]
+	color := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlUnitSetLedState(unit=%v, color=%v)", shownAddress(unit), color)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlUnitSetLedState"))
 }
 
-//export nvmlDeviceSetPersistenceMode
-func nvmlDeviceSetPersistenceMode(device uintptr, mode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetPersistenceMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPersistenceMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetPersistenceMode(nvml.EnableState(mode)))
 }
 
-//export nvmlDeviceSetComputeMode
-func nvmlDeviceSetComputeMode(device uintptr, mode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetComputeMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetComputeMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetComputeMode(nvml.ComputeMode(mode)))
 }
 
-//export nvmlDeviceSetEccMode
-func nvmlDeviceSetEccMode(device uintptr, ecc uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetEccMode(a *arguments) (code int32) {
+	device := a[0]
+	ecc := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetEccMode(device=%v, ecc=%v)", shownDevice(device), ecc)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetEccMode(nvml.EnableState(ecc)))
 }
 
-//export nvmlDeviceClearEccErrorCounts
-func nvmlDeviceClearEccErrorCounts(device uintptr, counterType uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceClearEccErrorCounts(a *arguments) (code int32) {
+	device := a[0]
+	counterType := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearEccErrorCounts(device=%v, counterType=%v)", shownDevice(device), counterType)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ClearEccErrorCounts(nvml.EccCounterType(counterType)))
 }
 
-//export nvmlDeviceSetDriverModel
-func nvmlDeviceSetDriverModel(device uintptr, driverModel uint32, flags uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetDriverModel(a *arguments) (code int32) {
+	device := a[0]
+	driverModel := uint32(a[1])
+	flags := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDriverModel(device=%v, driverModel=%v, flags=%v)", shownDevice(device), driverModel, flags)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetDriverModel"))
 }
 
-//export nvmlDeviceSetGpuLockedClocks
-func nvmlDeviceSetGpuLockedClocks(device uintptr, minGpuClockMHz uint32, maxGpuClockMHz uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetGpuLockedClocks(a *arguments) (code int32) {
+	device := a[0]
+	minGpuClockMHz := uint32(a[1])
+	maxGpuClockMHz := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetGpuLockedClocks(device=%v, minGpuClockMHz=%v, maxGpuClockMHz=%v)", shownDevice(device), minGpuClockMHz, maxGpuClockMHz)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetGpuLockedClocks(minGpuClockMHz, maxGpuClockMHz))
 }
 
-//export nvmlDeviceResetGpuLockedClocks
-func nvmlDeviceResetGpuLockedClocks(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceResetGpuLockedClocks(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetGpuLockedClocks(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ResetGpuLockedClocks())
 }
 
-//export nvmlDeviceSetMemoryLockedClocks
-func nvmlDeviceSetMemoryLockedClocks(device uintptr, minMemClockMHz uint32, maxMemClockMHz uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetMemoryLockedClocks(a *arguments) (code int32) {
+	device := a[0]
+	minMemClockMHz := uint32(a[1])
+	maxMemClockMHz := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMemoryLockedClocks(device=%v, minMemClockMHz=%v, maxMemClockMHz=%v)", shownDevice(device), minMemClockMHz, maxMemClockMHz)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetMemoryLockedClocks(minMemClockMHz, maxMemClockMHz))
 }
 
-//export nvmlDeviceResetMemoryLockedClocks
-func nvmlDeviceResetMemoryLockedClocks(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceResetMemoryLockedClocks(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetMemoryLockedClocks(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ResetMemoryLockedClocks())
 }
 
-//export nvmlDeviceSetApplicationsClocks
-func nvmlDeviceSetApplicationsClocks(device uintptr, memClockMHz uint32, graphicsClockMHz uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetApplicationsClocks(a *arguments) (code int32) {
+	device := a[0]
+	memClockMHz := uint32(a[1])
+	graphicsClockMHz := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetApplicationsClocks(device=%v, memClockMHz=%v, graphicsClockMHz=%v)", shownDevice(device), memClockMHz, graphicsClockMHz)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetApplicationsClocks(memClockMHz, graphicsClockMHz))
 }
 
-//export nvmlDeviceResetApplicationsClocks
-func nvmlDeviceResetApplicationsClocks(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceResetApplicationsClocks(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetApplicationsClocks(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ResetApplicationsClocks())
 }
 
-//export nvmlDeviceSetAutoBoostedClocksEnabled
-func nvmlDeviceSetAutoBoostedClocksEnabled(device uintptr, enabled uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetAutoBoostedClocksEnabled(a *arguments) (code int32) {
+	device := a[0]
+	enabled := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAutoBoostedClocksEnabled(device=%v, enabled=%v)", shownDevice(device), enabled)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetAutoBoostedClocksEnabled(nvml.EnableState(enabled)))
 }
 
-//export nvmlDeviceSetDefaultAutoBoostedClocksEnabled
-func nvmlDeviceSetDefaultAutoBoostedClocksEnabled(device uintptr, enabled uint32, flags uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetDefaultAutoBoostedClocksEnabled(a *arguments) (code int32) {
+	device := a[0]
+	enabled := uint32(a[1])
+	flags := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDefaultAutoBoostedClocksEnabled(device=%v, enabled=%v, flags=%v)", shownDevice(device), enabled, flags)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetDefaultAutoBoostedClocksEnabled(nvml.EnableState(enabled), flags))
 }
 
-//export nvmlDeviceSetDefaultFanSpeed_v2
-func nvmlDeviceSetDefaultFanSpeed_v2(device uintptr, fan uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetDefaultFanSpeed_v2(a *arguments) (code int32) {
+	device := a[0]
+	fan := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetDefaultFanSpeed_v2(device=%v, fan=%v)", shownDevice(device), fan)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetDefaultFanSpeed_v2(int(fan)))
 }
 
-//export nvmlDeviceSetFanControlPolicy
-func nvmlDeviceSetFanControlPolicy(device uintptr, fan uint32, policy uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetFanControlPolicy(a *arguments) (code int32) {
+	device := a[0]
+	fan := uint32(a[1])
+	policy := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetFanControlPolicy(device=%v, fan=%v, policy=%v)", shownDevice(device), fan, policy)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetFanControlPolicy(int(fan), nvml.FanControlPolicy(policy)))
 }
 
-//export nvmlDeviceSetTemperatureThreshold
-func nvmlDeviceSetTemperatureThreshold(device uintptr, thresholdType uint32, temp uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetTemperatureThreshold(a *arguments) (code int32) {
+	device := a[0]
+	thresholdType := uint32(a[1])
+	temp := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetTemperatureThreshold(device=%v, thresholdType=%v, temp=%v)", shownDevice(device), thresholdType, shownNumber[int32](temp))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetTemperatureThreshold(nvml.TemperatureThresholds(thresholdType), int(*ref[int32](temp))))
 }
 
-//export nvmlDeviceSetPowerManagementLimit
-func nvmlDeviceSetPowerManagementLimit(device uintptr, limit uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetPowerManagementLimit(a *arguments) (code int32) {
+	device := a[0]
+	limit := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetPowerManagementLimit(device=%v, limit=%v)", shownDevice(device), limit)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetPowerManagementLimit(limit))
 }
 
-//export nvmlDeviceSetGpuOperationMode
-func nvmlDeviceSetGpuOperationMode(device uintptr, mode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetGpuOperationMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetGpuOperationMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetGpuOperationMode(nvml.GpuOperationMode(mode)))
 }
 
-//export nvmlDeviceSetAPIRestriction
-func nvmlDeviceSetAPIRestriction(device uintptr, apiType uint32, isRestricted uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetAPIRestriction(a *arguments) (code int32) {
+	device := a[0]
+	apiType := uint32(a[1])
+	isRestricted := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAPIRestriction(device=%v, apiType=%v, isRestricted=%v)", shownDevice(device), apiType, isRestricted)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetAPIRestriction"))
 }
 
-//export nvmlDeviceSetFanSpeed_v2
-func nvmlDeviceSetFanSpeed_v2(device uintptr, fan uint32, speed uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetFanSpeed_v2(a *arguments) (code int32) {
+	device := a[0]
+	fan := uint32(a[1])
+	speed := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetFanSpeed_v2(device=%v, fan=%v, speed=%v)", shownDevice(device), fan, speed)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetFanSpeed_v2(int(fan), int(speed)))
 }
 
-//export nvmlDeviceSetGpcClkVfOffset
-func nvmlDeviceSetGpcClkVfOffset(device uintptr, offset int32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetGpcClkVfOffset(a *arguments) (code int32) {
+	device := a[0]
+	offset := int32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetGpcClkVfOffset(device=%v, offset=%v)", shownDevice(device), offset)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetGpcClkVfOffset(int(offset)))
 }
 
-//export nvmlDeviceSetMemClkVfOffset
-func nvmlDeviceSetMemClkVfOffset(device uintptr, offset int32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetMemClkVfOffset(a *arguments) (code int32) {
+	device := a[0]
+	offset := int32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMemClkVfOffset(device=%v, offset=%v)", shownDevice(device), offset)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetMemClkVfOffset(int(offset)))
 }
 
-//export nvmlDeviceSetAccountingMode
-func nvmlDeviceSetAccountingMode(device uintptr, mode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetAccountingMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetAccountingMode(device=%v, mode=%v)", shownDevice(device), mode)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.SetAccountingMode(nvml.EnableState(mode)))
 }
 
-//export nvmlDeviceClearAccountingPids
-func nvmlDeviceClearAccountingPids(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceClearAccountingPids(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearAccountingPids(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ClearAccountingPids())
 }
 
-//export nvmlDeviceGetNvLinkState
-func nvmlDeviceGetNvLinkState(device uintptr, link uint32, isActive uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkState(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	isActive := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkState(device=%v, link=%v, isActive=%v)", shownDevice(device), link, shownNumber[uint32](isActive))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3472,12 +3775,14 @@ func nvmlDeviceGetNvLinkState(device uintptr, link uint32, isActive uintptr) (co
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNvLinkVersion
-func nvmlDeviceGetNvLinkVersion(device uintptr, link uint32, version uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkVersion(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	version := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkVersion(device=%v, link=%v, version=%v)", shownDevice(device), link, shownNumber[uint32](version))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3489,12 +3794,15 @@ func nvmlDeviceGetNvLinkVersion(device uintptr, link uint32, version uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNvLinkCapability
-func nvmlDeviceGetNvLinkCapability(device uintptr, link uint32, capability uint32, capResult uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkCapability(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	capability := uint32(a[2])
+	capResult := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkCapability(device=%v, link=%v, capability=%v, capResult=%v)", shownDevice(device), link, capability, shownNumber[uint32](capResult))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3506,12 +3814,14 @@ func nvmlDeviceGetNvLinkCapability(device uintptr, link uint32, capability uint3
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNvLinkRemotePciInfo_v2
-func nvmlDeviceGetNvLinkRemotePciInfo_v2(device uintptr, link uint32, pci uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkRemotePciInfo_v2(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	pci := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkRemotePciInfo_v2(device=%v, link=%v, pci=%v)", shownDevice(device), link, shownAddress(pci))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetNvLinkRemotePciInfo_v2")
@@ -3524,12 +3834,15 @@ func nvmlDeviceGetNvLinkRemotePciInfo_v2(device uintptr, link uint32, pci uintpt
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNvLinkErrorCounter
-func nvmlDeviceGetNvLinkErrorCounter(device uintptr, link uint32, counter uint32, counterValue uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkErrorCounter(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	counter := uint32(a[2])
+	counterValue := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkErrorCounter(device=%v, link=%v, counter=%v, counterValue=%v)", shownDevice(device), link, counter, shownNumber[uint64](counterValue))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3541,48 +3854,60 @@ func nvmlDeviceGetNvLinkErrorCounter(device uintptr, link uint32, counter uint32
 	return int32(ret)
 }
 
-//export nvmlDeviceResetNvLinkErrorCounters
-func nvmlDeviceResetNvLinkErrorCounters(device uintptr, link uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceResetNvLinkErrorCounters(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetNvLinkErrorCounters(device=%v, link=%v)", shownDevice(device), link)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ResetNvLinkErrorCounters(int(link)))
 }
 
-//export nvmlDeviceSetNvLinkUtilizationControl
-func nvmlDeviceSetNvLinkUtilizationControl(device uintptr, link uint32, counter uint32, control uintptr, reset uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetNvLinkUtilizationControl(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	counter := uint32(a[2])
+	control := a[3]
+	reset := uint32(a[4])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvLinkUtilizationControl(device=%v, link=%v, counter=%v, control=%v, reset=%v)", shownDevice(device), link, counter, shownAddress(control), reset)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetNvLinkUtilizationControl"))
 }
 
-//export nvmlDeviceGetNvLinkUtilizationControl
-func nvmlDeviceGetNvLinkUtilizationControl(device uintptr, link uint32, counter uint32, control uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkUtilizationControl(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	counter := uint32(a[2])
+	control := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkUtilizationControl(device=%v, link=%v, counter=%v, control=%v)", shownDevice(device), link, counter, shownAddress(control))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetNvLinkUtilizationControl"))
 }
 
-//export nvmlDeviceGetNvLinkUtilizationCounter
-func nvmlDeviceGetNvLinkUtilizationCounter(device uintptr, link uint32, counter uint32, rxcounter uintptr, txcounter uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkUtilizationCounter(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	counter := uint32(a[2])
+	rxcounter := a[3]
+	txcounter := a[4]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkUtilizationCounter(device=%v, link=%v, counter=%v, rxcounter=%v, txcounter=%v)", shownDevice(device), link, counter, shownNumber[uint64](rxcounter), shownNumber[uint64](txcounter))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3596,36 +3921,43 @@ func nvmlDeviceGetNvLinkUtilizationCounter(device uintptr, link uint32, counter 
 	return int32(ret)
 }
 
-//export nvmlDeviceFreezeNvLinkUtilizationCounter
-func nvmlDeviceFreezeNvLinkUtilizationCounter(device uintptr, link uint32, counter uint32, freeze uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceFreezeNvLinkUtilizationCounter(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	counter := uint32(a[2])
+	freeze := uint32(a[3])
 	if tracing {
 		defer trace(&code, "nvmlDeviceFreezeNvLinkUtilizationCounter(device=%v, link=%v, counter=%v, freeze=%v)", shownDevice(device), link, counter, freeze)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.FreezeNvLinkUtilizationCounter(int(link), int(counter), nvml.EnableState(freeze)))
 }
 
-//export nvmlDeviceResetNvLinkUtilizationCounter
-func nvmlDeviceResetNvLinkUtilizationCounter(device uintptr, link uint32, counter uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceResetNvLinkUtilizationCounter(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	counter := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceResetNvLinkUtilizationCounter(device=%v, link=%v, counter=%v)", shownDevice(device), link, counter)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.ResetNvLinkUtilizationCounter(int(link), int(counter)))
 }
 
-//export nvmlDeviceGetNvLinkRemoteDeviceType
-func nvmlDeviceGetNvLinkRemoteDeviceType(device uintptr, link uint32, pNvLinkDeviceType uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkRemoteDeviceType(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	pNvLinkDeviceType := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkRemoteDeviceType(device=%v, link=%v, pNvLinkDeviceType=%v)", shownDevice(device), link, shownNumber[uint32](pNvLinkDeviceType))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3637,12 +3969,13 @@ func nvmlDeviceGetNvLinkRemoteDeviceType(device uintptr, link uint32, pNvLinkDev
 	return int32(ret)
 }
 
-//export nvmlDeviceSetNvLinkDeviceLowPowerThreshold
-func nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetNvLinkDeviceLowPowerThreshold(a *arguments) (code int32) {
+	device := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3654,23 +3987,23 @@ func nvmlDeviceSetNvLinkDeviceLowPowerThreshold(device uintptr, info uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlSystemSetNvlinkBwMode
-func nvmlSystemSetNvlinkBwMode(nvlinkBwMode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemSetNvlinkBwMode(a *arguments) (code int32) {
+	nvlinkBwMode := uint32(a[0])
 	if tracing {
 		defer trace(&code, "nvmlSystemSetNvlinkBwMode(nvlinkBwMode=%v)", nvlinkBwMode)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(node.SystemSetNvlinkBwMode(nvlinkBwMode))
 }
 
-//export nvmlSystemGetNvlinkBwMode
-func nvmlSystemGetNvlinkBwMode(nvlinkBwMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemGetNvlinkBwMode(a *arguments) (code int32) {
+	nvlinkBwMode := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemGetNvlinkBwMode(nvlinkBwMode=%v)", shownNumber[uint32](nvlinkBwMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	nvlinkBwModeOut := ref[uint32](nvlinkBwMode)
@@ -3681,12 +4014,13 @@ func nvmlSystemGetNvlinkBwMode(nvlinkBwMode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNvlinkSupportedBwModes
-func nvmlDeviceGetNvlinkSupportedBwModes(device uintptr, supportedBwMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvlinkSupportedBwModes(a *arguments) (code int32) {
+	device := a[0]
+	supportedBwMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvlinkSupportedBwModes(device=%v, supportedBwMode=%v)", shownDevice(device), shownAddress(supportedBwMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3699,12 +4033,13 @@ func nvmlDeviceGetNvlinkSupportedBwModes(device uintptr, supportedBwMode uintptr
 	return int32(ret)
 }
 
-//export nvmlDeviceGetNvlinkBwMode
-func nvmlDeviceGetNvlinkBwMode(device uintptr, getBwMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvlinkBwMode(a *arguments) (code int32) {
+	device := a[0]
+	getBwMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvlinkBwMode(device=%v, getBwMode=%v)", shownDevice(device), shownAddress(getBwMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3717,12 +4052,13 @@ func nvmlDeviceGetNvlinkBwMode(device uintptr, getBwMode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceSetNvlinkBwMode
-func nvmlDeviceSetNvlinkBwMode(device uintptr, setBwMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetNvlinkBwMode(a *arguments) (code int32) {
+	device := a[0]
+	setBwMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvlinkBwMode(device=%v, setBwMode=%v)", shownDevice(device), shownAddress(setBwMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3734,48 +4070,51 @@ func nvmlDeviceSetNvlinkBwMode(device uintptr, setBwMode uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceSetNvlinkBwModeAsync_v1
-func nvmlDeviceSetNvlinkBwModeAsync_v1(device uintptr, setBwModeAsync uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetNvlinkBwModeAsync_v1(a *arguments) (code int32) {
+	device := a[0]
+	setBwModeAsync := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetNvlinkBwModeAsync_v1(device=%v, setBwModeAsync=%v)", shownDevice(device), shownAddress(setBwModeAsync))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetNvlinkBwModeAsync_v1"))
 }
 
-//export nvmlDeviceGetNvLinkInfo
-func nvmlDeviceGetNvLinkInfo(device uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkInfo(a *arguments) (code int32) {
+	device := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkInfo(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetNvLinkInfo")
 	return int32(deviceGetNvLinkInfo(deviceTable.get(device), info))
 }
 
-//export nvmlDeviceGetNvLinkTelemetrySamples_v1
-func nvmlDeviceGetNvLinkTelemetrySamples_v1(device uintptr, samples uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkTelemetrySamples_v1(a *arguments) (code int32) {
+	device := a[0]
+	samples := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkTelemetrySamples_v1(device=%v, samples=%v)", shownDevice(device), shownAddress(samples))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetNvLinkTelemetrySamples_v1"))
 }
 
-//export nvmlEventSetCreate
-func nvmlEventSetCreate(set uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetCreate(a *arguments) (code int32) {
+	set := a[0]
 	if tracing {
 		defer trace(&code, "nvmlEventSetCreate(set=%v)", shownAddress(set))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	setOut := handleRef(set)
@@ -3786,24 +4125,27 @@ func nvmlEventSetCreate(set uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceRegisterEvents
-func nvmlDeviceRegisterEvents(device uintptr, eventTypes uint64, set uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceRegisterEvents(a *arguments) (code int32) {
+	device := a[0]
+	eventTypes := uint64(a[1])
+	set := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceRegisterEvents(device=%v, eventTypes=%v, set=%v)", shownDevice(device), eventTypes, shownAddress(set))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.RegisterEvents(eventTypes, eventSetTable.getLive(set)))
 }
 
-//export nvmlDeviceGetSupportedEventTypes
-func nvmlDeviceGetSupportedEventTypes(device uintptr, eventTypes uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedEventTypes(a *arguments) (code int32) {
+	device := a[0]
+	eventTypes := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedEventTypes(device=%v, eventTypes=%v)", shownDevice(device), shownNumber[uint64](eventTypes))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -3815,95 +4157,103 @@ func nvmlDeviceGetSupportedEventTypes(device uintptr, eventTypes uintptr) (code 
 	return int32(ret)
 }
 
-//export nvmlEventSetWait_v2
-func nvmlEventSetWait_v2(set uintptr, data uintptr, timeoutms uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetWait_v2(a *arguments) (code int32) {
+	set := a[0]
+	data := a[1]
+	timeoutms := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait_v2(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(eventSetWait_v2(eventSetTable.get(set), data, timeoutms))
 }
 
-//export nvmlEventSetRegisterGpuOperationalEvents_v1
-func nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet uintptr, config uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetRegisterGpuOperationalEvents_v1(a *arguments) (code int32) {
+	eventSet := a[0]
+	config := a[1]
 	if tracing {
 		defer trace(&code, "nvmlEventSetRegisterGpuOperationalEvents_v1(eventSet=%v, config=%v)", shownAddress(eventSet), shownAddress(config))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	eventSetTable.getLive(eventSet)
 	return int32(unsupported("nvmlEventSetRegisterGpuOperationalEvents_v1"))
 }
 
-//export nvmlEventSetWait_v3
-func nvmlEventSetWait_v3(set uintptr, params uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetWait_v3(a *arguments) (code int32) {
+	set := a[0]
+	params := a[1]
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait_v3(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetWait_v3"))
 }
 
-//export nvmlEventSetGetContextCount_v1
-func nvmlEventSetGetContextCount_v1(set uintptr, params uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetGetContextCount_v1(a *arguments) (code int32) {
+	set := a[0]
+	params := a[1]
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetContextCount_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetContextCount_v1"))
 }
 
-//export nvmlEventSetGetContextInfo_v1
-func nvmlEventSetGetContextInfo_v1(set uintptr, params uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetGetContextInfo_v1(a *arguments) (code int32) {
+	set := a[0]
+	params := a[1]
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetContextInfo_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetContextInfo_v1"))
 }
 
-//export nvmlEventSetGetContextData_v1
-func nvmlEventSetGetContextData_v1(set uintptr, params uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetGetContextData_v1(a *arguments) (code int32) {
+	set := a[0]
+	params := a[1]
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetContextData_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetContextData_v1"))
 }
 
-//export nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1
-func nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set uintptr, params uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(a *arguments) (code int32) {
+	set := a[0]
+	params := a[1]
 	if tracing {
 		defer trace(&code, "nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set=%v, params=%v)", shownAddress(set), shownAddress(params))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	eventSetTable.getLive(set)
 	return int32(unsupported("nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1"))
 }
 
-//export nvmlEventSetFree
-func nvmlEventSetFree(set uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetFree(a *arguments) (code int32) {
+	set := a[0]
 	if tracing {
 		defer trace(&code, "nvmlEventSetFree(set=%v)", shownAddress(set))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := eventSetTable.get(set)
@@ -3914,56 +4264,57 @@ func nvmlEventSetFree(set uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlSystemEventSetCreate
-func nvmlSystemEventSetCreate(request uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemEventSetCreate(a *arguments) (code int32) {
+	request := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemEventSetCreate(request=%v)", shownAddress(request))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(systemEventSetCreate(node, request))
 }
 
-//export nvmlSystemEventSetFree
-func nvmlSystemEventSetFree(request uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemEventSetFree(a *arguments) (code int32) {
+	request := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemEventSetFree(request=%v)", shownAddress(request))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(systemEventSetFree(node, request))
 }
 
-//export nvmlSystemRegisterEvents
-func nvmlSystemRegisterEvents(request uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemRegisterEvents(a *arguments) (code int32) {
+	request := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemRegisterEvents(request=%v)", shownAddress(request))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(systemRegisterEvents(node, request))
 }
 
-//export nvmlSystemEventSetWait
-func nvmlSystemEventSetWait(request uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSystemEventSetWait(a *arguments) (code int32) {
+	request := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSystemEventSetWait(request=%v)", shownAddress(request))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(systemEventSetWait(node, request))
 }
 
-//export nvmlDeviceModifyDrainState
-func nvmlDeviceModifyDrainState(pciInfo uintptr, newState uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceModifyDrainState(a *arguments) (code int32) {
+	pciInfo := a[0]
+	newState := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceModifyDrainState(pciInfo=%v, newState=%v)", shownAddress(pciInfo), newState)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	pciInfoCopy := *ref[nvml.PciInfo](pciInfo)
@@ -3974,12 +4325,13 @@ func nvmlDeviceModifyDrainState(pciInfo uintptr, newState uint32) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceQueryDrainState
-func nvmlDeviceQueryDrainState(pciInfo uintptr, currentState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceQueryDrainState(a *arguments) (code int32) {
+	pciInfo := a[0]
+	currentState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceQueryDrainState(pciInfo=%v, currentState=%v)", shownAddress(pciInfo), shownNumber[uint32](currentState))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	pciInfoCopy := *ref[nvml.PciInfo](pciInfo)
@@ -3992,12 +4344,14 @@ func nvmlDeviceQueryDrainState(pciInfo uintptr, currentState uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceRemoveGpu_v2
-func nvmlDeviceRemoveGpu_v2(pciInfo uintptr, gpuState uint32, linkState uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceRemoveGpu_v2(a *arguments) (code int32) {
+	pciInfo := a[0]
+	gpuState := uint32(a[1])
+	linkState := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceRemoveGpu_v2(pciInfo=%v, gpuState=%v, linkState=%v)", shownAddress(pciInfo), gpuState, linkState)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	pciInfoCopy := *ref[nvml.PciInfo](pciInfo)
@@ -4008,12 +4362,12 @@ func nvmlDeviceRemoveGpu_v2(pciInfo uintptr, gpuState uint32, linkState uint32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceDiscoverGpus
-func nvmlDeviceDiscoverGpus(pciInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceDiscoverGpus(a *arguments) (code int32) {
+	pciInfo := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceDiscoverGpus(pciInfo=%v)", shownAddress(pciInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	pciInfoCopy := *ref[nvml.PciInfo](pciInfo)
@@ -4024,35 +4378,40 @@ func nvmlDeviceDiscoverGpus(pciInfo uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetFieldValues
-func nvmlDeviceGetFieldValues(device uintptr, valuesCount int32, values uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetFieldValues(a *arguments) (code int32) {
+	device := a[0]
+	valuesCount := int32(a[1])
+	values := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetFieldValues(device=%v, valuesCount=%v, values=%v)", shownDevice(device), valuesCount, shownFields{values, valuesCount})
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetFieldValues(deviceTable.get(device), valuesCount, values))
 }
 
-//export nvmlDeviceClearFieldValues
-func nvmlDeviceClearFieldValues(device uintptr, valuesCount int32, values uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceClearFieldValues(a *arguments) (code int32) {
+	device := a[0]
+	valuesCount := int32(a[1])
+	values := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceClearFieldValues(device=%v, valuesCount=%v, values=%v)", shownDevice(device), valuesCount, shownFields{values, valuesCount})
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceClearFieldValues")
 	return int32(deviceClearFieldValues(deviceTable.get(device), valuesCount, values))
 }
 
-//export nvmlDeviceGetVirtualizationMode
-func nvmlDeviceGetVirtualizationMode(device uintptr, pVirtualMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVirtualizationMode(a *arguments) (code int32) {
+	device := a[0]
+	pVirtualMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVirtualizationMode(device=%v, pVirtualMode=%v)", shownDevice(device), shownNumber[uint32](pVirtualMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -4064,12 +4423,13 @@ func nvmlDeviceGetVirtualizationMode(device uintptr, pVirtualMode uintptr) (code
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHostVgpuMode
-func nvmlDeviceGetHostVgpuMode(device uintptr, pHostVgpuMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHostVgpuMode(a *arguments) (code int32) {
+	device := a[0]
+	pHostVgpuMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHostVgpuMode(device=%v, pHostVgpuMode=%v)", shownDevice(device), shownNumber[uint32](pHostVgpuMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -4081,128 +4441,141 @@ func nvmlDeviceGetHostVgpuMode(device uintptr, pHostVgpuMode uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceSetVirtualizationMode
-func nvmlDeviceSetVirtualizationMode(device uintptr, virtualMode uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetVirtualizationMode(a *arguments) (code int32) {
+	device := a[0]
+	virtualMode := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVirtualizationMode(device=%v, virtualMode=%v)", shownDevice(device), virtualMode)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVirtualizationMode"))
 }
 
-//export nvmlDeviceGetVgpuHeterogeneousMode
-func nvmlDeviceGetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuHeterogeneousMode(a *arguments) (code int32) {
+	device := a[0]
+	pHeterogeneousMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuHeterogeneousMode(device=%v, pHeterogeneousMode=%v)", shownDevice(device), shownAddress(pHeterogeneousMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuHeterogeneousMode"))
 }
 
-//export nvmlDeviceSetVgpuHeterogeneousMode
-func nvmlDeviceSetVgpuHeterogeneousMode(device uintptr, pHeterogeneousMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetVgpuHeterogeneousMode(a *arguments) (code int32) {
+	device := a[0]
+	pHeterogeneousMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuHeterogeneousMode(device=%v, pHeterogeneousMode=%v)", shownDevice(device), shownAddress(pHeterogeneousMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuHeterogeneousMode"))
 }
 
-//export nvmlVgpuInstanceGetPlacementId
-func nvmlVgpuInstanceGetPlacementId(vgpuInstance uint32, pPlacement uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetPlacementId(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	pPlacement := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetPlacementId(vgpuInstance=%v, pPlacement=%v)", vgpuInstance, shownAddress(pPlacement))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetPlacementId"))
 }
 
-//export nvmlDeviceGetVgpuTypeSupportedPlacements
-func nvmlDeviceGetVgpuTypeSupportedPlacements(device uintptr, vgpuTypeId uint32, pPlacementList uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuTypeSupportedPlacements(a *arguments) (code int32) {
+	device := a[0]
+	vgpuTypeId := uint32(a[1])
+	pPlacementList := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuTypeSupportedPlacements(device=%v, vgpuTypeId=%v, pPlacementList=%v)", shownDevice(device), vgpuTypeId, shownAddress(pPlacementList))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuTypeSupportedPlacements"))
 }
 
-//export nvmlDeviceGetVgpuTypeCreatablePlacements
-func nvmlDeviceGetVgpuTypeCreatablePlacements(device uintptr, vgpuTypeId uint32, pPlacementList uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuTypeCreatablePlacements(a *arguments) (code int32) {
+	device := a[0]
+	vgpuTypeId := uint32(a[1])
+	pPlacementList := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuTypeCreatablePlacements(device=%v, vgpuTypeId=%v, pPlacementList=%v)", shownDevice(device), vgpuTypeId, shownAddress(pPlacementList))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuTypeCreatablePlacements"))
 }
 
-//export nvmlVgpuTypeGetGspHeapSize
-func nvmlVgpuTypeGetGspHeapSize(vgpuTypeId uint32, gspHeapSize uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetGspHeapSize(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	gspHeapSize := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetGspHeapSize(vgpuTypeId=%v, gspHeapSize=%v)", vgpuTypeId, shownNumber[uint64](gspHeapSize))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuTypeGetGspHeapSize"))
 }
 
-//export nvmlVgpuTypeGetFbReservation
-func nvmlVgpuTypeGetFbReservation(vgpuTypeId uint32, fbReservation uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetFbReservation(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	fbReservation := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetFbReservation(vgpuTypeId=%v, fbReservation=%v)", vgpuTypeId, shownNumber[uint64](fbReservation))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuTypeGetFbReservation"))
 }
 
-//export nvmlVgpuInstanceGetRuntimeStateSize
-func nvmlVgpuInstanceGetRuntimeStateSize(vgpuInstance uint32, pState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetRuntimeStateSize(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	pState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetRuntimeStateSize(vgpuInstance=%v, pState=%v)", vgpuInstance, shownAddress(pState))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetRuntimeStateSize"))
 }
 
-//export nvmlDeviceSetVgpuCapabilities
-func nvmlDeviceSetVgpuCapabilities(device uintptr, capability uint32, state uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetVgpuCapabilities(a *arguments) (code int32) {
+	device := a[0]
+	capability := uint32(a[1])
+	state := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuCapabilities(device=%v, capability=%v, state=%v)", shownDevice(device), capability, state)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuCapabilities"))
 }
 
-//export nvmlDeviceVgpuForceGspUnload
-func nvmlDeviceVgpuForceGspUnload(device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceVgpuForceGspUnload(a *arguments) (code int32) {
+	device := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceVgpuForceGspUnload(device=%v)", shownDevice(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceVgpuForceGspUnload")
@@ -4210,12 +4583,13 @@ func nvmlDeviceVgpuForceGspUnload(device uintptr) (code int32) {
 	return int32(unsupported("nvmlDeviceVgpuForceGspUnload"))
 }
 
-//export nvmlDeviceGetGridLicensableFeatures_v4
-func nvmlDeviceGetGridLicensableFeatures_v4(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGridLicensableFeatures_v4(a *arguments) (code int32) {
+	device := a[0]
+	pGridLicensableFeatures := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v4(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -4227,35 +4601,40 @@ func nvmlDeviceGetGridLicensableFeatures_v4(device uintptr, pGridLicensableFeatu
 	return int32(ret)
 }
 
-//export nvmlGetVgpuDriverCapabilities
-func nvmlGetVgpuDriverCapabilities(capability uint32, capResult uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetVgpuDriverCapabilities(a *arguments) (code int32) {
+	capability := uint32(a[0])
+	capResult := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGetVgpuDriverCapabilities(capability=%v, capResult=%v)", capability, shownNumber[uint32](capResult))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlGetVgpuDriverCapabilities"))
 }
 
-//export nvmlDeviceGetVgpuCapabilities
-func nvmlDeviceGetVgpuCapabilities(device uintptr, capability uint32, capResult uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuCapabilities(a *arguments) (code int32) {
+	device := a[0]
+	capability := uint32(a[1])
+	capResult := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuCapabilities(device=%v, capability=%v, capResult=%v)", shownDevice(device), capability, shownNumber[uint32](capResult))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuCapabilities"))
 }
 
-//export nvmlDeviceGetSupportedVgpus
-func nvmlDeviceGetSupportedVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSupportedVgpus(a *arguments) (code int32) {
+	device := a[0]
+	vgpuCount := a[1]
+	vgpuTypeIds := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSupportedVgpus(device=%v, vgpuCount=%v, vgpuTypeIds=%v)", shownDevice(device), shownNumber[uint32](vgpuCount), shownNumber[uint32](vgpuTypeIds))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -4267,12 +4646,14 @@ func nvmlDeviceGetSupportedVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCreatableVgpus
-func nvmlDeviceGetCreatableVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCreatableVgpus(a *arguments) (code int32) {
+	device := a[0]
+	vgpuCount := a[1]
+	vgpuTypeIds := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCreatableVgpus(device=%v, vgpuCount=%v, vgpuTypeIds=%v)", shownDevice(device), shownNumber[uint32](vgpuCount), shownNumber[uint32](vgpuTypeIds))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -4284,12 +4665,14 @@ func nvmlDeviceGetCreatableVgpus(device uintptr, vgpuCount uintptr, vgpuTypeIds 
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetClass
-func nvmlVgpuTypeGetClass(vgpuTypeId uint32, vgpuTypeClass uintptr, size uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetClass(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	vgpuTypeClass := a[1]
+	size := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetClass(vgpuTypeId=%v, vgpuTypeClass=%v, size=%v)", vgpuTypeId, shownBuffer(vgpuTypeClass), shownNumber[uint32](size))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4301,12 +4684,14 @@ func nvmlVgpuTypeGetClass(vgpuTypeId uint32, vgpuTypeClass uintptr, size uintptr
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetName
-func nvmlVgpuTypeGetName(vgpuTypeId uint32, vgpuTypeName uintptr, size uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetName(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	vgpuTypeName := a[1]
+	size := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetName(vgpuTypeId=%v, vgpuTypeName=%v, size=%v)", vgpuTypeId, shownBuffer(vgpuTypeName), shownNumber[uint32](size))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4318,12 +4703,13 @@ func nvmlVgpuTypeGetName(vgpuTypeId uint32, vgpuTypeName uintptr, size uintptr) 
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetGpuInstanceProfileId
-func nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId uint32, gpuInstanceProfileId uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetGpuInstanceProfileId(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	gpuInstanceProfileId := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId=%v, gpuInstanceProfileId=%v)", vgpuTypeId, shownNumber[uint32](gpuInstanceProfileId))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4335,12 +4721,14 @@ func nvmlVgpuTypeGetGpuInstanceProfileId(vgpuTypeId uint32, gpuInstanceProfileId
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetDeviceID
-func nvmlVgpuTypeGetDeviceID(vgpuTypeId uint32, deviceID uintptr, subsystemID uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetDeviceID(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	deviceID := a[1]
+	subsystemID := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetDeviceID(vgpuTypeId=%v, deviceID=%v, subsystemID=%v)", vgpuTypeId, shownNumber[uint64](deviceID), shownNumber[uint64](subsystemID))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4354,12 +4742,13 @@ func nvmlVgpuTypeGetDeviceID(vgpuTypeId uint32, deviceID uintptr, subsystemID ui
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetFramebufferSize
-func nvmlVgpuTypeGetFramebufferSize(vgpuTypeId uint32, fbSize uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetFramebufferSize(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	fbSize := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetFramebufferSize(vgpuTypeId=%v, fbSize=%v)", vgpuTypeId, shownNumber[uint64](fbSize))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4371,12 +4760,13 @@ func nvmlVgpuTypeGetFramebufferSize(vgpuTypeId uint32, fbSize uintptr) (code int
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetNumDisplayHeads
-func nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId uint32, numDisplayHeads uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetNumDisplayHeads(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	numDisplayHeads := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId=%v, numDisplayHeads=%v)", vgpuTypeId, shownNumber[uint32](numDisplayHeads))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4388,12 +4778,15 @@ func nvmlVgpuTypeGetNumDisplayHeads(vgpuTypeId uint32, numDisplayHeads uintptr) 
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetResolution
-func nvmlVgpuTypeGetResolution(vgpuTypeId uint32, displayIndex uint32, xdim uintptr, ydim uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetResolution(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	displayIndex := uint32(a[1])
+	xdim := a[2]
+	ydim := a[3]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetResolution(vgpuTypeId=%v, displayIndex=%v, xdim=%v, ydim=%v)", vgpuTypeId, displayIndex, shownNumber[uint32](xdim), shownNumber[uint32](ydim))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4407,12 +4800,14 @@ func nvmlVgpuTypeGetResolution(vgpuTypeId uint32, displayIndex uint32, xdim uint
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetLicense
-func nvmlVgpuTypeGetLicense(vgpuTypeId uint32, vgpuTypeLicenseString uintptr, size uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetLicense(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	vgpuTypeLicenseString := a[1]
+	size := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetLicense(vgpuTypeId=%v, vgpuTypeLicenseString=%v, size=%v)", vgpuTypeId, shownBuffer(vgpuTypeLicenseString), size)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4424,12 +4819,13 @@ func nvmlVgpuTypeGetLicense(vgpuTypeId uint32, vgpuTypeLicenseString uintptr, si
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetFrameRateLimit
-func nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId uint32, frameRateLimit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetFrameRateLimit(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	frameRateLimit := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId=%v, frameRateLimit=%v)", vgpuTypeId, shownNumber[uint32](frameRateLimit))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4441,12 +4837,14 @@ func nvmlVgpuTypeGetFrameRateLimit(vgpuTypeId uint32, frameRateLimit uintptr) (c
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetMaxInstances
-func nvmlVgpuTypeGetMaxInstances(device uintptr, vgpuTypeId uint32, vgpuInstanceCount uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetMaxInstances(a *arguments) (code int32) {
+	device := a[0]
+	vgpuTypeId := uint32(a[1])
+	vgpuInstanceCount := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetMaxInstances(device=%v, vgpuTypeId=%v, vgpuInstanceCount=%v)", shownDevice(device), vgpuTypeId, shownNumber[uint32](vgpuInstanceCount))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := deviceTable.get(device)
@@ -4458,12 +4856,13 @@ func nvmlVgpuTypeGetMaxInstances(device uintptr, vgpuTypeId uint32, vgpuInstance
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetMaxInstancesPerVm
-func nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId uint32, vgpuInstanceCountPerVm uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetMaxInstancesPerVm(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	vgpuInstanceCountPerVm := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId=%v, vgpuInstanceCountPerVm=%v)", vgpuTypeId, shownNumber[uint32](vgpuInstanceCountPerVm))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4475,23 +4874,26 @@ func nvmlVgpuTypeGetMaxInstancesPerVm(vgpuTypeId uint32, vgpuInstanceCountPerVm 
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetBAR1Info
-func nvmlVgpuTypeGetBAR1Info(vgpuTypeId uint32, bar1Info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetBAR1Info(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	bar1Info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetBAR1Info(vgpuTypeId=%v, bar1Info=%v)", vgpuTypeId, shownAddress(bar1Info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuTypeGetBAR1Info"))
 }
 
-//export nvmlDeviceGetActiveVgpus
-func nvmlDeviceGetActiveVgpus(device uintptr, vgpuCount uintptr, vgpuInstances uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetActiveVgpus(a *arguments) (code int32) {
+	device := a[0]
+	vgpuCount := a[1]
+	vgpuInstances := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetActiveVgpus(device=%v, vgpuCount=%v, vgpuInstances=%v)", shownDevice(device), shownNumber[uint32](vgpuCount), shownNumber[uint32](vgpuInstances))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -4503,12 +4905,15 @@ func nvmlDeviceGetActiveVgpus(device uintptr, vgpuCount uintptr, vgpuInstances u
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetVmID
-func nvmlVgpuInstanceGetVmID(vgpuInstance uint32, vmId uintptr, size uint32, vmIdType uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetVmID(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	vmId := a[1]
+	size := uint32(a[2])
+	vmIdType := a[3]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetVmID(vgpuInstance=%v, vmId=%v, size=%v, vmIdType=%v)", vgpuInstance, shownBuffer(vmId), size, shownNumber[uint32](vmIdType))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4522,12 +4927,14 @@ func nvmlVgpuInstanceGetVmID(vgpuInstance uint32, vmId uintptr, size uint32, vmI
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetUUID
-func nvmlVgpuInstanceGetUUID(vgpuInstance uint32, uuid uintptr, size uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetUUID(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	uuid := a[1]
+	size := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetUUID(vgpuInstance=%v, uuid=%v, size=%v)", vgpuInstance, shownBuffer(uuid), size)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4539,12 +4946,14 @@ func nvmlVgpuInstanceGetUUID(vgpuInstance uint32, uuid uintptr, size uint32) (co
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetVmDriverVersion
-func nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance uint32, version uintptr, length uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetVmDriverVersion(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	version := a[1]
+	length := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance=%v, version=%v, length=%v)", vgpuInstance, shownBuffer(version), length)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4556,12 +4965,13 @@ func nvmlVgpuInstanceGetVmDriverVersion(vgpuInstance uint32, version uintptr, le
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetFbUsage
-func nvmlVgpuInstanceGetFbUsage(vgpuInstance uint32, fbUsage uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetFbUsage(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	fbUsage := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFbUsage(vgpuInstance=%v, fbUsage=%v)", vgpuInstance, shownNumber[uint64](fbUsage))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4573,12 +4983,13 @@ func nvmlVgpuInstanceGetFbUsage(vgpuInstance uint32, fbUsage uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetLicenseStatus
-func nvmlVgpuInstanceGetLicenseStatus(vgpuInstance uint32, licensed uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetLicenseStatus(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	licensed := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetLicenseStatus(vgpuInstance=%v, licensed=%v)", vgpuInstance, shownNumber[uint32](licensed))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4590,12 +5001,13 @@ func nvmlVgpuInstanceGetLicenseStatus(vgpuInstance uint32, licensed uintptr) (co
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetType
-func nvmlVgpuInstanceGetType(vgpuInstance uint32, vgpuTypeId uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetType(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	vgpuTypeId := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetType(vgpuInstance=%v, vgpuTypeId=%v)", vgpuInstance, shownNumber[uint32](vgpuTypeId))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4607,12 +5019,13 @@ func nvmlVgpuInstanceGetType(vgpuInstance uint32, vgpuTypeId uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetFrameRateLimit
-func nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance uint32, frameRateLimit uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetFrameRateLimit(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	frameRateLimit := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance=%v, frameRateLimit=%v)", vgpuInstance, shownNumber[uint32](frameRateLimit))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4624,12 +5037,13 @@ func nvmlVgpuInstanceGetFrameRateLimit(vgpuInstance uint32, frameRateLimit uintp
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetEccMode
-func nvmlVgpuInstanceGetEccMode(vgpuInstance uint32, eccMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetEccMode(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	eccMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEccMode(vgpuInstance=%v, eccMode=%v)", vgpuInstance, shownNumber[uint32](eccMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4641,78 +5055,89 @@ func nvmlVgpuInstanceGetEccMode(vgpuInstance uint32, eccMode uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetEncoderCapacity
-func nvmlVgpuInstanceGetEncoderCapacity(vgpuInstance uint32, encoderCapacity uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetEncoderCapacity(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	encoderCapacity := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEncoderCapacity(vgpuInstance=%v, encoderCapacity=%v)", vgpuInstance, shownNumber[uint32](encoderCapacity))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetEncoderCapacity"))
 }
 
-//export nvmlVgpuInstanceSetEncoderCapacity
-func nvmlVgpuInstanceSetEncoderCapacity(vgpuInstance uint32, encoderCapacity uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceSetEncoderCapacity(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	encoderCapacity := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceSetEncoderCapacity(vgpuInstance=%v, encoderCapacity=%v)", vgpuInstance, encoderCapacity)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceSetEncoderCapacity"))
 }
 
-//export nvmlVgpuInstanceGetEncoderStats
-func nvmlVgpuInstanceGetEncoderStats(vgpuInstance uint32, sessionCount uintptr, averageFps uintptr, averageLatency uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetEncoderStats(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	sessionCount := a[1]
+	averageFps := a[2]
+	averageLatency := a[3]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEncoderStats(vgpuInstance=%v, sessionCount=%v, averageFps=%v, averageLatency=%v)", vgpuInstance, shownNumber[uint32](sessionCount), shownNumber[uint32](averageFps), shownNumber[uint32](averageLatency))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetEncoderStats"))
 }
 
-//export nvmlVgpuInstanceGetEncoderSessions
-func nvmlVgpuInstanceGetEncoderSessions(vgpuInstance uint32, sessionCount uintptr, sessionInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetEncoderSessions(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	sessionCount := a[1]
+	sessionInfo := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetEncoderSessions(vgpuInstance=%v, sessionCount=%v, sessionInfo=%v)", vgpuInstance, shownNumber[uint32](sessionCount), shownAddress(sessionInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetEncoderSessions"))
 }
 
-//export nvmlVgpuInstanceGetFBCStats
-func nvmlVgpuInstanceGetFBCStats(vgpuInstance uint32, fbcStats uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetFBCStats(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	fbcStats := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFBCStats(vgpuInstance=%v, fbcStats=%v)", vgpuInstance, shownAddress(fbcStats))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetFBCStats"))
 }
 
-//export nvmlVgpuInstanceGetFBCSessions
-func nvmlVgpuInstanceGetFBCSessions(vgpuInstance uint32, sessionCount uintptr, sessionInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetFBCSessions(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	sessionCount := a[1]
+	sessionInfo := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetFBCSessions(vgpuInstance=%v, sessionCount=%v, sessionInfo=%v)", vgpuInstance, shownNumber[uint32](sessionCount), shownAddress(sessionInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetFBCSessions"))
 }
 
-//export nvmlVgpuInstanceGetGpuInstanceId
-func nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance uint32, gpuInstanceId uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetGpuInstanceId(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	gpuInstanceId := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance=%v, gpuInstanceId=%v)", vgpuInstance, shownNumber[uint32](gpuInstanceId))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4724,12 +5149,14 @@ func nvmlVgpuInstanceGetGpuInstanceId(vgpuInstance uint32, gpuInstanceId uintptr
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetGpuPciId
-func nvmlVgpuInstanceGetGpuPciId(vgpuInstance uint32, vgpuPciId uintptr, length uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetGpuPciId(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	vgpuPciId := a[1]
+	length := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetGpuPciId(vgpuInstance=%v, vgpuPciId=%v, length=%v)", vgpuInstance, shownBuffer(vgpuPciId), shownNumber[uint32](length))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4741,12 +5168,14 @@ func nvmlVgpuInstanceGetGpuPciId(vgpuInstance uint32, vgpuPciId uintptr, length 
 	return int32(ret)
 }
 
-//export nvmlVgpuTypeGetCapabilities
-func nvmlVgpuTypeGetCapabilities(vgpuTypeId uint32, capability uint32, capResult uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetCapabilities(a *arguments) (code int32) {
+	vgpuTypeId := uint32(a[0])
+	capability := uint32(a[1])
+	capResult := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetCapabilities(vgpuTypeId=%v, capability=%v, capResult=%v)", vgpuTypeId, capability, shownNumber[uint32](capResult))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuType(vgpuTypeId)
@@ -4758,12 +5187,14 @@ func nvmlVgpuTypeGetCapabilities(vgpuTypeId uint32, capability uint32, capResult
 	return int32(ret)
 }
 
-//export nvmlVgpuInstanceGetMdevUUID
-func nvmlVgpuInstanceGetMdevUUID(vgpuInstance uint32, mdevUuid uintptr, size uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetMdevUUID(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	mdevUuid := a[1]
+	size := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetMdevUUID(vgpuInstance=%v, mdevUuid=%v, size=%v)", vgpuInstance, shownBuffer(mdevUuid), size)
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -4775,119 +5206,128 @@ func nvmlVgpuInstanceGetMdevUUID(vgpuInstance uint32, mdevUuid uintptr, size uin
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceGetCreatableVgpus
-func nvmlGpuInstanceGetCreatableVgpus(gpuInstance uintptr, pVgpus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetCreatableVgpus(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pVgpus := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetCreatableVgpus(gpuInstance=%v, pVgpus=%v)", shownAddress(gpuInstance), shownAddress(pVgpus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetCreatableVgpus"))
 }
 
-//export nvmlVgpuTypeGetMaxInstancesPerGpuInstance
-func nvmlVgpuTypeGetMaxInstancesPerGpuInstance(pMaxInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuTypeGetMaxInstancesPerGpuInstance(a *arguments) (code int32) {
+	pMaxInstance := a[0]
 	if tracing {
 		defer trace(&code, "nvmlVgpuTypeGetMaxInstancesPerGpuInstance(pMaxInstance=%v)", shownAddress(pMaxInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuTypeGetMaxInstancesPerGpuInstance"))
 }
 
-//export nvmlGpuInstanceGetActiveVgpus
-func nvmlGpuInstanceGetActiveVgpus(gpuInstance uintptr, pVgpuInstanceInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetActiveVgpus(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pVgpuInstanceInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetActiveVgpus(gpuInstance=%v, pVgpuInstanceInfo=%v)", shownAddress(gpuInstance), shownAddress(pVgpuInstanceInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetActiveVgpus"))
 }
 
-//export nvmlGpuInstanceSetVgpuSchedulerState
-func nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance uintptr, pScheduler uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceSetVgpuSchedulerState(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pScheduler := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceSetVgpuSchedulerState(gpuInstance=%v, pScheduler=%v)", shownAddress(gpuInstance), shownAddress(pScheduler))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceSetVgpuSchedulerState"))
 }
 
-//export nvmlGpuInstanceGetVgpuSchedulerState
-func nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance uintptr, pSchedulerStateInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetVgpuSchedulerState(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pSchedulerStateInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerState(gpuInstance=%v, pSchedulerStateInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerStateInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerState"))
 }
 
-//export nvmlGpuInstanceGetVgpuSchedulerLog
-func nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance uintptr, pSchedulerLogInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetVgpuSchedulerLog(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pSchedulerLogInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerLog(gpuInstance=%v, pSchedulerLogInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerLogInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerLog"))
 }
 
-//export nvmlGpuInstanceGetVgpuTypeCreatablePlacements
-func nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance uintptr, pCreatablePlacementInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetVgpuTypeCreatablePlacements(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pCreatablePlacementInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuTypeCreatablePlacements(gpuInstance=%v, pCreatablePlacementInfo=%v)", shownAddress(gpuInstance), shownAddress(pCreatablePlacementInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuTypeCreatablePlacements"))
 }
 
-//export nvmlGpuInstanceGetVgpuHeterogeneousMode
-func nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneousMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetVgpuHeterogeneousMode(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pHeterogeneousMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuHeterogeneousMode(gpuInstance=%v, pHeterogeneousMode=%v)", shownAddress(gpuInstance), shownAddress(pHeterogeneousMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceGetVgpuHeterogeneousMode"))
 }
 
-//export nvmlGpuInstanceSetVgpuHeterogeneousMode
-func nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance uintptr, pHeterogeneousMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceSetVgpuHeterogeneousMode(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pHeterogeneousMode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceSetVgpuHeterogeneousMode(gpuInstance=%v, pHeterogeneousMode=%v)", shownAddress(gpuInstance), shownAddress(pHeterogeneousMode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	gpuInstanceTable.getLive(gpuInstance)
 	return int32(unsupported("nvmlGpuInstanceSetVgpuHeterogeneousMode"))
 }
 
-//export nvmlDeviceGetVgpuSchedulerState_v2
-func nvmlDeviceGetVgpuSchedulerState_v2(device uintptr, pSchedulerStateInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuSchedulerState_v2(a *arguments) (code int32) {
+	device := a[0]
+	pSchedulerStateInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerState_v2(device=%v, pSchedulerStateInfo=%v)", shownDevice(device), shownAddress(pSchedulerStateInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetVgpuSchedulerState_v2")
@@ -4895,12 +5335,13 @@ func nvmlDeviceGetVgpuSchedulerState_v2(device uintptr, pSchedulerStateInfo uint
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerState_v2"))
 }
 
-//export nvmlGpuInstanceGetVgpuSchedulerState_v2
-func nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStateInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetVgpuSchedulerState_v2(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pSchedulerStateInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance=%v, pSchedulerStateInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerStateInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpuInstanceGetVgpuSchedulerState_v2")
@@ -4908,12 +5349,13 @@ func nvmlGpuInstanceGetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStat
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerState_v2"))
 }
 
-//export nvmlDeviceGetVgpuSchedulerLog_v2
-func nvmlDeviceGetVgpuSchedulerLog_v2(device uintptr, pSchedulerLogInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuSchedulerLog_v2(a *arguments) (code int32) {
+	device := a[0]
+	pSchedulerLogInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerLog_v2(device=%v, pSchedulerLogInfo=%v)", shownDevice(device), shownAddress(pSchedulerLogInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceGetVgpuSchedulerLog_v2")
@@ -4921,12 +5363,13 @@ func nvmlDeviceGetVgpuSchedulerLog_v2(device uintptr, pSchedulerLogInfo uintptr)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerLog_v2"))
 }
 
-//export nvmlGpuInstanceGetVgpuSchedulerLog_v2
-func nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance uintptr, pSchedulerLogInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetVgpuSchedulerLog_v2(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pSchedulerLogInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance=%v, pSchedulerLogInfo=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerLogInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpuInstanceGetVgpuSchedulerLog_v2")
@@ -4934,12 +5377,13 @@ func nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpuInstance uintptr, pSchedulerLogInf
 	return int32(unsupported("nvmlGpuInstanceGetVgpuSchedulerLog_v2"))
 }
 
-//export nvmlDeviceSetVgpuSchedulerState_v2
-func nvmlDeviceSetVgpuSchedulerState_v2(device uintptr, pSchedulerState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetVgpuSchedulerState_v2(a *arguments) (code int32) {
+	device := a[0]
+	pSchedulerState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuSchedulerState_v2(device=%v, pSchedulerState=%v)", shownDevice(device), shownAddress(pSchedulerState))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceSetVgpuSchedulerState_v2")
@@ -4947,12 +5391,13 @@ func nvmlDeviceSetVgpuSchedulerState_v2(device uintptr, pSchedulerState uintptr)
 	return int32(unsupported("nvmlDeviceSetVgpuSchedulerState_v2"))
 }
 
-//export nvmlGpuInstanceSetVgpuSchedulerState_v2
-func nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceSetVgpuSchedulerState_v2(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	pSchedulerState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance=%v, pSchedulerState=%v)", shownAddress(gpuInstance), shownAddress(pSchedulerState))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpuInstanceSetVgpuSchedulerState_v2")
@@ -4960,220 +5405,248 @@ func nvmlGpuInstanceSetVgpuSchedulerState_v2(gpuInstance uintptr, pSchedulerStat
 	return int32(unsupported("nvmlGpuInstanceSetVgpuSchedulerState_v2"))
 }
 
-//export nvmlVgpuInstanceGetMetadata
-func nvmlVgpuInstanceGetMetadata(vgpuInstance uint32, vgpuMetadata uintptr, bufferSize uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetMetadata(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	vgpuMetadata := a[1]
+	bufferSize := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetMetadata(vgpuInstance=%v, vgpuMetadata=%v, bufferSize=%v)", vgpuInstance, shownAddress(vgpuMetadata), shownNumber[uint32](bufferSize))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetMetadata"))
 }
 
-//export nvmlDeviceGetVgpuMetadata
-func nvmlDeviceGetVgpuMetadata(device uintptr, pgpuMetadata uintptr, bufferSize uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuMetadata(a *arguments) (code int32) {
+	device := a[0]
+	pgpuMetadata := a[1]
+	bufferSize := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuMetadata(device=%v, pgpuMetadata=%v, bufferSize=%v)", shownDevice(device), shownAddress(pgpuMetadata), shownNumber[uint32](bufferSize))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuMetadata"))
 }
 
-//export nvmlGetVgpuCompatibility
-func nvmlGetVgpuCompatibility(vgpuMetadata uintptr, pgpuMetadata uintptr, compatibilityInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetVgpuCompatibility(a *arguments) (code int32) {
+	vgpuMetadata := a[0]
+	pgpuMetadata := a[1]
+	compatibilityInfo := a[2]
 	if tracing {
 		defer trace(&code, "nvmlGetVgpuCompatibility(vgpuMetadata=%v, pgpuMetadata=%v, compatibilityInfo=%v)", shownAddress(vgpuMetadata), shownAddress(pgpuMetadata), shownAddress(compatibilityInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlGetVgpuCompatibility"))
 }
 
-//export nvmlDeviceGetPgpuMetadataString
-func nvmlDeviceGetPgpuMetadataString(device uintptr, pgpuMetadata uintptr, bufferSize uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPgpuMetadataString(a *arguments) (code int32) {
+	device := a[0]
+	pgpuMetadata := a[1]
+	bufferSize := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPgpuMetadataString(device=%v, pgpuMetadata=%v, bufferSize=%v)", shownDevice(device), shownBuffer(pgpuMetadata), shownNumber[uint32](bufferSize))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetPgpuMetadataString"))
 }
 
-//export nvmlDeviceGetVgpuSchedulerLog
-func nvmlDeviceGetVgpuSchedulerLog(device uintptr, pSchedulerLog uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuSchedulerLog(a *arguments) (code int32) {
+	device := a[0]
+	pSchedulerLog := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerLog(device=%v, pSchedulerLog=%v)", shownDevice(device), shownAddress(pSchedulerLog))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerLog"))
 }
 
-//export nvmlDeviceGetVgpuSchedulerState
-func nvmlDeviceGetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuSchedulerState(a *arguments) (code int32) {
+	device := a[0]
+	pSchedulerState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerState(device=%v, pSchedulerState=%v)", shownDevice(device), shownAddress(pSchedulerState))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerState"))
 }
 
-//export nvmlDeviceSetVgpuSchedulerState
-func nvmlDeviceSetVgpuSchedulerState(device uintptr, pSchedulerState uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetVgpuSchedulerState(a *arguments) (code int32) {
+	device := a[0]
+	pSchedulerState := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetVgpuSchedulerState(device=%v, pSchedulerState=%v)", shownDevice(device), shownAddress(pSchedulerState))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetVgpuSchedulerState"))
 }
 
-//export nvmlDeviceGetVgpuSchedulerCapabilities
-func nvmlDeviceGetVgpuSchedulerCapabilities(device uintptr, pCapabilities uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuSchedulerCapabilities(a *arguments) (code int32) {
+	device := a[0]
+	pCapabilities := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuSchedulerCapabilities(device=%v, pCapabilities=%v)", shownDevice(device), shownAddress(pCapabilities))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuSchedulerCapabilities"))
 }
 
-//export nvmlGetVgpuVersion
-func nvmlGetVgpuVersion(supported uintptr, current uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetVgpuVersion(a *arguments) (code int32) {
+	supported := a[0]
+	current := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGetVgpuVersion(supported=%v, current=%v)", shownAddress(supported), shownAddress(current))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlGetVgpuVersion"))
 }
 
-//export nvmlSetVgpuVersion
-func nvmlSetVgpuVersion(vgpuVersion uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlSetVgpuVersion(a *arguments) (code int32) {
+	vgpuVersion := a[0]
 	if tracing {
 		defer trace(&code, "nvmlSetVgpuVersion(vgpuVersion=%v)", shownAddress(vgpuVersion))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlSetVgpuVersion"))
 }
 
-//export nvmlDeviceGetVgpuUtilization
-func nvmlDeviceGetVgpuUtilization(device uintptr, lastSeenTimeStamp uint64, sampleValType uintptr, vgpuInstanceSamplesCount uintptr, utilizationSamples uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuUtilization(a *arguments) (code int32) {
+	device := a[0]
+	lastSeenTimeStamp := uint64(a[1])
+	sampleValType := a[2]
+	vgpuInstanceSamplesCount := a[3]
+	utilizationSamples := a[4]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuUtilization(device=%v, lastSeenTimeStamp=%v, sampleValType=%v, vgpuInstanceSamplesCount=%v, utilizationSamples=%v)", shownDevice(device), lastSeenTimeStamp, shownNumber[uint32](sampleValType), shownNumber[uint32](vgpuInstanceSamplesCount), shownAddress(utilizationSamples))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuUtilization"))
 }
 
-//export nvmlDeviceGetVgpuInstancesUtilizationInfo
-func nvmlDeviceGetVgpuInstancesUtilizationInfo(device uintptr, vgpuUtilInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuInstancesUtilizationInfo(a *arguments) (code int32) {
+	device := a[0]
+	vgpuUtilInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuInstancesUtilizationInfo(device=%v, vgpuUtilInfo=%v)", shownDevice(device), shownAddress(vgpuUtilInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuInstancesUtilizationInfo"))
 }
 
-//export nvmlDeviceGetVgpuProcessUtilization
-func nvmlDeviceGetVgpuProcessUtilization(device uintptr, lastSeenTimeStamp uint64, vgpuProcessSamplesCount uintptr, utilizationSamples uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuProcessUtilization(a *arguments) (code int32) {
+	device := a[0]
+	lastSeenTimeStamp := uint64(a[1])
+	vgpuProcessSamplesCount := a[2]
+	utilizationSamples := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuProcessUtilization(device=%v, lastSeenTimeStamp=%v, vgpuProcessSamplesCount=%v, utilizationSamples=%v)", shownDevice(device), lastSeenTimeStamp, shownNumber[uint32](vgpuProcessSamplesCount), shownAddress(utilizationSamples))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuProcessUtilization"))
 }
 
-//export nvmlDeviceGetVgpuProcessesUtilizationInfo
-func nvmlDeviceGetVgpuProcessesUtilizationInfo(device uintptr, vgpuProcUtilInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetVgpuProcessesUtilizationInfo(a *arguments) (code int32) {
+	device := a[0]
+	vgpuProcUtilInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetVgpuProcessesUtilizationInfo(device=%v, vgpuProcUtilInfo=%v)", shownDevice(device), shownAddress(vgpuProcUtilInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetVgpuProcessesUtilizationInfo"))
 }
 
-//export nvmlVgpuInstanceGetAccountingMode
-func nvmlVgpuInstanceGetAccountingMode(vgpuInstance uint32, mode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetAccountingMode(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	mode := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetAccountingMode(vgpuInstance=%v, mode=%v)", vgpuInstance, shownNumber[uint32](mode))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetAccountingMode"))
 }
 
-//export nvmlVgpuInstanceGetAccountingPids
-func nvmlVgpuInstanceGetAccountingPids(vgpuInstance uint32, count uintptr, pids uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetAccountingPids(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	count := a[1]
+	pids := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetAccountingPids(vgpuInstance=%v, count=%v, pids=%v)", vgpuInstance, shownNumber[uint32](count), shownNumber[uint32](pids))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetAccountingPids"))
 }
 
-//export nvmlVgpuInstanceGetAccountingStats
-func nvmlVgpuInstanceGetAccountingStats(vgpuInstance uint32, pid uint32, stats uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetAccountingStats(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	pid := uint32(a[1])
+	stats := a[2]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetAccountingStats(vgpuInstance=%v, pid=%v, stats=%v)", vgpuInstance, pid, shownAddress(stats))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceGetAccountingStats"))
 }
 
-//export nvmlVgpuInstanceClearAccountingPids
-func nvmlVgpuInstanceClearAccountingPids(vgpuInstance uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceClearAccountingPids(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceClearAccountingPids(vgpuInstance=%v)", vgpuInstance)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(unsupported("nvmlVgpuInstanceClearAccountingPids"))
 }
 
-//export nvmlVgpuInstanceGetLicenseInfo_v2
-func nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetLicenseInfo_v2(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	licenseInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance=%v, licenseInfo=%v)", vgpuInstance, shownAddress(licenseInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	self := node.VgpuInstance(vgpuInstance)
@@ -5185,12 +5658,12 @@ func nvmlVgpuInstanceGetLicenseInfo_v2(vgpuInstance uint32, licenseInfo uintptr)
 	return int32(ret)
 }
 
-//export nvmlGetExcludedDeviceCount
-func nvmlGetExcludedDeviceCount(deviceCount uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetExcludedDeviceCount(a *arguments) (code int32) {
+	deviceCount := a[0]
 	if tracing {
 		defer trace(&code, "nvmlGetExcludedDeviceCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceCountOut := ref[uint32](deviceCount)
@@ -5201,12 +5674,13 @@ func nvmlGetExcludedDeviceCount(deviceCount uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlGetExcludedDeviceInfoByIndex
-func nvmlGetExcludedDeviceInfoByIndex(index uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetExcludedDeviceInfoByIndex(a *arguments) (code int32) {
+	index := uint32(a[0])
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGetExcludedDeviceInfoByIndex(index=%v, info=%v)", index, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	infoOut := ref[nvml.ExcludedDeviceInfo](info)
@@ -5217,12 +5691,13 @@ func nvmlGetExcludedDeviceInfoByIndex(index uint32, info uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceReadWritePRM_v1
-func nvmlDeviceReadWritePRM_v1(device uintptr, buffer uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceReadWritePRM_v1(a *arguments) (code int32) {
+	device := a[0]
+	buffer := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceReadWritePRM_v1(device=%v, buffer=%v)", shownDevice(device), shownAddress(buffer))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5234,24 +5709,27 @@ func nvmlDeviceReadWritePRM_v1(device uintptr, buffer uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceReadPRMCounters_v1
-func nvmlDeviceReadPRMCounters_v1(device uintptr, counterList uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceReadPRMCounters_v1(a *arguments) (code int32) {
+	device := a[0]
+	counterList := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceReadPRMCounters_v1(device=%v, counterList=%v)", shownDevice(device), shownAddress(counterList))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceReadPRMCounters_v1")
 	return int32(deviceReadPRMCounters_v1(deviceTable.get(device), counterList))
 }
 
-//export nvmlDeviceSetMigMode
-func nvmlDeviceSetMigMode(device uintptr, mode uint32, activationStatus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetMigMode(a *arguments) (code int32) {
+	device := a[0]
+	mode := uint32(a[1])
+	activationStatus := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetMigMode(device=%v, mode=%v, activationStatus=%v)", shownDevice(device), mode, shownNumber[uint32](activationStatus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5263,13 +5741,15 @@ func nvmlDeviceSetMigMode(device uintptr, mode uint32, activationStatus uintptr)
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMigMode
-func nvmlDeviceGetMigMode(device uintptr, currentMode uintptr, pendingMode uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMigMode(a *arguments) (code int32) {
+	device := a[0]
+	currentMode := a[1]
+	pendingMode := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMigMode(device=%v, currentMode=%v, pendingMode=%v)", shownDevice(device), shownNumber[uint32](currentMode), shownNumber[uint32](pendingMode))
 	}
 	defer missingAsUnsupported(&code)
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5283,12 +5763,14 @@ func nvmlDeviceGetMigMode(device uintptr, currentMode uintptr, pendingMode uintp
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstanceProfileInfo
-func nvmlDeviceGetGpuInstanceProfileInfo(device uintptr, profile uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstanceProfileInfo(a *arguments) (code int32) {
+	device := a[0]
+	profile := uint32(a[1])
+	info := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceProfileInfo(device=%v, profile=%v, info=%v)", shownDevice(device), profile, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5300,34 +5782,41 @@ func nvmlDeviceGetGpuInstanceProfileInfo(device uintptr, profile uint32, info ui
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstanceProfileInfoV
-func nvmlDeviceGetGpuInstanceProfileInfoV(device uintptr, profile uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstanceProfileInfoV(a *arguments) (code int32) {
+	device := a[0]
+	profile := uint32(a[1])
+	info := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceProfileInfoV(device=%v, profile=%v, info=%v)", shownDevice(device), profile, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGpuInstanceProfileInfoV(deviceTable.get(device), profile, info))
 }
 
-//export nvmlDeviceGetGpuInstanceProfileInfoByIdV
-func nvmlDeviceGetGpuInstanceProfileInfoByIdV(device uintptr, profileId uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstanceProfileInfoByIdV(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	info := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceProfileInfoByIdV(device=%v, profileId=%v, info=%v)", shownDevice(device), profileId, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGpuInstanceProfileInfoByIdV(deviceTable.get(device), profileId, info))
 }
 
-//export nvmlDeviceGetGpuInstancePossiblePlacements_v2
-func nvmlDeviceGetGpuInstancePossiblePlacements_v2(device uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstancePossiblePlacements_v2(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	placements := a[2]
+	count := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstancePossiblePlacements_v2(device=%v, profileId=%v, placements=%v, count=%v)", shownDevice(device), profileId, shownAddress(placements), shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5339,12 +5828,14 @@ func nvmlDeviceGetGpuInstancePossiblePlacements_v2(device uintptr, profileId uin
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstanceRemainingCapacity
-func nvmlDeviceGetGpuInstanceRemainingCapacity(device uintptr, profileId uint32, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstanceRemainingCapacity(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	count := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceRemainingCapacity(device=%v, profileId=%v, count=%v)", shownDevice(device), profileId, shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5356,12 +5847,14 @@ func nvmlDeviceGetGpuInstanceRemainingCapacity(device uintptr, profileId uint32,
 	return int32(ret)
 }
 
-//export nvmlDeviceCreateGpuInstance
-func nvmlDeviceCreateGpuInstance(device uintptr, profileId uint32, gpuInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceCreateGpuInstance(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	gpuInstance := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceCreateGpuInstance(device=%v, profileId=%v, gpuInstance=%v)", shownDevice(device), profileId, shownAddress(gpuInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5373,12 +5866,15 @@ func nvmlDeviceCreateGpuInstance(device uintptr, profileId uint32, gpuInstance u
 	return int32(ret)
 }
 
-//export nvmlDeviceCreateGpuInstanceWithPlacement
-func nvmlDeviceCreateGpuInstanceWithPlacement(device uintptr, profileId uint32, placement uintptr, gpuInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceCreateGpuInstanceWithPlacement(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	placement := a[2]
+	gpuInstance := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceCreateGpuInstanceWithPlacement(device=%v, profileId=%v, placement=%v, gpuInstance=%v)", shownDevice(device), profileId, shownAddress(placement), shownAddress(gpuInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5391,12 +5887,12 @@ func nvmlDeviceCreateGpuInstanceWithPlacement(device uintptr, profileId uint32, 
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceDestroy
-func nvmlGpuInstanceDestroy(gpuInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceDestroy(a *arguments) (code int32) {
+	gpuInstance := a[0]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceDestroy(gpuInstance=%v)", shownAddress(gpuInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5407,12 +5903,15 @@ func nvmlGpuInstanceDestroy(gpuInstance uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstances
-func nvmlDeviceGetGpuInstances(device uintptr, profileId uint32, gpuInstances uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstances(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	gpuInstances := a[2]
+	count := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstances(device=%v, profileId=%v, gpuInstances=%v, count=%v)", shownDevice(device), profileId, shownAddress(gpuInstances), shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5424,12 +5923,14 @@ func nvmlDeviceGetGpuInstances(device uintptr, profileId uint32, gpuInstances ui
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstanceById
-func nvmlDeviceGetGpuInstanceById(device uintptr, id uint32, gpuInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstanceById(a *arguments) (code int32) {
+	device := a[0]
+	id := uint32(a[1])
+	gpuInstance := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceById(device=%v, id=%v, gpuInstance=%v)", shownDevice(device), id, shownAddress(gpuInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5441,23 +5942,27 @@ func nvmlDeviceGetGpuInstanceById(device uintptr, id uint32, gpuInstance uintptr
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceGetInfo
-func nvmlGpuInstanceGetInfo(gpuInstance uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetInfo(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetInfo(gpuInstance=%v, info=%v)", shownAddress(gpuInstance), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(gpuInstanceGetInfo(gpuInstanceTable.get(gpuInstance), info))
 }
 
-//export nvmlGpuInstanceGetComputeInstanceProfileInfo
-func nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance uintptr, profile uint32, engProfile uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetComputeInstanceProfileInfo(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profile := uint32(a[1])
+	engProfile := uint32(a[2])
+	info := a[3]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance=%v, profile=%v, engProfile=%v, info=%v)", shownAddress(gpuInstance), profile, engProfile, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5469,23 +5974,28 @@ func nvmlGpuInstanceGetComputeInstanceProfileInfo(gpuInstance uintptr, profile u
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceGetComputeInstanceProfileInfoV
-func nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance uintptr, profile uint32, engProfile uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetComputeInstanceProfileInfoV(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profile := uint32(a[1])
+	engProfile := uint32(a[2])
+	info := a[3]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceProfileInfoV(gpuInstance=%v, profile=%v, engProfile=%v, info=%v)", shownAddress(gpuInstance), profile, engProfile, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(gpuInstanceGetComputeInstanceProfileInfoV(gpuInstanceTable.get(gpuInstance), profile, engProfile, info))
 }
 
-//export nvmlGpuInstanceGetComputeInstanceRemainingCapacity
-func nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance uintptr, profileId uint32, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetComputeInstanceRemainingCapacity(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profileId := uint32(a[1])
+	count := a[2]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance=%v, profileId=%v, count=%v)", shownAddress(gpuInstance), profileId, shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5497,12 +6007,15 @@ func nvmlGpuInstanceGetComputeInstanceRemainingCapacity(gpuInstance uintptr, pro
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceGetComputeInstancePossiblePlacements
-func nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetComputeInstancePossiblePlacements(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profileId := uint32(a[1])
+	placements := a[2]
+	count := a[3]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance=%v, profileId=%v, placements=%v, count=%v)", shownAddress(gpuInstance), profileId, shownAddress(placements), shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5514,12 +6027,14 @@ func nvmlGpuInstanceGetComputeInstancePossiblePlacements(gpuInstance uintptr, pr
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceCreateComputeInstance
-func nvmlGpuInstanceCreateComputeInstance(gpuInstance uintptr, profileId uint32, computeInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceCreateComputeInstance(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profileId := uint32(a[1])
+	computeInstance := a[2]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceCreateComputeInstance(gpuInstance=%v, profileId=%v, computeInstance=%v)", shownAddress(gpuInstance), profileId, shownAddress(computeInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5531,12 +6046,15 @@ func nvmlGpuInstanceCreateComputeInstance(gpuInstance uintptr, profileId uint32,
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceCreateComputeInstanceWithPlacement
-func nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance uintptr, profileId uint32, placement uintptr, computeInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceCreateComputeInstanceWithPlacement(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profileId := uint32(a[1])
+	placement := a[2]
+	computeInstance := a[3]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance=%v, profileId=%v, placement=%v, computeInstance=%v)", shownAddress(gpuInstance), profileId, shownAddress(placement), shownAddress(computeInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5549,12 +6067,12 @@ func nvmlGpuInstanceCreateComputeInstanceWithPlacement(gpuInstance uintptr, prof
 	return int32(ret)
 }
 
-//export nvmlComputeInstanceDestroy
-func nvmlComputeInstanceDestroy(computeInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlComputeInstanceDestroy(a *arguments) (code int32) {
+	computeInstance := a[0]
 	if tracing {
 		defer trace(&code, "nvmlComputeInstanceDestroy(computeInstance=%v)", shownAddress(computeInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := computeInstanceTable.get(computeInstance)
@@ -5565,12 +6083,15 @@ func nvmlComputeInstanceDestroy(computeInstance uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceGetComputeInstances
-func nvmlGpuInstanceGetComputeInstances(gpuInstance uintptr, profileId uint32, computeInstances uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetComputeInstances(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	profileId := uint32(a[1])
+	computeInstances := a[2]
+	count := a[3]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstances(gpuInstance=%v, profileId=%v, computeInstances=%v, count=%v)", shownAddress(gpuInstance), profileId, shownAddress(computeInstances), shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5582,12 +6103,14 @@ func nvmlGpuInstanceGetComputeInstances(gpuInstance uintptr, profileId uint32, c
 	return int32(ret)
 }
 
-//export nvmlGpuInstanceGetComputeInstanceById
-func nvmlGpuInstanceGetComputeInstanceById(gpuInstance uintptr, id uint32, computeInstance uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpuInstanceGetComputeInstanceById(a *arguments) (code int32) {
+	gpuInstance := a[0]
+	id := uint32(a[1])
+	computeInstance := a[2]
 	if tracing {
 		defer trace(&code, "nvmlGpuInstanceGetComputeInstanceById(gpuInstance=%v, id=%v, computeInstance=%v)", shownAddress(gpuInstance), id, shownAddress(computeInstance))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpuInstanceTable.get(gpuInstance)
@@ -5599,23 +6122,25 @@ func nvmlGpuInstanceGetComputeInstanceById(gpuInstance uintptr, id uint32, compu
 	return int32(ret)
 }
 
-//export nvmlComputeInstanceGetInfo_v2
-func nvmlComputeInstanceGetInfo_v2(computeInstance uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlComputeInstanceGetInfo_v2(a *arguments) (code int32) {
+	computeInstance := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlComputeInstanceGetInfo_v2(computeInstance=%v, info=%v)", shownAddress(computeInstance), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(computeInstanceGetInfo_v2(computeInstanceTable.get(computeInstance), info))
 }
 
-//export nvmlDeviceIsMigDeviceHandle
-func nvmlDeviceIsMigDeviceHandle(device uintptr, isMigDevice uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceIsMigDeviceHandle(a *arguments) (code int32) {
+	device := a[0]
+	isMigDevice := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceIsMigDeviceHandle(device=%v, isMigDevice=%v)", shownDevice(device), shownNumber[uint32](isMigDevice))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5627,12 +6152,13 @@ func nvmlDeviceIsMigDeviceHandle(device uintptr, isMigDevice uintptr) (code int3
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstanceId
-func nvmlDeviceGetGpuInstanceId(device uintptr, id uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstanceId(a *arguments) (code int32) {
+	device := a[0]
+	id := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstanceId(device=%v, id=%v)", shownDevice(device), shownNumber[uint32](id))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5644,12 +6170,13 @@ func nvmlDeviceGetGpuInstanceId(device uintptr, id uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetComputeInstanceId
-func nvmlDeviceGetComputeInstanceId(device uintptr, id uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetComputeInstanceId(a *arguments) (code int32) {
+	device := a[0]
+	id := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeInstanceId(device=%v, id=%v)", shownDevice(device), shownNumber[uint32](id))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5661,12 +6188,13 @@ func nvmlDeviceGetComputeInstanceId(device uintptr, id uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMaxMigDeviceCount
-func nvmlDeviceGetMaxMigDeviceCount(device uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMaxMigDeviceCount(a *arguments) (code int32) {
+	device := a[0]
+	count := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMaxMigDeviceCount(device=%v, count=%v)", shownDevice(device), shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5678,12 +6206,14 @@ func nvmlDeviceGetMaxMigDeviceCount(device uintptr, count uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMigDeviceHandleByIndex
-func nvmlDeviceGetMigDeviceHandleByIndex(device uintptr, index uint32, migDevice uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMigDeviceHandleByIndex(a *arguments) (code int32) {
+	device := a[0]
+	index := uint32(a[1])
+	migDevice := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMigDeviceHandleByIndex(device=%v, index=%v, migDevice=%v)", shownDevice(device), index, shownAddress(migDevice))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5695,12 +6225,13 @@ func nvmlDeviceGetMigDeviceHandleByIndex(device uintptr, index uint32, migDevice
 	return int32(ret)
 }
 
-//export nvmlDeviceGetDeviceHandleFromMigDeviceHandle
-func nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDeviceHandleFromMigDeviceHandle(a *arguments) (code int32) {
+	migDevice := a[0]
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice=%v, device=%v)", shownDevice(migDevice), shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(migDevice)
@@ -5712,24 +6243,24 @@ func nvmlDeviceGetDeviceHandleFromMigDeviceHandle(migDevice uintptr, device uint
 	return int32(ret)
 }
 
-//export nvmlGpmMetricsGet
-func nvmlGpmMetricsGet(metricsGet uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmMetricsGet(a *arguments) (code int32) {
+	metricsGet := a[0]
 	if tracing {
 		defer trace(&code, "nvmlGpmMetricsGet(metricsGet=%v)", shownAddress(metricsGet))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpmMetricsGet")
 	return int32(gpmMetricsGet(node, metricsGet))
 }
 
-//export nvmlGpmSampleFree
-func nvmlGpmSampleFree(gpmSample uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmSampleFree(a *arguments) (code int32) {
+	gpmSample := a[0]
 	if tracing {
 		defer trace(&code, "nvmlGpmSampleFree(gpmSample=%v)", shownAddress(gpmSample))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := gpmSampleTable.get(gpmSample)
@@ -5740,12 +6271,12 @@ func nvmlGpmSampleFree(gpmSample uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlGpmSampleAlloc
-func nvmlGpmSampleAlloc(gpmSample uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmSampleAlloc(a *arguments) (code int32) {
+	gpmSample := a[0]
 	if tracing {
 		defer trace(&code, "nvmlGpmSampleAlloc(gpmSample=%v)", shownAddress(gpmSample))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	gpmSampleOut := handleRef(gpmSample)
@@ -5756,48 +6287,53 @@ func nvmlGpmSampleAlloc(gpmSample uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlGpmSampleGet
-func nvmlGpmSampleGet(device uintptr, gpmSample uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmSampleGet(a *arguments) (code int32) {
+	device := a[0]
+	gpmSample := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpmSampleGet(device=%v, gpmSample=%v)", shownDevice(device), shownAddress(gpmSample))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.GpmSampleGet(gpmSampleTable.getLive(gpmSample)))
 }
 
-//export nvmlGpmMigSampleGet
-func nvmlGpmMigSampleGet(device uintptr, gpuInstanceId uint32, gpmSample uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmMigSampleGet(a *arguments) (code int32) {
+	device := a[0]
+	gpuInstanceId := uint32(a[1])
+	gpmSample := a[2]
 	if tracing {
 		defer trace(&code, "nvmlGpmMigSampleGet(device=%v, gpuInstanceId=%v, gpmSample=%v)", shownDevice(device), gpuInstanceId, shownAddress(gpmSample))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.GpmMigSampleGet(int(gpuInstanceId), gpmSampleTable.getLive(gpmSample)))
 }
 
-//export nvmlGpmQueryDeviceSupport
-func nvmlGpmQueryDeviceSupport(device uintptr, gpmSupport uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmQueryDeviceSupport(a *arguments) (code int32) {
+	device := a[0]
+	gpmSupport := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpmQueryDeviceSupport(device=%v, gpmSupport=%v)", shownDevice(device), shownAddress(gpmSupport))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlGpmQueryDeviceSupport")
 	return int32(gpmQueryDeviceSupport(deviceTable.get(device), gpmSupport))
 }
 
-//export nvmlGpmQueryIfStreamingEnabled
-func nvmlGpmQueryIfStreamingEnabled(device uintptr, state uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmQueryIfStreamingEnabled(a *arguments) (code int32) {
+	device := a[0]
+	state := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGpmQueryIfStreamingEnabled(device=%v, state=%v)", shownDevice(device), shownNumber[uint32](state))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5809,24 +6345,26 @@ func nvmlGpmQueryIfStreamingEnabled(device uintptr, state uintptr) (code int32) 
 	return int32(ret)
 }
 
-//export nvmlGpmSetStreamingEnabled
-func nvmlGpmSetStreamingEnabled(device uintptr, state uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlGpmSetStreamingEnabled(a *arguments) (code int32) {
+	device := a[0]
+	state := uint32(a[1])
 	if tracing {
 		defer trace(&code, "nvmlGpmSetStreamingEnabled(device=%v, state=%v)", shownDevice(device), state)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
 	return int32(self.GpmSetStreamingEnabled(state))
 }
 
-//export nvmlDeviceGetCapabilities
-func nvmlDeviceGetCapabilities(device uintptr, caps uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCapabilities(a *arguments) (code int32) {
+	device := a[0]
+	caps := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCapabilities(device=%v, caps=%v)", shownDevice(device), shownAddress(caps))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5839,24 +6377,26 @@ func nvmlDeviceGetCapabilities(device uintptr, caps uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceWorkloadPowerProfileGetProfilesInfo
-func nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device uintptr, profilesInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceWorkloadPowerProfileGetProfilesInfo(a *arguments) (code int32) {
+	device := a[0]
+	profilesInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device=%v, profilesInfo=%v)", shownDevice(device), shownAddress(profilesInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceWorkloadPowerProfileGetProfilesInfo")
 	return int32(deviceWorkloadPowerProfileGetProfilesInfo(deviceTable.get(device), profilesInfo))
 }
 
-//export nvmlDeviceWorkloadPowerProfileGetCurrentProfiles
-func nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(device uintptr, currentProfiles uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(a *arguments) (code int32) {
+	device := a[0]
+	currentProfiles := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(device=%v, currentProfiles=%v)", shownDevice(device), shownAddress(currentProfiles))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5869,12 +6409,13 @@ func nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(device uintptr, currentPro
 	return int32(ret)
 }
 
-//export nvmlDeviceWorkloadPowerProfileSetRequestedProfiles
-func nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device uintptr, requestedProfiles uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(a *arguments) (code int32) {
+	device := a[0]
+	requestedProfiles := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device=%v, requestedProfiles=%v)", shownDevice(device), shownAddress(requestedProfiles))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5886,12 +6427,13 @@ func nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(device uintptr, requeste
 	return int32(ret)
 }
 
-//export nvmlDeviceWorkloadPowerProfileClearRequestedProfiles
-func nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device uintptr, requestedProfiles uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(a *arguments) (code int32) {
+	device := a[0]
+	requestedProfiles := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device=%v, requestedProfiles=%v)", shownDevice(device), shownAddress(requestedProfiles))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5903,24 +6445,26 @@ func nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(device uintptr, reques
 	return int32(ret)
 }
 
-//export nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1
-func nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device uintptr, updateProfiles uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(a *arguments) (code int32) {
+	device := a[0]
+	updateProfiles := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(device=%v, updateProfiles=%v)", shownDevice(device), shownAddress(updateProfiles))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	requireFunction(node, "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1")
 	return int32(deviceWorkloadPowerProfileUpdateProfiles_v1(deviceTable.get(device), updateProfiles))
 }
 
-//export nvmlDevicePowerSmoothingActivatePresetProfile
-func nvmlDevicePowerSmoothingActivatePresetProfile(device uintptr, profile uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDevicePowerSmoothingActivatePresetProfile(a *arguments) (code int32) {
+	device := a[0]
+	profile := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDevicePowerSmoothingActivatePresetProfile(device=%v, profile=%v)", shownDevice(device), shownAddress(profile))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5932,12 +6476,13 @@ func nvmlDevicePowerSmoothingActivatePresetProfile(device uintptr, profile uintp
 	return int32(ret)
 }
 
-//export nvmlDevicePowerSmoothingUpdatePresetProfileParam
-func nvmlDevicePowerSmoothingUpdatePresetProfileParam(device uintptr, profile uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDevicePowerSmoothingUpdatePresetProfileParam(a *arguments) (code int32) {
+	device := a[0]
+	profile := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDevicePowerSmoothingUpdatePresetProfileParam(device=%v, profile=%v)", shownDevice(device), shownAddress(profile))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5949,12 +6494,13 @@ func nvmlDevicePowerSmoothingUpdatePresetProfileParam(device uintptr, profile ui
 	return int32(ret)
 }
 
-//export nvmlDevicePowerSmoothingSetState
-func nvmlDevicePowerSmoothingSetState(device uintptr, state uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDevicePowerSmoothingSetState(a *arguments) (code int32) {
+	device := a[0]
+	state := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDevicePowerSmoothingSetState(device=%v, state=%v)", shownDevice(device), shownAddress(state))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5966,23 +6512,25 @@ func nvmlDevicePowerSmoothingSetState(device uintptr, state uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts
-func nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device uintptr, errorCounts uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(a *arguments) (code int32) {
+	device := a[0]
+	errorCounts := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device=%v, errorCounts=%v)", shownDevice(device), shownAddress(errorCounts))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetSramUniqueUncorrectedEccErrorCounts(deviceTable.get(device), errorCounts))
 }
 
-//export nvmlDeviceGetRemappedRows_v2
-func nvmlDeviceGetRemappedRows_v2(device uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetRemappedRows_v2(a *arguments) (code int32) {
+	device := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetRemappedRows_v2(device=%v, info=%v)", shownDevice(device), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -5994,56 +6542,47 @@ func nvmlDeviceGetRemappedRows_v2(device uintptr, info uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceSetRusdSettings_v1
-func nvmlDeviceSetRusdSettings_v1(device uintptr, settings uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceSetRusdSettings_v1(a *arguments) (code int32) {
+	device := a[0]
+	settings := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceSetRusdSettings_v1(device=%v, settings=%v)", shownDevice(device), shownAddress(settings))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceSetRusdSettings_v1"))
 }
 
-//export nvmlDeviceGetBankRemapperStatus_v1
-func nvmlDeviceGetBankRemapperStatus_v1(device uintptr, pBankRemapperStatus uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetBankRemapperStatus_v1(a *arguments) (code int32) {
+	device := a[0]
+	pBankRemapperStatus := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetBankRemapperStatus_v1(device=%v, pBankRemapperStatus=%v)", shownDevice(device), shownAddress(pBankRemapperStatus))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	deviceTable.getLive(device)
 	return int32(unsupported("nvmlDeviceGetBankRemapperStatus_v1"))
 }
 
-//export nvmlInit
-func nvmlInit() (code int32) {
-	leaveRoomForSignals()
+func nvmlInit(a *arguments) (code int32) {
 	if tracing {
 		defer trace(&code, "nvmlInit()")
 	}
+	code = unfinished
 	defer guard(&code)
 	return int32(libraryInit())
 }
 
-//export nvmlInit_v1
-func nvmlInit_v1() (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlInit_v1()")
-	}
-	defer guard(&code)
-	return int32(libraryInit())
-}
-
-//export nvmlDeviceGetCount
-func nvmlDeviceGetCount(deviceCount uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetCount(a *arguments) (code int32) {
+	deviceCount := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceCountOut := ref[uint32](deviceCount)
@@ -6054,28 +6593,13 @@ func nvmlDeviceGetCount(deviceCount uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetCount_v1
-func nvmlDeviceGetCount_v1(deviceCount uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetCount_v1(deviceCount=%v)", shownNumber[uint32](deviceCount))
-	}
-	defer guard(&code)
-	node := enter()
-	deviceCountOut := ref[uint32](deviceCount)
-	r0, ret := node.DeviceGetCount()
-	if ret == nvml.SUCCESS {
-		*deviceCountOut = uint32(r0)
-	}
-	return int32(ret)
-}
-
-//export nvmlDeviceGetHandleByIndex
-func nvmlDeviceGetHandleByIndex(index uint32, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleByIndex(a *arguments) (code int32) {
+	index := uint32(a[0])
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByIndex(index=%v, device=%v)", index, shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceOut := handleRef(device)
@@ -6086,28 +6610,13 @@ func nvmlDeviceGetHandleByIndex(index uint32, device uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleByIndex_v1
-func nvmlDeviceGetHandleByIndex_v1(index uint32, device uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetHandleByIndex_v1(index=%v, device=%v)", index, shownAddress(device))
-	}
-	defer guard(&code)
-	node := enter()
-	deviceOut := handleRef(device)
-	r0, ret := node.DeviceGetHandleByIndex(int(index))
-	if ret == nvml.SUCCESS {
-		*deviceOut = deviceTable.handle(r0)
-	}
-	return int32(ret)
-}
-
-//export nvmlDeviceGetHandleByPciBusId
-func nvmlDeviceGetHandleByPciBusId(pciBusId uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetHandleByPciBusId(a *arguments) (code int32) {
+	pciBusId := a[0]
+	device := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetHandleByPciBusId(pciBusId=%v, device=%v)", shownText(pciBusId), shownAddress(device))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceOut := handleRef(device)
@@ -6118,237 +6627,148 @@ func nvmlDeviceGetHandleByPciBusId(pciBusId uintptr, device uintptr) (code int32
 	return int32(ret)
 }
 
-//export nvmlDeviceGetHandleByPciBusId_v1
-func nvmlDeviceGetHandleByPciBusId_v1(pciBusId uintptr, device uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetHandleByPciBusId_v1(pciBusId=%v, device=%v)", shownText(pciBusId), shownAddress(device))
-	}
-	defer guard(&code)
-	node := enter()
-	deviceOut := handleRef(device)
-	r0, ret := node.DeviceGetHandleByPciBusId(text(pciBusId))
-	if ret == nvml.SUCCESS {
-		*deviceOut = deviceTable.handle(r0)
-	}
-	return int32(ret)
-}
-
-//export nvmlDeviceGetPciInfo
-func nvmlDeviceGetPciInfo(device uintptr, pci uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPciInfo(a *arguments) (code int32) {
+	device := a[0]
+	pci := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetPciInfo(deviceTable.get(device), pci))
 }
 
-//export nvmlDeviceGetPciInfo_v1
-func nvmlDeviceGetPciInfo_v1(device uintptr, pci uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetPciInfo_v1(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetPciInfo(deviceTable.get(device), pci))
-}
-
-//export nvmlDeviceGetPciInfo_v2
-func nvmlDeviceGetPciInfo_v2(device uintptr, pci uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetPciInfo_v2(a *arguments) (code int32) {
+	device := a[0]
+	pci := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetPciInfo_v2(device=%v, pci=%v)", shownDevice(device), shownAddress(pci))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetPciInfo_v2(deviceTable.get(device), pci))
 }
 
-//export nvmlDeviceGetNvLinkRemotePciInfo
-func nvmlDeviceGetNvLinkRemotePciInfo(device uintptr, link uint32, pci uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetNvLinkRemotePciInfo(a *arguments) (code int32) {
+	device := a[0]
+	link := uint32(a[1])
+	pci := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetNvLinkRemotePciInfo(device=%v, link=%v, pci=%v)", shownDevice(device), link, shownAddress(pci))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetNvLinkRemotePciInfo(deviceTable.get(device), link, pci))
 }
 
-//export nvmlDeviceGetNvLinkRemotePciInfo_v1
-func nvmlDeviceGetNvLinkRemotePciInfo_v1(device uintptr, link uint32, pci uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetNvLinkRemotePciInfo_v1(device=%v, link=%v, pci=%v)", shownDevice(device), link, shownAddress(pci))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetNvLinkRemotePciInfo(deviceTable.get(device), link, pci))
-}
-
-//export nvmlDeviceGetGridLicensableFeatures
-func nvmlDeviceGetGridLicensableFeatures(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGridLicensableFeatures(a *arguments) (code int32) {
+	device := a[0]
+	pGridLicensableFeatures := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGridLicensableFeatures(deviceTable.get(device), pGridLicensableFeatures))
 }
 
-//export nvmlDeviceGetGridLicensableFeatures_v1
-func nvmlDeviceGetGridLicensableFeatures_v1(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v1(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetGridLicensableFeatures(deviceTable.get(device), pGridLicensableFeatures))
-}
-
-//export nvmlDeviceGetGridLicensableFeatures_v2
-func nvmlDeviceGetGridLicensableFeatures_v2(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGridLicensableFeatures_v2(a *arguments) (code int32) {
+	device := a[0]
+	pGridLicensableFeatures := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v2(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGridLicensableFeatures_v2(deviceTable.get(device), pGridLicensableFeatures))
 }
 
-//export nvmlDeviceGetGridLicensableFeatures_v3
-func nvmlDeviceGetGridLicensableFeatures_v3(device uintptr, pGridLicensableFeatures uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGridLicensableFeatures_v3(a *arguments) (code int32) {
+	device := a[0]
+	pGridLicensableFeatures := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGridLicensableFeatures_v3(device=%v, pGridLicensableFeatures=%v)", shownDevice(device), shownAddress(pGridLicensableFeatures))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGridLicensableFeatures_v3(deviceTable.get(device), pGridLicensableFeatures))
 }
 
-//export nvmlDeviceRemoveGpu
-func nvmlDeviceRemoveGpu(pciInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceRemoveGpu(a *arguments) (code int32) {
+	pciInfo := a[0]
 	if tracing {
 		defer trace(&code, "nvmlDeviceRemoveGpu(pciInfo=%v)", shownAddress(pciInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(deviceRemoveGpu(node, pciInfo))
 }
 
-//export nvmlDeviceRemoveGpu_v1
-func nvmlDeviceRemoveGpu_v1(pciInfo uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceRemoveGpu_v1(pciInfo=%v)", shownAddress(pciInfo))
-	}
-	defer guard(&code)
-	node := enter()
-	return int32(deviceRemoveGpu(node, pciInfo))
-}
-
-//export nvmlEventSetWait
-func nvmlEventSetWait(set uintptr, data uintptr, timeoutms uint32) (code int32) {
-	leaveRoomForSignals()
+func nvmlEventSetWait(a *arguments) (code int32) {
+	set := a[0]
+	data := a[1]
+	timeoutms := uint32(a[2])
 	if tracing {
 		defer trace(&code, "nvmlEventSetWait(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(eventSetWait(eventSetTable.get(set), data, timeoutms))
 }
 
-//export nvmlEventSetWait_v1
-func nvmlEventSetWait_v1(set uintptr, data uintptr, timeoutms uint32) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlEventSetWait_v1(set=%v, data=%v, timeoutms=%v)", shownAddress(set), shownAddress(data), timeoutms)
-	}
-	defer guard(&code)
-	enter()
-	return int32(eventSetWait(eventSetTable.get(set), data, timeoutms))
-}
-
-//export nvmlDeviceGetAttributes
-func nvmlDeviceGetAttributes(device uintptr, attributes uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetAttributes(a *arguments) (code int32) {
+	device := a[0]
+	attributes := a[1]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetAttributes(device=%v, attributes=%v)", shownDevice(device), shownAddress(attributes))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetAttributes(deviceTable.get(device), attributes))
 }
 
-//export nvmlDeviceGetAttributes_v1
-func nvmlDeviceGetAttributes_v1(device uintptr, attributes uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetAttributes_v1(device=%v, attributes=%v)", shownDevice(device), shownAddress(attributes))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetAttributes(deviceTable.get(device), attributes))
-}
-
-//export nvmlComputeInstanceGetInfo
-func nvmlComputeInstanceGetInfo(computeInstance uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlComputeInstanceGetInfo(a *arguments) (code int32) {
+	computeInstance := a[0]
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlComputeInstanceGetInfo(computeInstance=%v, info=%v)", shownAddress(computeInstance), shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(computeInstanceGetInfo(computeInstanceTable.get(computeInstance), info))
 }
 
-//export nvmlComputeInstanceGetInfo_v1
-func nvmlComputeInstanceGetInfo_v1(computeInstance uintptr, info uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlComputeInstanceGetInfo_v1(computeInstance=%v, info=%v)", shownAddress(computeInstance), shownAddress(info))
-	}
-	defer guard(&code)
-	enter()
-	return int32(computeInstanceGetInfo(computeInstanceTable.get(computeInstance), info))
-}
-
-//export nvmlDeviceGetComputeRunningProcesses
-func nvmlDeviceGetComputeRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetComputeRunningProcesses(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetComputeRunningProcesses(deviceTable.get(device), infoCount, infos))
 }
 
-//export nvmlDeviceGetComputeRunningProcesses_v1
-func nvmlDeviceGetComputeRunningProcesses_v1(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses_v1(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetComputeRunningProcesses(deviceTable.get(device), infoCount, infos))
-}
-
-//export nvmlDeviceGetComputeRunningProcesses_v2
-func nvmlDeviceGetComputeRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetComputeRunningProcesses_v2(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetComputeRunningProcesses_v2(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -6360,34 +6780,27 @@ func nvmlDeviceGetComputeRunningProcesses_v2(device uintptr, infoCount uintptr, 
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGraphicsRunningProcesses
-func nvmlDeviceGetGraphicsRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGraphicsRunningProcesses(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetGraphicsRunningProcesses(deviceTable.get(device), infoCount, infos))
 }
 
-//export nvmlDeviceGetGraphicsRunningProcesses_v1
-func nvmlDeviceGetGraphicsRunningProcesses_v1(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses_v1(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetGraphicsRunningProcesses(deviceTable.get(device), infoCount, infos))
-}
-
-//export nvmlDeviceGetGraphicsRunningProcesses_v2
-func nvmlDeviceGetGraphicsRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGraphicsRunningProcesses_v2(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGraphicsRunningProcesses_v2(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -6399,34 +6812,27 @@ func nvmlDeviceGetGraphicsRunningProcesses_v2(device uintptr, infoCount uintptr,
 	return int32(ret)
 }
 
-//export nvmlDeviceGetMPSComputeRunningProcesses
-func nvmlDeviceGetMPSComputeRunningProcesses(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMPSComputeRunningProcesses(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetMPSComputeRunningProcesses(deviceTable.get(device), infoCount, infos))
 }
 
-//export nvmlDeviceGetMPSComputeRunningProcesses_v1
-func nvmlDeviceGetMPSComputeRunningProcesses_v1(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses_v1(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetMPSComputeRunningProcesses(deviceTable.get(device), infoCount, infos))
-}
-
-//export nvmlDeviceGetMPSComputeRunningProcesses_v2
-func nvmlDeviceGetMPSComputeRunningProcesses_v2(device uintptr, infoCount uintptr, infos uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetMPSComputeRunningProcesses_v2(a *arguments) (code int32) {
+	device := a[0]
+	infoCount := a[1]
+	infos := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetMPSComputeRunningProcesses_v2(device=%v, infoCount=%v, infos=%v)", shownDevice(device), shownNumber[uint32](infoCount), shownAddress(infos))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -6438,12 +6844,15 @@ func nvmlDeviceGetMPSComputeRunningProcesses_v2(device uintptr, infoCount uintpt
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstancePossiblePlacements
-func nvmlDeviceGetGpuInstancePossiblePlacements(device uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetGpuInstancePossiblePlacements(a *arguments) (code int32) {
+	device := a[0]
+	profileId := uint32(a[1])
+	placements := a[2]
+	count := a[3]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetGpuInstancePossiblePlacements(device=%v, profileId=%v, placements=%v, count=%v)", shownDevice(device), profileId, shownAddress(placements), shownNumber[uint32](count))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	self := deviceTable.get(device)
@@ -6455,73 +6864,37 @@ func nvmlDeviceGetGpuInstancePossiblePlacements(device uintptr, profileId uint32
 	return int32(ret)
 }
 
-//export nvmlDeviceGetGpuInstancePossiblePlacements_v1
-func nvmlDeviceGetGpuInstancePossiblePlacements_v1(device uintptr, profileId uint32, placements uintptr, count uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetGpuInstancePossiblePlacements_v1(device=%v, profileId=%v, placements=%v, count=%v)", shownDevice(device), profileId, shownAddress(placements), shownNumber[uint32](count))
-	}
-	defer guard(&code)
-	enter()
-	self := deviceTable.get(device)
-	countOut := ref[uint32](count)
-	r0, ret := self.GetGpuInstancePossiblePlacements(&nvml.GpuInstanceProfileInfo{Id: profileId})
-	if ret == nvml.SUCCESS {
-		ret = putAllOrCount(placements, countOut, r0)
-	}
-	return int32(ret)
-}
-
-//export nvmlVgpuInstanceGetLicenseInfo
-func nvmlVgpuInstanceGetLicenseInfo(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlVgpuInstanceGetLicenseInfo(a *arguments) (code int32) {
+	vgpuInstance := uint32(a[0])
+	licenseInfo := a[1]
 	if tracing {
 		defer trace(&code, "nvmlVgpuInstanceGetLicenseInfo(vgpuInstance=%v, licenseInfo=%v)", vgpuInstance, shownAddress(licenseInfo))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	return int32(vgpuInstanceGetLicenseInfo(node.VgpuInstance(vgpuInstance), licenseInfo))
 }
 
-//export nvmlVgpuInstanceGetLicenseInfo_v1
-func nvmlVgpuInstanceGetLicenseInfo_v1(vgpuInstance uint32, licenseInfo uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlVgpuInstanceGetLicenseInfo_v1(vgpuInstance=%v, licenseInfo=%v)", vgpuInstance, shownAddress(licenseInfo))
-	}
-	defer guard(&code)
-	node := enter()
-	return int32(vgpuInstanceGetLicenseInfo(node.VgpuInstance(vgpuInstance), licenseInfo))
-}
-
-//export nvmlDeviceGetDriverModel
-func nvmlDeviceGetDriverModel(device uintptr, current uintptr, pending uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlDeviceGetDriverModel(a *arguments) (code int32) {
+	device := a[0]
+	current := a[1]
+	pending := a[2]
 	if tracing {
 		defer trace(&code, "nvmlDeviceGetDriverModel(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
 	}
+	code = unfinished
 	defer guard(&code)
 	enter()
 	return int32(deviceGetDriverModel(deviceTable.get(device), current, pending))
 }
 
-//export nvmlDeviceGetDriverModel_v1
-func nvmlDeviceGetDriverModel_v1(device uintptr, current uintptr, pending uintptr) (code int32) {
-	leaveRoomForSignals()
-	if tracing {
-		defer trace(&code, "nvmlDeviceGetDriverModel_v1(device=%v, current=%v, pending=%v)", shownDevice(device), shownNumber[uint32](current), shownNumber[uint32](pending))
-	}
-	defer guard(&code)
-	enter()
-	return int32(deviceGetDriverModel(deviceTable.get(device), current, pending))
-}
-
-//export nvmlGetBlacklistDeviceCount
-func nvmlGetBlacklistDeviceCount(deviceCount uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetBlacklistDeviceCount(a *arguments) (code int32) {
+	deviceCount := a[0]
 	if tracing {
 		defer trace(&code, "nvmlGetBlacklistDeviceCount(deviceCount=%v)", shownNumber[uint32](deviceCount))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	deviceCountOut := ref[uint32](deviceCount)
@@ -6532,12 +6905,13 @@ func nvmlGetBlacklistDeviceCount(deviceCount uintptr) (code int32) {
 	return int32(ret)
 }
 
-//export nvmlGetBlacklistDeviceInfoByIndex
-func nvmlGetBlacklistDeviceInfoByIndex(index uint32, info uintptr) (code int32) {
-	leaveRoomForSignals()
+func nvmlGetBlacklistDeviceInfoByIndex(a *arguments) (code int32) {
+	index := uint32(a[0])
+	info := a[1]
 	if tracing {
 		defer trace(&code, "nvmlGetBlacklistDeviceInfoByIndex(index=%v, info=%v)", index, shownAddress(info))
 	}
+	code = unfinished
 	defer guard(&code)
 	node := enter()
 	infoOut := ref[nvml.ExcludedDeviceInfo](info)
@@ -6546,4 +6920,436 @@ func nvmlGetBlacklistDeviceInfoByIndex(index uint32, info uintptr) (code int32) 
 		*infoOut = r0
 	}
 	return int32(ret)
+}
+
+var exports = [...]func(*arguments) int32{
+	0:   nvmlInit_v2,
+	1:   nvmlInitWithFlags,
+	2:   nvmlShutdown,
+	3:   nvmlSystemGetDriverVersion,
+	4:   nvmlSystemGetNVMLVersion,
+	5:   nvmlSystemGetCudaDriverVersion,
+	6:   nvmlSystemGetCudaDriverVersion_v2,
+	7:   nvmlSystemGetProcessName,
+	8:   nvmlSystemGetHicVersion,
+	9:   nvmlSystemGetTopologyGpuSet,
+	10:  nvmlSystemGetDriverBranch,
+	11:  nvmlSystemGetCPER_v1,
+	12:  nvmlUnitGetCount,
+	13:  nvmlUnitGetHandleByIndex,
+	14:  nvmlUnitGetUnitInfo,
+	15:  nvmlUnitGetLedState,
+	16:  nvmlUnitGetPsuInfo,
+	17:  nvmlUnitGetTemperature,
+	18:  nvmlUnitGetFanSpeedInfo,
+	19:  nvmlUnitGetDevices,
+	20:  nvmlDeviceGetCount_v2,
+	21:  nvmlDeviceGetAttributes_v2,
+	22:  nvmlDeviceGetHandleByIndex_v2,
+	23:  nvmlDeviceGetHandleBySerial,
+	24:  nvmlDeviceGetHandleByUUID,
+	25:  nvmlDeviceGetHandleByUUIDV,
+	26:  nvmlDeviceGetHandleByPciBusId_v2,
+	27:  nvmlDeviceGetName,
+	28:  nvmlDeviceGetBrand,
+	29:  nvmlDeviceGetIndex,
+	30:  nvmlDeviceGetSerial,
+	31:  nvmlDeviceGetModuleId,
+	32:  nvmlDeviceGetC2cModeInfoV,
+	33:  nvmlDeviceGetMemoryAffinity,
+	34:  nvmlDeviceGetCpuAffinityWithinScope,
+	35:  nvmlDeviceGetCpuAffinity,
+	36:  nvmlDeviceSetCpuAffinity,
+	37:  nvmlDeviceClearCpuAffinity,
+	38:  nvmlDeviceGetNumaNodeId,
+	39:  nvmlDeviceGetAddressingMode,
+	40:  nvmlDeviceGetRepairStatus,
+	41:  nvmlDeviceGetUnrepairableMemoryFlag_v1,
+	42:  nvmlDeviceGetTopologyCommonAncestor,
+	43:  nvmlDeviceGetTopologyNearestGpus,
+	44:  nvmlDeviceGetP2PStatus,
+	45:  nvmlDeviceGetUUID,
+	46:  nvmlDeviceGetMinorNumber,
+	47:  nvmlDeviceGetBoardPartNumber,
+	48:  nvmlDeviceGetInforomVersion,
+	49:  nvmlDeviceGetInforomImageVersion,
+	50:  nvmlDeviceGetInforomConfigurationChecksum,
+	51:  nvmlDeviceValidateInforom,
+	52:  nvmlDeviceGetLastBBXFlushTime,
+	53:  nvmlDeviceGetBBXTimeData_v1,
+	54:  nvmlDeviceGetDisplayMode,
+	55:  nvmlDeviceGetDisplayActive,
+	56:  nvmlDeviceGetPersistenceMode,
+	57:  nvmlDeviceGetPciInfoExt,
+	58:  nvmlDeviceGetPciInfo_v3,
+	59:  nvmlDeviceGetMaxPcieLinkGeneration,
+	60:  nvmlDeviceGetGpuMaxPcieLinkGeneration,
+	61:  nvmlDeviceGetMaxPcieLinkWidth,
+	62:  nvmlDeviceGetCurrPcieLinkGeneration,
+	63:  nvmlDeviceGetCurrPcieLinkWidth,
+	64:  nvmlDeviceGetPcieThroughput,
+	65:  nvmlDeviceGetPcieReplayCounter,
+	66:  nvmlDeviceGetClockInfo,
+	67:  nvmlDeviceGetMaxClockInfo,
+	68:  nvmlDeviceGetGpcClkVfOffset,
+	69:  nvmlDeviceGetApplicationsClock,
+	70:  nvmlDeviceGetDefaultApplicationsClock,
+	71:  nvmlDeviceGetClock,
+	72:  nvmlDeviceGetMaxCustomerBoostClock,
+	73:  nvmlDeviceGetSupportedMemoryClocks,
+	74:  nvmlDeviceGetSupportedGraphicsClocks,
+	75:  nvmlDeviceGetAutoBoostedClocksEnabled,
+	76:  nvmlDeviceGetFanSpeed,
+	77:  nvmlDeviceGetFanSpeed_v2,
+	78:  nvmlDeviceGetFanSpeedRPM,
+	79:  nvmlDeviceGetTargetFanSpeed,
+	80:  nvmlDeviceGetMinMaxFanSpeed,
+	81:  nvmlDeviceGetFanControlPolicy_v2,
+	82:  nvmlDeviceGetNumFans,
+	83:  nvmlDeviceGetTemperature,
+	84:  nvmlDeviceGetCoolerInfo,
+	85:  nvmlDeviceGetTemperatureV,
+	86:  nvmlDeviceGetTemperatureThreshold,
+	87:  nvmlDeviceGetMarginTemperature,
+	88:  nvmlDeviceGetThermalSettings,
+	89:  nvmlDeviceGetPerformanceState,
+	90:  nvmlDeviceGetCurrentClocksEventReasons,
+	91:  nvmlDeviceGetCurrentClocksThrottleReasons,
+	92:  nvmlDeviceGetSupportedClocksEventReasons,
+	93:  nvmlDeviceGetSupportedClocksThrottleReasons,
+	94:  nvmlDeviceGetPowerState,
+	95:  nvmlDeviceGetDynamicPstatesInfo,
+	96:  nvmlDeviceGetMemClkVfOffset,
+	97:  nvmlDeviceGetMinMaxClockOfPState,
+	98:  nvmlDeviceGetSupportedPerformanceStates,
+	99:  nvmlDeviceGetGpcClkMinMaxVfOffset,
+	100: nvmlDeviceGetMemClkMinMaxVfOffset,
+	101: nvmlDeviceGetClockOffsets,
+	102: nvmlDeviceSetClockOffsets,
+	103: nvmlDeviceGetPerformanceModes,
+	104: nvmlDeviceGetCurrentClockFreqs,
+	105: nvmlDeviceGetPowerManagementMode,
+	106: nvmlDeviceGetPowerManagementLimit,
+	107: nvmlDeviceGetPowerManagementLimitConstraints,
+	108: nvmlDeviceGetPowerManagementDefaultLimit,
+	109: nvmlDeviceGetPowerUsage,
+	110: nvmlDeviceGetPowerMizerMode_v1,
+	111: nvmlDeviceSetPowerMizerMode_v1,
+	112: nvmlDeviceGetTotalEnergyConsumption,
+	113: nvmlDeviceGetEnforcedPowerLimit,
+	114: nvmlDeviceSetAdaptiveTgpMode_v1,
+	115: nvmlDeviceGetAdaptiveTgpModeInfo_v1,
+	116: nvmlDeviceGetGpuOperationMode,
+	117: nvmlDeviceGetMemoryInfo,
+	118: nvmlDeviceGetMemoryInfo_v2,
+	119: nvmlDeviceSetMemoryLimits_v1,
+	120: nvmlDeviceGetMemoryLimits_v1,
+	121: nvmlDeviceGetComputeMode,
+	122: nvmlDeviceGetCudaComputeCapability,
+	123: nvmlDeviceGetDramEncryptionMode,
+	124: nvmlDeviceSetDramEncryptionMode,
+	125: nvmlDeviceGetEccMode,
+	126: nvmlDeviceGetDefaultEccMode,
+	127: nvmlDeviceGetBoardId,
+	128: nvmlDeviceGetMultiGpuBoard,
+	129: nvmlDeviceGetTotalEccErrors,
+	130: nvmlDeviceGetDetailedEccErrors,
+	131: nvmlDeviceGetMemoryErrorCounter,
+	132: nvmlDeviceGetUtilizationRates,
+	133: nvmlDeviceGetEncoderUtilization,
+	134: nvmlDeviceGetEncoderCapacity,
+	135: nvmlDeviceGetEncoderStats,
+	136: nvmlDeviceGetEncoderSessions,
+	137: nvmlDeviceGetDecoderUtilization,
+	138: nvmlDeviceGetJpgUtilization,
+	139: nvmlDeviceGetOfaUtilization,
+	140: nvmlDeviceGetFBCStats,
+	141: nvmlDeviceGetFBCSessions,
+	142: nvmlDeviceGetDriverModel_v2,
+	143: nvmlDeviceGetVbiosVersion,
+	144: nvmlDeviceGetBridgeChipInfo,
+	145: nvmlDeviceGetComputeRunningProcesses_v3,
+	146: nvmlDeviceGetGraphicsRunningProcesses_v3,
+	147: nvmlDeviceGetMPSComputeRunningProcesses_v3,
+	148: nvmlDeviceGetRunningProcessDetailList,
+	149: nvmlDeviceOnSameBoard,
+	150: nvmlDeviceGetAPIRestriction,
+	151: nvmlDeviceGetSamples,
+	152: nvmlDeviceGetBAR1MemoryInfo,
+	153: nvmlDeviceGetViolationStatus,
+	154: nvmlDeviceGetIrqNum,
+	155: nvmlDeviceGetNumGpuCores,
+	156: nvmlDeviceGetPowerSource,
+	157: nvmlDeviceGetMemoryBusWidth,
+	158: nvmlDeviceGetPcieLinkMaxSpeed,
+	159: nvmlDeviceGetPcieSpeed,
+	160: nvmlDeviceGetAdaptiveClockInfoStatus,
+	161: nvmlDeviceGetBusType,
+	162: nvmlDeviceGetGpuFabricInfo,
+	163: nvmlDeviceGetGpuFabricInfoV,
+	164: nvmlDeviceGetGpuFabricInfo_v4,
+	165: nvmlSystemGetConfComputeCapabilities,
+	166: nvmlSystemGetConfComputeState,
+	167: nvmlDeviceGetConfComputeMemSizeInfo,
+	168: nvmlSystemGetConfComputeGpusReadyState,
+	169: nvmlDeviceGetConfComputeProtectedMemoryUsage,
+	170: nvmlDeviceGetConfComputeGpuCertificate,
+	171: nvmlDeviceGetConfComputeGpuAttestationReport,
+	172: nvmlSystemGetConfComputeKeyRotationThresholdInfo,
+	173: nvmlDeviceSetConfComputeUnprotectedMemSize,
+	174: nvmlSystemSetConfComputeGpusReadyState,
+	175: nvmlSystemSetConfComputeKeyRotationThresholdInfo,
+	176: nvmlSystemGetConfComputeSettings,
+	177: nvmlDeviceGetGspFirmwareVersion,
+	178: nvmlDeviceGetGspFirmwareMode,
+	179: nvmlDeviceGetSramEccErrorStatus,
+	180: nvmlDeviceSetPowerManagementLimit_v2,
+	181: nvmlDeviceGetAccountingMode,
+	182: nvmlDeviceGetAccountingStats,
+	183: nvmlDeviceGetAccountingPids,
+	184: nvmlDeviceGetAccountingBufferSize,
+	185: nvmlDeviceGetAccountingStats_v2,
+	186: nvmlDeviceGetRetiredPages,
+	187: nvmlDeviceGetRetiredPages_v2,
+	188: nvmlDeviceGetRetiredPagesPendingStatus,
+	189: nvmlDeviceGetRemappedRows,
+	190: nvmlDeviceGetRowRemapperHistogram,
+	191: nvmlDeviceGetArchitecture,
+	192: nvmlDeviceGetClkMonStatus,
+	193: nvmlDeviceGetProcessUtilization,
+	194: nvmlDeviceGetProcessesUtilizationInfo,
+	195: nvmlDeviceGetPlatformInfo,
+	196: nvmlDeviceGetPdi,
+	197: nvmlDeviceSetHostname_v1,
+	198: nvmlDeviceGetHostname_v1,
+	199: nvmlDevicePerfMetricsGetSamples_v1,
+	200: nvmlUnitSetLedState,
+	201: nvmlDeviceSetPersistenceMode,
+	202: nvmlDeviceSetComputeMode,
+	203: nvmlDeviceSetEccMode,
+	204: nvmlDeviceClearEccErrorCounts,
+	205: nvmlDeviceSetDriverModel,
+	206: nvmlDeviceSetGpuLockedClocks,
+	207: nvmlDeviceResetGpuLockedClocks,
+	208: nvmlDeviceSetMemoryLockedClocks,
+	209: nvmlDeviceResetMemoryLockedClocks,
+	210: nvmlDeviceSetApplicationsClocks,
+	211: nvmlDeviceResetApplicationsClocks,
+	212: nvmlDeviceSetAutoBoostedClocksEnabled,
+	213: nvmlDeviceSetDefaultAutoBoostedClocksEnabled,
+	214: nvmlDeviceSetDefaultFanSpeed_v2,
+	215: nvmlDeviceSetFanControlPolicy,
+	216: nvmlDeviceSetTemperatureThreshold,
+	217: nvmlDeviceSetPowerManagementLimit,
+	218: nvmlDeviceSetGpuOperationMode,
+	219: nvmlDeviceSetAPIRestriction,
+	220: nvmlDeviceSetFanSpeed_v2,
+	221: nvmlDeviceSetGpcClkVfOffset,
+	222: nvmlDeviceSetMemClkVfOffset,
+	223: nvmlDeviceSetAccountingMode,
+	224: nvmlDeviceClearAccountingPids,
+	225: nvmlDeviceGetNvLinkState,
+	226: nvmlDeviceGetNvLinkVersion,
+	227: nvmlDeviceGetNvLinkCapability,
+	228: nvmlDeviceGetNvLinkRemotePciInfo_v2,
+	229: nvmlDeviceGetNvLinkErrorCounter,
+	230: nvmlDeviceResetNvLinkErrorCounters,
+	231: nvmlDeviceSetNvLinkUtilizationControl,
+	232: nvmlDeviceGetNvLinkUtilizationControl,
+	233: nvmlDeviceGetNvLinkUtilizationCounter,
+	234: nvmlDeviceFreezeNvLinkUtilizationCounter,
+	235: nvmlDeviceResetNvLinkUtilizationCounter,
+	236: nvmlDeviceGetNvLinkRemoteDeviceType,
+	237: nvmlDeviceSetNvLinkDeviceLowPowerThreshold,
+	238: nvmlSystemSetNvlinkBwMode,
+	239: nvmlSystemGetNvlinkBwMode,
+	240: nvmlDeviceGetNvlinkSupportedBwModes,
+	241: nvmlDeviceGetNvlinkBwMode,
+	242: nvmlDeviceSetNvlinkBwMode,
+	243: nvmlDeviceSetNvlinkBwModeAsync_v1,
+	244: nvmlDeviceGetNvLinkInfo,
+	245: nvmlDeviceGetNvLinkTelemetrySamples_v1,
+	246: nvmlEventSetCreate,
+	247: nvmlDeviceRegisterEvents,
+	248: nvmlDeviceGetSupportedEventTypes,
+	249: nvmlEventSetWait_v2,
+	250: nvmlEventSetRegisterGpuOperationalEvents_v1,
+	251: nvmlEventSetWait_v3,
+	252: nvmlEventSetGetContextCount_v1,
+	253: nvmlEventSetGetContextInfo_v1,
+	254: nvmlEventSetGetContextData_v1,
+	255: nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1,
+	256: nvmlEventSetFree,
+	257: nvmlSystemEventSetCreate,
+	258: nvmlSystemEventSetFree,
+	259: nvmlSystemRegisterEvents,
+	260: nvmlSystemEventSetWait,
+	261: nvmlDeviceModifyDrainState,
+	262: nvmlDeviceQueryDrainState,
+	263: nvmlDeviceRemoveGpu_v2,
+	264: nvmlDeviceDiscoverGpus,
+	265: nvmlDeviceGetFieldValues,
+	266: nvmlDeviceClearFieldValues,
+	267: nvmlDeviceGetVirtualizationMode,
+	268: nvmlDeviceGetHostVgpuMode,
+	269: nvmlDeviceSetVirtualizationMode,
+	270: nvmlDeviceGetVgpuHeterogeneousMode,
+	271: nvmlDeviceSetVgpuHeterogeneousMode,
+	272: nvmlVgpuInstanceGetPlacementId,
+	273: nvmlDeviceGetVgpuTypeSupportedPlacements,
+	274: nvmlDeviceGetVgpuTypeCreatablePlacements,
+	275: nvmlVgpuTypeGetGspHeapSize,
+	276: nvmlVgpuTypeGetFbReservation,
+	277: nvmlVgpuInstanceGetRuntimeStateSize,
+	278: nvmlDeviceSetVgpuCapabilities,
+	279: nvmlDeviceVgpuForceGspUnload,
+	280: nvmlDeviceGetGridLicensableFeatures_v4,
+	281: nvmlGetVgpuDriverCapabilities,
+	282: nvmlDeviceGetVgpuCapabilities,
+	283: nvmlDeviceGetSupportedVgpus,
+	284: nvmlDeviceGetCreatableVgpus,
+	285: nvmlVgpuTypeGetClass,
+	286: nvmlVgpuTypeGetName,
+	287: nvmlVgpuTypeGetGpuInstanceProfileId,
+	288: nvmlVgpuTypeGetDeviceID,
+	289: nvmlVgpuTypeGetFramebufferSize,
+	290: nvmlVgpuTypeGetNumDisplayHeads,
+	291: nvmlVgpuTypeGetResolution,
+	292: nvmlVgpuTypeGetLicense,
+	293: nvmlVgpuTypeGetFrameRateLimit,
+	294: nvmlVgpuTypeGetMaxInstances,
+	295: nvmlVgpuTypeGetMaxInstancesPerVm,
+	296: nvmlVgpuTypeGetBAR1Info,
+	297: nvmlDeviceGetActiveVgpus,
+	298: nvmlVgpuInstanceGetVmID,
+	299: nvmlVgpuInstanceGetUUID,
+	300: nvmlVgpuInstanceGetVmDriverVersion,
+	301: nvmlVgpuInstanceGetFbUsage,
+	302: nvmlVgpuInstanceGetLicenseStatus,
+	303: nvmlVgpuInstanceGetType,
+	304: nvmlVgpuInstanceGetFrameRateLimit,
+	305: nvmlVgpuInstanceGetEccMode,
+	306: nvmlVgpuInstanceGetEncoderCapacity,
+	307: nvmlVgpuInstanceSetEncoderCapacity,
+	308: nvmlVgpuInstanceGetEncoderStats,
+	309: nvmlVgpuInstanceGetEncoderSessions,
+	310: nvmlVgpuInstanceGetFBCStats,
+	311: nvmlVgpuInstanceGetFBCSessions,
+	312: nvmlVgpuInstanceGetGpuInstanceId,
+	313: nvmlVgpuInstanceGetGpuPciId,
+	314: nvmlVgpuTypeGetCapabilities,
+	315: nvmlVgpuInstanceGetMdevUUID,
+	316: nvmlGpuInstanceGetCreatableVgpus,
+	317: nvmlVgpuTypeGetMaxInstancesPerGpuInstance,
+	318: nvmlGpuInstanceGetActiveVgpus,
+	319: nvmlGpuInstanceSetVgpuSchedulerState,
+	320: nvmlGpuInstanceGetVgpuSchedulerState,
+	321: nvmlGpuInstanceGetVgpuSchedulerLog,
+	322: nvmlGpuInstanceGetVgpuTypeCreatablePlacements,
+	323: nvmlGpuInstanceGetVgpuHeterogeneousMode,
+	324: nvmlGpuInstanceSetVgpuHeterogeneousMode,
+	325: nvmlDeviceGetVgpuSchedulerState_v2,
+	326: nvmlGpuInstanceGetVgpuSchedulerState_v2,
+	327: nvmlDeviceGetVgpuSchedulerLog_v2,
+	328: nvmlGpuInstanceGetVgpuSchedulerLog_v2,
+	329: nvmlDeviceSetVgpuSchedulerState_v2,
+	330: nvmlGpuInstanceSetVgpuSchedulerState_v2,
+	331: nvmlVgpuInstanceGetMetadata,
+	332: nvmlDeviceGetVgpuMetadata,
+	333: nvmlGetVgpuCompatibility,
+	334: nvmlDeviceGetPgpuMetadataString,
+	335: nvmlDeviceGetVgpuSchedulerLog,
+	336: nvmlDeviceGetVgpuSchedulerState,
+	337: nvmlDeviceSetVgpuSchedulerState,
+	338: nvmlDeviceGetVgpuSchedulerCapabilities,
+	339: nvmlGetVgpuVersion,
+	340: nvmlSetVgpuVersion,
+	341: nvmlDeviceGetVgpuUtilization,
+	342: nvmlDeviceGetVgpuInstancesUtilizationInfo,
+	343: nvmlDeviceGetVgpuProcessUtilization,
+	344: nvmlDeviceGetVgpuProcessesUtilizationInfo,
+	345: nvmlVgpuInstanceGetAccountingMode,
+	346: nvmlVgpuInstanceGetAccountingPids,
+	347: nvmlVgpuInstanceGetAccountingStats,
+	348: nvmlVgpuInstanceClearAccountingPids,
+	349: nvmlVgpuInstanceGetLicenseInfo_v2,
+	350: nvmlGetExcludedDeviceCount,
+	351: nvmlGetExcludedDeviceInfoByIndex,
+	352: nvmlDeviceReadWritePRM_v1,
+	353: nvmlDeviceReadPRMCounters_v1,
+	354: nvmlDeviceSetMigMode,
+	355: nvmlDeviceGetMigMode,
+	356: nvmlDeviceGetGpuInstanceProfileInfo,
+	357: nvmlDeviceGetGpuInstanceProfileInfoV,
+	358: nvmlDeviceGetGpuInstanceProfileInfoByIdV,
+	359: nvmlDeviceGetGpuInstancePossiblePlacements_v2,
+	360: nvmlDeviceGetGpuInstanceRemainingCapacity,
+	361: nvmlDeviceCreateGpuInstance,
+	362: nvmlDeviceCreateGpuInstanceWithPlacement,
+	363: nvmlGpuInstanceDestroy,
+	364: nvmlDeviceGetGpuInstances,
+	365: nvmlDeviceGetGpuInstanceById,
+	366: nvmlGpuInstanceGetInfo,
+	367: nvmlGpuInstanceGetComputeInstanceProfileInfo,
+	368: nvmlGpuInstanceGetComputeInstanceProfileInfoV,
+	369: nvmlGpuInstanceGetComputeInstanceRemainingCapacity,
+	370: nvmlGpuInstanceGetComputeInstancePossiblePlacements,
+	371: nvmlGpuInstanceCreateComputeInstance,
+	372: nvmlGpuInstanceCreateComputeInstanceWithPlacement,
+	373: nvmlComputeInstanceDestroy,
+	374: nvmlGpuInstanceGetComputeInstances,
+	375: nvmlGpuInstanceGetComputeInstanceById,
+	376: nvmlComputeInstanceGetInfo_v2,
+	377: nvmlDeviceIsMigDeviceHandle,
+	378: nvmlDeviceGetGpuInstanceId,
+	379: nvmlDeviceGetComputeInstanceId,
+	380: nvmlDeviceGetMaxMigDeviceCount,
+	381: nvmlDeviceGetMigDeviceHandleByIndex,
+	382: nvmlDeviceGetDeviceHandleFromMigDeviceHandle,
+	383: nvmlGpmMetricsGet,
+	384: nvmlGpmSampleFree,
+	385: nvmlGpmSampleAlloc,
+	386: nvmlGpmSampleGet,
+	387: nvmlGpmMigSampleGet,
+	388: nvmlGpmQueryDeviceSupport,
+	389: nvmlGpmQueryIfStreamingEnabled,
+	390: nvmlGpmSetStreamingEnabled,
+	391: nvmlDeviceGetCapabilities,
+	392: nvmlDeviceWorkloadPowerProfileGetProfilesInfo,
+	393: nvmlDeviceWorkloadPowerProfileGetCurrentProfiles,
+	394: nvmlDeviceWorkloadPowerProfileSetRequestedProfiles,
+	395: nvmlDeviceWorkloadPowerProfileClearRequestedProfiles,
+	396: nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1,
+	397: nvmlDevicePowerSmoothingActivatePresetProfile,
+	398: nvmlDevicePowerSmoothingUpdatePresetProfileParam,
+	399: nvmlDevicePowerSmoothingSetState,
+	400: nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts,
+	401: nvmlDeviceGetRemappedRows_v2,
+	402: nvmlDeviceSetRusdSettings_v1,
+	403: nvmlDeviceGetBankRemapperStatus_v1,
+	404: nvmlInit,
+	405: nvmlDeviceGetCount,
+	406: nvmlDeviceGetHandleByIndex,
+	407: nvmlDeviceGetHandleByPciBusId,
+	408: nvmlDeviceGetPciInfo,
+	409: nvmlDeviceGetPciInfo_v2,
+	410: nvmlDeviceGetNvLinkRemotePciInfo,
+	411: nvmlDeviceGetGridLicensableFeatures,
+	412: nvmlDeviceGetGridLicensableFeatures_v2,
+	413: nvmlDeviceGetGridLicensableFeatures_v3,
+	414: nvmlDeviceRemoveGpu,
+	415: nvmlEventSetWait,
+	416: nvmlDeviceGetAttributes,
+	417: nvmlComputeInstanceGetInfo,
+	418: nvmlDeviceGetComputeRunningProcesses,
+	419: nvmlDeviceGetComputeRunningProcesses_v2,
+	420: nvmlDeviceGetGraphicsRunningProcesses,
+	421: nvmlDeviceGetGraphicsRunningProcesses_v2,
+	422: nvmlDeviceGetMPSComputeRunningProcesses,
+	423: nvmlDeviceGetMPSComputeRunningProcesses_v2,
+	424: nvmlDeviceGetGpuInstancePossiblePlacements,
+	425: nvmlVgpuInstanceGetLicenseInfo,
+	426: nvmlDeviceGetDriverModel,
+	427: nvmlGetBlacklistDeviceCount,
+	428: nvmlGetBlacklistDeviceInfoByIndex,
 }

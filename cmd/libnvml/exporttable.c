@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "_cgo_export.h"
+#include "gate.h"
 
 #define ROW(each, row)                                             \
     each(row##0) each(row##1) each(row##2) each(row##3)            \
@@ -22,7 +22,7 @@
 #define DEFINE(n)                                                  \
     static int slot_##n(uintptr_t a, uintptr_t b, uintptr_t c,     \
                         uintptr_t d, uintptr_t e) {                \
-        return boardsmithTableCall(n, a, b, c, d, e);              \
+        return CALL(CALL_TABLE_SLOT, n, a, b, c, d, e);            \
     }
 SLOTS(DEFINE)
 
@@ -31,3 +31,5 @@ SLOTS(DEFINE)
 static void *const table[] = {SLOTS(ENTRY)};
 
 uintptr_t boardsmith_export_table(void) { return (uintptr_t)table; }
+
+int nvmlInternalGetExportTable(uintptr_t out, uintptr_t guid) { return CALL(CALL_GET_EXPORT_TABLE, out, guid); }

@@ -42,12 +42,11 @@ type namedProcess struct {
 	name [4096]uint8
 }
 
-//export nvmlInternalGetExportTable
-func nvmlInternalGetExportTable(table, guid uintptr) (code int32) {
-	leaveRoomForSignals()
+func getExportTable(table, guid uintptr) (code int32) {
 	if tracing {
 		defer trace(&code, "nvmlInternalGetExportTable(table=%v, guid=%v)", shownAddress(table), shownAddress(guid))
 	}
+	code = unfinished
 	defer guard(&code)
 	debug.SetPanicOnFault(true)
 	out := ref[uintptr](table)
@@ -58,13 +57,12 @@ func nvmlInternalGetExportTable(table, guid uintptr) (code int32) {
 	return int32(nvml.SUCCESS)
 }
 
-//export boardsmithTableCall
-func boardsmithTableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
-	leaveRoomForSignals()
+func tableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
 	if tracing {
 		defer trace(&code, "exportTable[%v](%v, %v, %v, %v, %v)",
 			slot, shownDevice(a), shownAddress(b), shownAddress(c), shownAddress(d), shownAddress(e))
 	}
+	code = unfinished
 	defer guard(&code)
 	debug.SetPanicOnFault(true)
 	switch slot {

@@ -3,8 +3,7 @@
 package main
 
 import (
-	"fmt"
-	"os"
+	"math"
 	"runtime/debug"
 	"sync/atomic"
 
@@ -50,10 +49,14 @@ func missingAsUnsupported(status *int32) {
 	}
 }
 
-// guard turns a panic into the call's result, so that none reaches the host.
+// unfinished is a call's status until it returns.
+const unfinished = math.MinInt32
+
+// guard turns a panic into the call's result, so that none reaches the host. The
+// caller first sets status to unfinished, which is quicker to test than recover.
 func guard(status *int32) {
-	if cause := recover(); cause != nil {
-		*status = int32(statusOf(cause))
+	if *status == unfinished {
+		*status = int32(statusOf(recover()))
 	}
 }
 
@@ -64,14 +67,14 @@ func statusOf(cause any) nvml.Return {
 	case interface{ Addr() uintptr }:
 		return nvml.ERROR_INVALID_ARGUMENT
 	}
-	fmt.Fprintf(os.Stderr, "boardsmith: internal error: %v\n%s", cause, debug.Stack())
+	logf("internal error: %v\n%s", cause, debug.Stack())
 	return nvml.ERROR_UNKNOWN
 }
 
 // unsupported answers a call that the engine does not model.
 func unsupported(name string) nvml.Return {
 	if strict {
-		fmt.Fprintf(os.Stderr, "boardsmith: %s is not modelled and answers NOT_SUPPORTED\n", name)
+		logf("%s is not modelled and answers NOT_SUPPORTED", name)
 	}
 	return nvml.ERROR_NOT_SUPPORTED
 }

@@ -6,7 +6,9 @@ package main
 import "C"
 
 import (
+	"fmt"
 	"sync"
+	"syscall"
 	"unsafe"
 )
 
@@ -16,6 +18,12 @@ func getenv(name string) string {
 	key := C.CString(name)
 	defer C.free(unsafe.Pointer(key))
 	return C.GoString(C.getenv(key))
+}
+
+// logf writes a line to standard error. os.Stderr would end the host if that is a
+// broken pipe, even one that ignores SIGPIPE.
+func logf(format string, args ...any) {
+	_, _ = syscall.Write(syscall.Stderr, fmt.Appendf(nil, "boardsmith: "+format+"\n", args...))
 }
 
 var constants sync.Map

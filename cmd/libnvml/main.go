@@ -9,13 +9,20 @@
 // gets the engine's objects in place of handles. It reads the caller's memory
 // through the helpers in memory.go and writes it through those in results.go,
 // which refuse the call on a bad argument.
+//
+// The library runs inside other people's programs, which may close its
+// descriptors or fork. So no code that it reaches may set a timer, start a
+// goroutine or open a file through package os. gate.c and refresh.go say why, and
+// what takes their place. The settings below keep the runtime itself from holding
+// the cgroup's files open.
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
 package main
 
 //go:generate go run ./internal/gen
 
 import (
-	"fmt"
-	"os"
 	"runtime/debug"
 	"sync"
 
@@ -37,7 +44,7 @@ var library struct {
 // load reads the profile on first use. The caller holds the library's lock.
 func load() *engine.Node {
 	if library.node == nil {
-		node, err := native.Open(native.Machine{Getenv: getenv, OnFault: report})
+		node, err := native.Open(native.Machine{Getenv: getenv, OnFault: report, Adjust: withoutTimers})
 		if err != nil {
 			report(err)
 			panic(refusal(nvml.ERROR_UNKNOWN))
@@ -47,7 +54,7 @@ func load() *engine.Node {
 	return library.node
 }
 
-func report(err error) { fmt.Fprintf(os.Stderr, "boardsmith: %v\n", err) }
+func report(err error) { logf("%v", err) }
 
 // enterEarly begins one of the calls that work before nvmlInit.
 func enterEarly() *engine.Node {

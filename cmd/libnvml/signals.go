@@ -2,11 +2,11 @@
 
 package main
 
-// leaveRoomForSignals opens every export. A handler that the host installed without
+// leaveRoomForSignals begins every call. A handler that the host installed without
 // SA_ONSTACK runs on whichever stack is current, and a goroutine's has 4 KiB.
 // Blocking signals for the call would cost several times the call itself.
 //
-// Inlined, it adds 64 KiB to the export's frame that are never touched. Stacks
+// Inlined, it adds 64 KiB to its caller's frame that are never touched. Stacks
 // double, so nearly as much again lies free below; and one that is half full is
 // not shrunk, however long the call waits.
 func leaveRoomForSignals() {

@@ -2,8 +2,6 @@
 
 package main
 
-import "C"
-
 import (
 	"slices"
 
@@ -11,11 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-//export nvmlErrorString
-func nvmlErrorString(result int32) uintptr {
-	leaveRoomForSignals()
-	return constant(current.Load().ErrorString(nvml.Return(result)))
-}
+func errorString(result nvml.Return) uintptr { return constant(current.Load().ErrorString(result)) }
 
 func systemGetDriverBranch(info address, length uint32) nvml.Return {
 	branch, ret := enterEarly().SystemGetDriverBranch()

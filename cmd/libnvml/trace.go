@@ -28,6 +28,9 @@ type shown interface {
 // trace logs a finished call.
 func trace(code *int32, call string, args ...any) {
 	ret := nvml.Return(*code)
+	if ret == pollAgain {
+		return
+	}
 	values := convertAll(args, func(arg any) (value any) {
 		defer func() {
 			if recover() != nil {
@@ -40,7 +43,7 @@ func trace(code *int32, call string, args ...any) {
 		}
 		return arg
 	})
-	fmt.Fprintf(os.Stderr, "boardsmith: %s = %v\n", fmt.Sprintf(call, values...), ret)
+	logf("%s = %v", fmt.Sprintf(call, values...), ret)
 }
 
 type shownAddress address

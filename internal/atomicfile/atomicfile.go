@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
 )
 
 // maxLinks is how many symbolic links in a row are followed, as on Linux.
@@ -55,7 +57,7 @@ func stat(path string) (fs.FileInfo, error) {
 		return nil, fmt.Errorf("%s is read-only: %w", path, fs.ErrPermission)
 	}
 	// A rename would get past a file that is not ours to write.
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	file, err := nopoll.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +135,7 @@ func renameOnto(target string, data []byte, perm fs.FileMode, old fs.FileInfo) e
 }
 
 func create(path string, perm fs.FileMode, fill func(*os.File) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	file, err := nopoll.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
@@ -142,7 +144,7 @@ func create(path string, perm fs.FileMode, fill func(*os.File) error) error {
 
 // overwrite cuts the file to length last, so that a reader never finds it empty.
 func overwrite(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	file, err := nopoll.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
 )
 
 // createUnseen is create, except that the file gets its name only once it is
@@ -15,7 +17,7 @@ import (
 // Not every file system can do that.
 func createUnseen(path string, perm fs.FileMode, fill func(*os.File) error) error {
 	dir, _ := filepath.Split(path)
-	file, err := os.OpenFile(dir+".", os.O_WRONLY|unix.O_TMPFILE, perm)
+	file, err := nopoll.OpenFile(dir+".", os.O_WRONLY|unix.O_TMPFILE, perm)
 	if err != nil {
 		return errors.ErrUnsupported
 	}

@@ -14,33 +14,31 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
-	"github.com/boardsmith-dev/boardsmith/internal/tools/generate"
 	"github.com/boardsmith-dev/boardsmith/internal/tools/nvmlheader"
 )
 
 const packageDir = "../.."
 
-func generated(t *testing.T) (*library, []byte) {
+// generated returns the library, and a folder with its exports freshly written.
+func generated(t *testing.T) (*library, string) {
 	t.Helper()
 	lib, err := loadLibrary(packageDir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	code, err := lib.exports()
-	if err != nil {
+	dir := t.TempDir()
+	if err := lib.write(dir); err != nil {
 		t.Fatal(err)
 	}
-	return lib, code
+	return lib, dir
 }
 
 func TestExportsAreUpToDate(t *testing.T) {
-	_, code := generated(t)
-	fresh := filepath.Join(t.TempDir(), output)
-	if err := generate.WriteGo(fresh, generator, code); err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Equal(testenv.Read(t, fresh), testenv.Read(t, filepath.Join(packageDir, output))) {
-		t.Errorf("%s is out of date: run go generate ./cmd/libnvml", output)
+	_, fresh := generated(t)
+	for _, name := range []string{goOutput, cOutput} {
+		if !bytes.Equal(testenv.Read(t, filepath.Join(fresh, name)), testenv.Read(t, filepath.Join(packageDir, name))) {
+			t.Errorf("%s is out of date: run go generate ./cmd/libnvml", name)
+		}
 	}
 }
 

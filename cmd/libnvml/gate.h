@@ -1,0 +1,39 @@
+// The way from a C export into Go. See gate.c.
+
+#pragma once
+
+#include <semaphore.h>
+#include <stdint.h>
+
+#define HIDDEN __attribute__((visibility("hidden")))
+
+// The functions of nvml.h are numbered from 0. These are the others.
+enum {
+    CALL_START = -1,
+    CALL_REFRESH = -2,
+    CALL_ERROR_STRING = -3,
+    CALL_GET_EXPORT_TABLE = -4,
+    CALL_TABLE_SLOT = -5,
+};
+
+// Go returns this, which is no nvmlReturn_t, to have a call repeated after a pause.
+enum { POLL_AGAIN = -1 };
+
+// Runs the Go function with this number, and returns its nvmlReturn_t.
+HIDDEN int gate_call(int function, uintptr_t *args);
+#define CALL(function, ...) gate_call(function, (uintptr_t[]){__VA_ARGS__})
+
+// Returns how long the current call has been repeating because of POLL_AGAIN.
+HIDDEN uint64_t gate_waited_ms(void);
+
+// Reports whether this process is a forked copy of the one that loaded the library.
+HIDDEN int gate_forked(void);
+
+// Readies the gate. It comes before any call.
+HIDDEN void gate_open(void);
+
+// Posts ready, and then keeps track of time for the gate. It never returns.
+HIDDEN void gate_tick(sem_t *ready);
+
+// Waits a few seconds at most for a semaphore, and reports whether it was posted.
+HIDDEN int gate_await(sem_t *semaphore);

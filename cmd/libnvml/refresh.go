@@ -1,0 +1,109 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
+)
+
+// Nothing in Go runs between the host's calls. What a Go program would do in the
+// background is done here, on the caller's thread, when gate.c finds it due.
+
+const (
+	// minProcessors leaves a forked process a free one. Each generation of
+	// children can lose two to threads that the next one lacks.
+	minProcessors = 8
+	// minGarbage is how far the heap grows, at least, between two collections.
+	minGarbage = 4 << 20
+	// maxForkedHeap is where setters stop in a forked child, which cannot collect.
+	maxForkedHeap = 512 << 20
+)
+
+func init() {
+	// A collection that began by itself would hang a forked child.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(math.MaxInt64)
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), minProcessors))
+}
+
+var (
+	// sensorMillis is the time that dynamic readings see.
+	sensorMillis atomic.Int64
+
+	upkeep struct {
+		sync.Mutex
+		// store is read again every interval, if that is not 0.
+		store    engine.Store
+		interval time.Duration
+		lastRead time.Time
+		// liveBytes is the size of the heap after the last collection.
+		liveBytes uint64
+		heap      [1]metrics.Sample
+	}
+)
+
+// withoutTimers has refresh do the work for which a node would set timers.
+func withoutTimers(options *engine.Options) {
+	if options.Clock == nil {
+		options.SensorMillis = &sensorMillis
+	}
+	if options.Store == nil {
+		return
+	}
+	options.Store = boundedStore{options.Store}
+	if options.Recheck > 0 {
+		upkeep.Lock()
+		defer upkeep.Unlock()
+		upkeep.store, upkeep.interval, upkeep.lastRead = options.Store, options.Recheck, time.Now()
+		options.Recheck = 0
+	}
+}
+
+// refresh runs before any call that comes more than 5 ms after the last refresh.
+func refresh() {
+	upkeep.Lock()
+	defer upkeep.Unlock()
+	if !forked() && heapBytes() > upkeep.liveBytes+max(upkeep.liveBytes, minGarbage) {
+		// Free memory that is not given back at once would wake the runtime's
+		// scavenger, which sets a timer.
+		debug.FreeOSMemory()
+		upkeep.liveBytes = heapBytes()
+	}
+	now := time.Now()
+	sensorMillis.Store(now.UnixMilli())
+	if upkeep.interval > 0 && now.Sub(upkeep.lastRead) >= upkeep.interval {
+		upkeep.lastRead = now
+		upkeep.store.Revision().Add(1)
+	}
+}
+
+// heapBytes returns the size of the heap, garbage included. The caller holds upkeep's lock.
+func heapBytes() uint64 {
+	upkeep.heap[0].Name = "/memory/classes/heap/objects:bytes"
+	metrics.Read(upkeep.heap[:])
+	return upkeep.heap[0].Value.Uint64()
+}
+
+// boundedStore keeps a forked child's setters from using up the machine's memory.
+type boundedStore struct{ engine.Store }
+
+func (s boundedStore) Update(change func(profile.Source) ([]byte, error)) error {
+	upkeep.Lock()
+	full := forked() && heapBytes() > maxForkedHeap
+	upkeep.Unlock()
+	if full {
+		return fmt.Errorf("this process was forked, so Go cannot free the %d MiB that its calls have used; call exec after fork",
+			maxForkedHeap>>20)
+	}
+	return s.Store.Update(change)
+}
