@@ -11,6 +11,7 @@ import (
 func attempt(call func()) (ret nvml.Return) {
 	var code int32
 	defer func() { ret = nvml.Return(code) }()
+	code = unfinished
 	defer guard(&code)
 	call()
 	return nvml.SUCCESS

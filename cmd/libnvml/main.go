@@ -44,6 +44,7 @@ var library struct {
 // load reads the profile on first use. The caller holds the library's lock.
 func load() *engine.Node {
 	if library.node == nil {
+		defer limitMemory()()
 		node, err := native.Open(native.Machine{Getenv: getenv, OnFault: report, Adjust: withoutTimers})
 		if err != nil {
 			report(err)

@@ -25,6 +25,8 @@ const (
 	minProcessors = 8
 	// minGarbage is how far the heap grows, at least, between two collections.
 	minGarbage = 4 << 20
+	// maxLoadingHeap is where the collector starts by itself while a profile loads.
+	maxLoadingHeap = 128 << 20
 	// maxForkedHeap is where setters stop in a forked child, which cannot collect.
 	maxForkedHeap = 512 << 20
 )
@@ -84,6 +86,20 @@ func refresh() {
 	if upkeep.interval > 0 && now.Sub(upkeep.lastRead) >= upkeep.interval {
 		upkeep.lastRead = now
 		upkeep.store.Revision().Add(1)
+	}
+}
+
+// limitMemory lets the collector run within one call, until lift is called. Only a
+// document near the size limit leaves enough garbage to start it.
+func limitMemory() (lift func()) {
+	if forked() {
+		return func() {}
+	}
+	debug.SetMemoryLimit(maxLoadingHeap)
+	return func() {
+		debug.SetMemoryLimit(math.MaxInt64)
+		// This waits for a collection that is under way.
+		debug.SetGCPercent(-1)
 	}
 }
 
