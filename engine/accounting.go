@@ -125,14 +125,16 @@ func (d *Device) account(c *call, pid uint32) (nvml.AccountingStats, nvml.Return
 	for _, p := range slices.Backward(running) {
 		if p.PID == pid {
 			return nvml.AccountingStats{
-				GpuUtilization: p.SMUtil, MemoryUtilization: p.MemUtil, MaxMemoryUsage: mebibytes(p.UsedMemoryMiB), StartTime: start, IsRunning: 1,
+				GpuUtilization: p.SMUtil, MemoryUtilization: p.MemUtil, MaxMemoryUsage: mebibytes(p.UsedMemoryMiB),
+				StartTime: start, IsRunning: 1,
 			}, ret
 		}
 	}
 	for _, p := range slices.Backward(ended) {
 		if p.PID == pid {
 			return nvml.AccountingStats{
-				GpuUtilization: p.GPUUtil, MemoryUtilization: p.MemUtil, MaxMemoryUsage: mebibytes(p.MaxMemoryMiB), StartTime: start, Time: p.TimeMS,
+				GpuUtilization: p.GPUUtil, MemoryUtilization: p.MemUtil, MaxMemoryUsage: mebibytes(p.MaxMemoryMiB),
+				StartTime: start, Time: p.TimeMS,
 			}, ret
 		}
 	}

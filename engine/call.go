@@ -5,7 +5,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
-// class says how a call meets a failing GPU.
+// class says how an injected failure affects a call.
 type class uint8
 
 const (
@@ -27,12 +27,13 @@ type call struct {
 	arch nvml.DeviceArchitecture
 	// mig is the state of MIG in which the call is not supported, if there is one.
 	mig migCondition
-	// keys lie behind the answer, the one that wins first. They are paths in a
-	// device, or from the profile's root after a slash. "{a|b}" picks by the
-	// first argument, and "{1:a|b}" by the second.
+	// keys are those that can decide the answer, in order of precedence. Each is
+	// a path in a device or, after a leading slash, in the profile. "{a|b}" stands
+	// for a if the call's first argument is 0 and for b if it is 1, and "{1:a|b}"
+	// does the same with the second argument.
 	keys []string
-	// choose takes the place of keys where a list will not do. Its state is
-	// blank for a call on the node.
+	// choose, if set, returns the keys, for a call whose keys depend on the state.
+	// For a call on the node, it gets the blank state.
 	choose func(n *Node, s *state, r Reading) []string
 }
 
@@ -78,7 +79,7 @@ func (n *Node) enter(c *call) nvml.Return {
 	return nvml.SUCCESS
 }
 
-// enter begins a call on a device. With a refusal, the state is blank.
+// enter begins a call on a device. If the call is refused, the state is blank.
 func (d *Device) enter(c *call) (*state, nvml.Return) {
 	if d == nil {
 		return &blank, nvml.ERROR_INVALID_ARGUMENT

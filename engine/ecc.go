@@ -20,9 +20,10 @@ var (
 		eccCountsKey+".{2:l1_cache|l2_cache|device_memory|register_file|texture_memory}", "ecc.{2:|||||||sram}.{1:volatile|aggregate}"))
 	clearEccErrorCounts = calls.add("ClearEccErrorCounts", fails, "ecc.errors.{volatile|aggregate}")
 	getSramStatus       = calls.add("GetSramEccErrorStatus", trips, "ecc.sram").from(nvml.DEVICE_ARCH_AMPERE)
-	getSramUniqueErrors = calls.add("GetSramUniqueUncorrectedEccErrorCounts", fails, "ecc.sram.uncorrectable_sources").from(nvml.DEVICE_ARCH_AMPERE)
-	getDramEncryption   = calls.add("GetDramEncryptionMode", answers, "ecc.dram_encryption.mode_current", "ecc.dram_encryption.mode_pending").
-				from(nvml.DEVICE_ARCH_BLACKWELL)
+	getSramUniqueErrors = calls.add("GetSramUniqueUncorrectedEccErrorCounts", fails,
+		"ecc.sram.uncorrectable_sources").from(nvml.DEVICE_ARCH_AMPERE)
+	getDramEncryption = calls.add("GetDramEncryptionMode", answers,
+		"ecc.dram_encryption.mode_current", "ecc.dram_encryption.mode_pending").from(nvml.DEVICE_ARCH_BLACKWELL)
 	setDramEncryption = calls.add("SetDramEncryptionMode", fails, "ecc.dram_encryption.mode_pending").from(nvml.DEVICE_ARCH_BLACKWELL)
 )
 
@@ -165,7 +166,8 @@ func (d *Device) GetSramUniqueUncorrectedEccErrorCounts(counts *nvml.EccSramUniq
 	entries := make([]nvml.EccSramUniqueUncorrectedErrorEntry_v1, 0, 5)
 	for unit, count := range [...]uint64{units.L2, units.SM, units.Microcontroller, units.PCIe, units.Other} {
 		if count > 0 {
-			entries = append(entries, nvml.EccSramUniqueUncorrectedErrorEntry_v1{Unit: uint32(unit), Count: uint32(min(count, math.MaxUint32))})
+			entry := nvml.EccSramUniqueUncorrectedErrorEntry_v1{Unit: uint32(unit), Count: uint32(min(count, math.MaxUint32))}
+			entries = append(entries, entry)
 		}
 	}
 	room := counts.EntryCount

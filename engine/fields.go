@@ -51,6 +51,7 @@ func (t fieldTable) mirror(id uint32, kind nvml.ValueType, of Reading, read func
 	t[id] = field{kind: kind, mirrors: of, read: func(d *Device, _ *state, _ uint32) (uint64, nvml.Return) { return read(d) }}
 }
 
+// keyed describes a field as a call would be described, without listing it as one.
 func keyed(class class, keys ...string) *call { return &call{class: class, keys: keys} }
 
 func widen[T ~uint32 | ~int32 | ~int](value T, ret nvml.Return) (uint64, nvml.Return) {
@@ -93,8 +94,8 @@ func (d *Device) GetFieldValues(values []nvml.FieldValue) nvml.Return {
 	return valid(len(values) > 0, nvml.SUCCESS)
 }
 
-// fieldAt returns the zero field for what is not simulated, which includes the
-// power of anything but the GPU itself.
+// fieldAt returns a field by the id that the node's driver gives it. It returns the
+// zero field for one that is not simulated, such as the power of a whole module.
 func (n *Node) fieldAt(id, scope uint32) field {
 	if id >= nvml.FI_DEV_POWER_AVERAGE && id <= nvml.FI_DEV_POWER_REQUESTED_LIMIT && scope != nvml.POWER_SCOPE_GPU {
 		return field{}

@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 func (t fieldTable) addMemory() {
@@ -29,7 +26,8 @@ func (t fieldTable) addMemory() {
 		return widen(d.GetRetiredPagesPendingStatus())
 	})
 	for i, part := range []string{"correctable", "uncorrectable", "pending", "failure"} {
-		t.mirror(uint32(nvml.FI_DEV_REMAPPED_COR+i), asUint32, Reading{Call: "GetRemappedRows", Part: part}, func(d *Device) (uint64, nvml.Return) {
+		rows := Reading{Call: "GetRemappedRows", Part: part}
+		t.mirror(uint32(nvml.FI_DEV_REMAPPED_COR+i), asUint32, rows, func(d *Device) (uint64, nvml.Return) {
 			correctable, uncorrectable, pending, failed, ret := d.GetRemappedRows()
 			return widen([...]int{correctable, uncorrectable, flag[int](pending), flag[int](failed)}[i], ret)
 		})
@@ -56,7 +54,9 @@ func (t fieldTable) addMemory() {
 func (t fieldTable) addECCCounts(period nvml.EccCounterType, firstTotal, firstLocated uint32) {
 	for _, kind := range []nvml.MemoryErrorType{nvml.MEMORY_ERROR_TYPE_CORRECTED, nvml.MEMORY_ERROR_TYPE_UNCORRECTED} {
 		total := Reading{Call: "GetTotalEccErrors", Args: [3]int{int(kind), int(period)}}
-		t.mirror(firstTotal+uint32(kind), asUint64, total, func(d *Device) (uint64, nvml.Return) { return d.GetTotalEccErrors(kind, period) })
+		t.mirror(firstTotal+uint32(kind), asUint64, total, func(d *Device) (uint64, nvml.Return) {
+			return d.GetTotalEccErrors(kind, period)
+		})
 		for location := range nvml.MEMORY_LOCATION_TEXTURE_MEMORY + 1 {
 			t.addECCCounter(firstLocated+2*uint32(location)+uint32(kind), kind, period, location)
 		}
@@ -102,7 +102,8 @@ func (t fieldTable) addPower() {
 	}
 
 	throttled := func(id uint32, cause throttleCause, key string) {
-		t.add(id, asUint64, keyed(fails, "clocks_throttle_reasons.counters."+key), func(d *Device, s *state, _ uint32) (uint64, nvml.Return) {
+		c := keyed(fails, "clocks_throttle_reasons.counters."+key)
+		t.add(id, asUint64, c, func(d *Device, s *state, _ uint32) (uint64, nvml.Return) {
 			return s.throttleNanos(cause, d.node.Now()), nvml.SUCCESS
 		})
 	}
@@ -121,12 +122,14 @@ func (t fieldTable) addPower() {
 }
 
 func (t fieldTable) addThermal() {
-	t.add(nvml.FI_DEV_MEMORY_TEMP, asUint32, keyed(answers, "thermal.temperature_memory_c"), func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
+	memory := keyed(answers, "thermal.temperature_memory_c")
+	t.add(nvml.FI_DEV_MEMORY_TEMP, asUint32, memory, func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
 		return widen(given(max(block(s.Thermal).TemperatureMemoryC, 0), nvml.SUCCESS))
 	})
 	// A T.Limit threshold is the margin that is left when the GPU reaches it.
 	margin := func(id uint32, key string, threshold func(profile.Thermal) int) {
-		t.add(id, asInt32, keyed(answers, "thermal."+key).from(nvml.DEVICE_ARCH_ADA), func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
+		c := keyed(answers, "thermal."+key).from(nvml.DEVICE_ARCH_ADA)
+		t.add(id, asInt32, c, func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
 			celsius := threshold(block(s.Thermal))
 			return uint64(uint32(bounded(s.thermalLimit()) - bounded(celsius))), supported(celsius != 0, nvml.SUCCESS)
 		})
@@ -134,50 +137,4 @@ func (t fieldTable) addThermal() {
 	margin(nvml.FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT, "shutdown_threshold_c", func(t profile.Thermal) int { return t.ShutdownThresholdC })
 	margin(nvml.FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT, "slowdown_threshold_c", func(t profile.Thermal) int { return t.SlowdownThresholdC })
 	margin(nvml.FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT, "max_operating_c", func(t profile.Thermal) int { return t.MaxOperatingC })
-}
-
-// addSmoothing defines the fields of power smoothing, which came with its setters.
-func (t fieldTable) addSmoothing() {
-	add := func(id uint32, kind nvml.ValueType, key string, read func(s *state, smoothing profile.Smoothing, scope uint32) (float64, bool)) {
-		c := keyed(answers, key, "power.smoothing.supported")
-		c.driver = drivers.FunctionAdded("PowerSmoothingSetState")
-		t.add(id, kind, c, func(_ *Device, s *state, scope uint32) (uint64, nvml.Return) {
-			value, ok := read(s, block(block(s.Power).Smoothing), scope)
-			ret := valid(ok, supported(s.smooths(), nvml.SUCCESS))
-			if kind == asDouble {
-				return math.Float64bits(value), ret
-			}
-			return uint64(min(max(value, 0), math.MaxUint32)), ret
-		})
-	}
-	fixed := func(id uint32, kind nvml.ValueType, value float64) {
-		add(id, kind, "power.smoothing.supported", func(*state, profile.Smoothing, uint32) (float64, bool) { return value, true })
-	}
-	// The scope is the preset's number.
-	preset := func(id uint32, kind nvml.ValueType, key string, read func(profile.SmoothingProfile) float64) {
-		add(id, kind, "power.smoothing.profiles.{0|1|2|3|4}."+key, func(_ *state, smoothing profile.Smoothing, scope uint32) (float64, bool) {
-			return read(smoothing.Profiles[scope]), scope < nvml.POWER_SMOOTHING_MAX_NUM_PROFILES
-		})
-	}
-	add(nvml.FI_PWR_SMOOTHING_ENABLED, asUint32, "power.smoothing.state", func(_ *state, smoothing profile.Smoothing, _ uint32) (float64, bool) {
-		return float64(smoothing.State.NVML()), true
-	})
-	add(nvml.FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE, asUint32, "power.smoothing.active_profile", func(_ *state, smoothing profile.Smoothing, _ uint32) (float64, bool) {
-		return float64(smoothing.ActiveProfile), true
-	})
-	add(nvml.FI_PWR_SMOOTHING_APPLIED_TMP_CEIL, asUint32, "power.enforced_limit_mw", func(s *state, _ profile.Smoothing, _ uint32) (float64, bool) {
-		return float64(block(s.Power).EnforcedLimitMW) / 1000, true
-	})
-	add(nvml.FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR, asUint32, "power.smoothing.profiles", func(s *state, smoothing profile.Smoothing, _ uint32) (float64, bool) {
-		return float64(block(s.Power).EnforcedLimitMW) * smoothing.Profiles[smoothing.ActiveProfile].PercentTMPFloor / (100 * 1000), true
-	})
-	fixed(nvml.FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED, asUint32, 0)
-	fixed(nvml.FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING, asDouble, 100)
-	fixed(nvml.FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING, asDouble, 0)
-	fixed(nvml.FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING, asDouble, 100)
-	fixed(nvml.FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES, asUint32, nvml.POWER_SMOOTHING_MAX_NUM_PROFILES)
-	preset(nvml.FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR, asDouble, "percent_tmp_floor", func(p profile.SmoothingProfile) float64 { return p.PercentTMPFloor })
-	preset(nvml.FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE, asDouble, "ramp_up_rate_mw_per_s", func(p profile.SmoothingProfile) float64 { return p.RampUpRateMWPerS })
-	preset(nvml.FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE, asDouble, "ramp_down_rate_mw_per_s", func(p profile.SmoothingProfile) float64 { return p.RampDownRateMWPerS })
-	preset(nvml.FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL, asUint32, "ramp_down_hysteresis_ms", func(p profile.SmoothingProfile) float64 { return float64(p.RampDownHysteresisMS) })
 }

@@ -22,7 +22,7 @@ func (read linkReader) of(d *Device, s *state, scope uint32) (uint64, nvml.Retur
 	return read(d.gpu, s, l)
 }
 
-// sum is of, but also takes the scope allLinks.
+// sum reads the link that scope names, or adds up all links for the scope allLinks.
 func (read linkReader) sum(d *Device, s *state, scope uint32) (total uint64, ret nvml.Return) {
 	if scope != allLinks {
 		return read.of(d, s, scope)
@@ -59,19 +59,20 @@ func (t fieldTable) addLinks() {
 	t.add(nvml.FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT, asUint32, count, func(d *Device, _ *state, _ uint32) (uint64, nvml.Return) {
 		return widen(d.wired().SwitchLinks(), nvml.SUCCESS)
 	})
-	t.add(nvml.FI_DEV_NVLINK_GET_STATE, asUint32, getLinkState, linkReader(func(_ *gpu, _ *state, l *wiring.Link) (uint64, nvml.Return) {
+	ofLink := func(id uint32, c *call, read linkReader) { t.add(id, asUint32, c, read.of) }
+	ofLink(nvml.FI_DEV_NVLINK_GET_STATE, getLinkState, func(_ *gpu, _ *state, l *wiring.Link) (uint64, nvml.Return) {
 		return bit(l.Up), nvml.SUCCESS
-	}).of)
-	t.add(nvml.FI_DEV_NVLINK_GET_VERSION, asUint32, getLinkVersion, linkReader(func(g *gpu, _ *state, _ *wiring.Link) (uint64, nvml.Return) {
+	})
+	ofLink(nvml.FI_DEV_NVLINK_GET_VERSION, getLinkVersion, func(g *gpu, _ *state, _ *wiring.Link) (uint64, nvml.Return) {
 		return widen(narrow(g.node.fabric.nvlink.Version), nvml.SUCCESS)
-	}).of)
-	t.add(nvml.FI_DEV_NVLINK_REMOTE_NVLINK_ID, asUint32, getLinkRemotePCI, linkReader(func(g *gpu, _ *state, l *wiring.Link) (uint64, nvml.Return) {
+	})
+	ofLink(nvml.FI_DEV_NVLINK_REMOTE_NVLINK_ID, getLinkRemotePCI, func(g *gpu, _ *state, l *wiring.Link) (uint64, nvml.Return) {
 		number := g.node.fabric.FarNumber(g.base.Index, l)
 		return widen(answer(number, supported(number >= 0, nvml.SUCCESS)))
-	}).of)
+	})
 
 	speed := keyed(answers, "/nvlink.bandwidth_per_link_mbps")
-	t.add(nvml.FI_DEV_NVLINK_GET_SPEED, asUint32, speed, linkReader(linkSpeed).of)
+	ofLink(nvml.FI_DEV_NVLINK_GET_SPEED, speed, linkSpeed)
 	t.addNumbered(nvml.FI_DEV_NVLINK_SPEED_MBPS_L0, nvml.FI_DEV_NVLINK_SPEED_MBPS_L6, asUint32, speed, linkSpeed)
 	t.add(nvml.FI_DEV_NVLINK_SPEED_MBPS_COMMON, asUint32, speed, func(d *Device, s *state, _ uint32) (uint64, nvml.Return) {
 		return linkSpeed(d.gpu, s, &wiring.Link{Up: d.wired().LinksUp() > 0})
@@ -126,7 +127,8 @@ func (t fieldTable) addLinkCounters() {
 
 	// NVLink 5 has counters of its own, which monitors read in place of the older ones.
 	const packetBytes = 256
-	newTraffic, newErrors := keyed(answers, linkTrafficKeys...).from(nvml.DEVICE_ARCH_BLACKWELL), keyed(answers, linkErrorKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
+	newTraffic := keyed(answers, linkTrafficKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
+	newErrors := keyed(answers, linkErrorKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
 	t.add(nvml.FI_DEV_NVLINK_COUNT_XMIT_BYTES, asUint64, newTraffic, traffic(1).sum)
 	t.add(nvml.FI_DEV_NVLINK_COUNT_RCV_BYTES, asUint64, newTraffic, traffic(1).sum)
 	t.add(nvml.FI_DEV_NVLINK_COUNT_XMIT_PACKETS, asUint64, newTraffic, traffic(packetBytes).sum)

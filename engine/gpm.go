@@ -125,7 +125,7 @@ func (n *Node) GpmMetricsGet(first, second *GpmSample, metrics []nvml.GpmMetric)
 		id := nvml.GpmMetricId(metrics[i].MetricId)
 		before, _ := a.metric(id)
 		after, known := b.metric(id)
-		// The conversions keep a compiler from fusing the operations on one processor and not another.
+		// The conversions forbid a fused multiply-add, which would round differently on some processors.
 		metrics[i].Value, metrics[i].NvmlReturn = (float64(before)+float64(after))/2, uint32(supported(known, nvml.SUCCESS))
 	}
 	return nvml.SUCCESS

@@ -178,7 +178,9 @@ func (d *Device) GetAddressingMode() (nvml.DeviceAddressingMode, nvml.Return) {
 func (d *Device) GetPlatformInfo() (nvml.PlatformInfo, nvml.Return) {
 	s, ret := d.enter(getPlatformInfo)
 	p := block(s.Platform)
-	info := nvml.PlatformInfo{SlotNumber: p.SlotNumber, TrayIndex: p.TrayIndex, HostId: p.HostID, PeerType: s.peerType, ModuleId: p.ModuleID}
+	info := nvml.PlatformInfo{
+		SlotNumber: p.SlotNumber, TrayIndex: p.TrayIndex, HostId: p.HostID, PeerType: s.peerType, ModuleId: p.ModuleID,
+	}
 	nvml.SetText(info.ChassisSerialNumber[:], p.ChassisSerialNumber)
 	return info, supported(s.Platform != nil, ret)
 }

@@ -10,9 +10,10 @@ const (
 var memoryKeys = []string{"memory.total_bytes", "memory.used_bytes", "memory.free_bytes", "memory.reserved_bytes"}
 
 var (
-	getMemoryInfo      = calls.add("GetMemoryInfo", trips, memoryKeys...)
-	getMemoryInfoV2    = calls.add("GetMemoryInfo_v2", trips, memoryKeys...)
-	getBAR1MemoryInfo  = calls.add("GetBAR1MemoryInfo", answers, "bar1_memory.total_bytes", "bar1_memory.used_bytes", "bar1_memory.free_bytes")
+	getMemoryInfo     = calls.add("GetMemoryInfo", trips, memoryKeys...)
+	getMemoryInfoV2   = calls.add("GetMemoryInfo_v2", trips, memoryKeys...)
+	getBAR1MemoryInfo = calls.add("GetBAR1MemoryInfo", answers,
+		"bar1_memory.total_bytes", "bar1_memory.used_bytes", "bar1_memory.free_bytes")
 	getMemoryBusWidth  = calls.add("GetMemoryBusWidth", answers, "memory.memory_bus_width")
 	getProtectedSizes  = calls.add("GetConfComputeMemSizeInfo", answers)
 	getProtectedMemory = calls.add("GetConfComputeProtectedMemoryUsage", answers)

@@ -21,10 +21,10 @@ type migState struct {
 	// The rest is guarded by node.mu. applied is the mig block that live reflects.
 	applied *profile.MIG
 	ids     idCounter
-	// A setter leaves the handle of the instance that it records here, so that
-	// it has one to return and a compute instance keeps its chosen placement.
-	comingGPU     *GpuInstance
-	comingCompute *ComputeInstance
+	// These hold the instance that a setter is creating. reconcileMIG reuses the
+	// handle, so the setter can return it and its chosen placement is kept.
+	pendingGPU     *GpuInstance
+	pendingCompute *ComputeInstance
 }
 
 // partitioning is a GPU's instances at one moment. It never changes.
@@ -116,7 +116,7 @@ func (p *partitioning) draft() mig.Layout {
 // under node.mu after every change to the overrides.
 func (g *gpu) reconcileMIG(next *state) {
 	m := &g.mig
-	defer func() { m.comingGPU, m.comingCompute = nil, nil }()
+	defer func() { m.pendingGPU, m.pendingCompute = nil, nil }()
 	old := m.live.Load()
 	if m.table == nil || old != nil && sameMIG(m.applied, next.MIG) {
 		return
@@ -126,13 +126,13 @@ func (g *gpu) reconcileMIG(next *state) {
 	table.Slices = max(wanted.MaxGPUInstances, 0)
 	live := &partitioning{table: &table, enabled: wanted.ModeCurrent == profile.Enabled}
 
-	// Only an explicit layout on a GPU that stays enabled goes by difference.
+	// Instances keep their handles only under an explicit layout, on a GPU that stays enabled.
 	kept := old
 	if !old.enabled || !live.enabled || wanted.Instances == nil {
 		kept, m.ids = &unpartitioned, 0
 	}
 	if live.enabled {
-		layout := kept.settle(&table, &wanted)
+		layout := kept.layoutFor(&table, &wanted)
 		slices.SortFunc(layout, byID)
 		for _, instance := range layout {
 			g.adoptInstance(live, kept, instance)
@@ -145,7 +145,7 @@ func (g *gpu) reconcileMIG(next *state) {
 
 // sameMIG reports whether two blocks mean the same, their tables aside.
 func sameMIG(a, b *profile.MIG) bool {
-	// JSON hides the difference between absent and empty just where it means nothing.
+	// The JSON tags omit an empty list exactly where it means the same as none.
 	encode := func(m profile.MIG) []byte {
 		m.SupportedProfiles = nil
 		encoded, _ := json.Marshal(m)
@@ -156,9 +156,9 @@ func sameMIG(a, b *profile.MIG) bool {
 
 func byID(a, b mig.Instance) int { return cmp.Compare(a.ID, b.ID) }
 
-// settle returns the layout that a block declares. An instance that gives no
+// layoutFor returns the layout that a block declares. An instance that gives no
 // start stays where it is, unless that would cost another its place.
-func (p *partitioning) settle(table *mig.Table, wanted *profile.MIG) mig.Layout {
+func (p *partitioning) layoutFor(table *mig.Table, wanted *profile.MIG) mig.Layout {
 	fresh := table.Apply(wanted)
 	if len(p.instances) == 0 {
 		return fresh.Layout
@@ -178,10 +178,10 @@ func (p *partitioning) settle(table *mig.Table, wanted *profile.MIG) mig.Layout 
 	return fresh.Layout
 }
 
-// adoptInstance adds a GPU instance to live, under the handles that it has in kept.
+// adoptInstance adds a GPU instance to live, and reuses the handles that it has in kept.
 func (g *gpu) adoptInstance(live, kept *partitioning, instance mig.Instance) {
 	gi := &GpuInstance{gpu: g, row: instance.Row, placement: instance.Placement, id: instance.ID}
-	for _, known := range []*GpuInstance{kept.instance(int(gi.id)), g.mig.comingGPU} {
+	for _, known := range []*GpuInstance{kept.instance(int(gi.id)), g.mig.pendingGPU} {
 		if known != nil && known.id == gi.id && known.row == gi.row && known.placement == gi.placement {
 			gi = known
 		}
@@ -190,12 +190,12 @@ func (g *gpu) adoptInstance(live, kept *partitioning, instance mig.Instance) {
 	live.instances = append(live.instances, gi)
 
 	known := kept.computesOf(gi)
-	if coming := g.mig.comingCompute; coming != nil && coming.parent == gi {
-		known = append(known, coming)
+	if pending := g.mig.pendingCompute; pending != nil && pending.parent == gi {
+		known = append(known, pending)
 	}
-	computes, ok := gi.resplit(instance.Computes, known)
+	computes, ok := gi.placeComputes(instance.Computes, known)
 	if !ok {
-		computes, _ = gi.resplit(instance.Computes, nil)
+		computes, _ = gi.placeComputes(instance.Computes, nil)
 	}
 	slices.SortFunc(computes, func(a, b *ComputeInstance) int { return cmp.Compare(a.id, b.id) })
 	placed := mig.Instance{Row: gi.row, Placement: gi.placement, ID: gi.id}
@@ -207,10 +207,10 @@ func (g *gpu) adoptInstance(live, kept *partitioning, instance mig.Instance) {
 	live.layout = append(live.layout, placed)
 }
 
-// resplit returns handles for the wanted compute instances. A record cannot
-// place one, so those that are known stay put and the others go around them. It
-// returns false if they cannot.
-func (gi *GpuInstance) resplit(wanted mig.Layout, known []*ComputeInstance) (computes []*ComputeInstance, ok bool) {
+// placeComputes returns handles for the wanted compute instances. The overrides
+// have no key for their placement, so the known ones stay where they are and new
+// ones take the free places. It returns false if they do not all fit that way.
+func (gi *GpuInstance) placeComputes(wanted mig.Layout, known []*ComputeInstance) (computes []*ComputeInstance, ok bool) {
 	var taken, added mig.Layout
 	for _, want := range wanted {
 		if at := slices.IndexFunc(known, func(ci *ComputeInstance) bool { return ci.id == want.ID && ci.row == want.Row }); at < 0 {

@@ -24,7 +24,7 @@ var (
 )
 
 // ComputeInstance is a handle to a compute instance, which backs one MIG device.
-// It goes stale as a [GpuInstance] does.
+// Once the instance is destroyed, the handle is an invalid argument for good.
 type ComputeInstance struct {
 	parent    *GpuInstance
 	row       *mig.Row
@@ -116,7 +116,7 @@ func (gi *GpuInstance) create(c *call, info *nvml.ComputeInstanceProfileInfo, ch
 		if ret == nvml.SUCCESS {
 			instance := mig.Instance{Row: row, Placement: placement, ID: gi.ids.next(split, migsize.ComputeInstanceIDs)}
 			ci = gi.newCompute(instance)
-			gi.gpu.mig.comingCompute = ci
+			gi.gpu.mig.pendingCompute = ci
 			layout[at].Computes = append(layout[at].Computes, instance)
 		}
 		return layout, ret
@@ -134,7 +134,10 @@ func (ci *ComputeInstance) GetInfo() (ComputeInstanceInfo, nvml.Return) {
 	if ret := ci.enter(getComputeInstanceInfo); ret != nvml.SUCCESS {
 		return ComputeInstanceInfo{}, ret
 	}
-	return ComputeInstanceInfo{ci.device.handle, ci.parent, ci.id, uint32(ci.row.ID), nvml.ComputeInstancePlacement(ci.placement)}, nvml.SUCCESS
+	return ComputeInstanceInfo{
+		Device: ci.device.handle, GpuInstance: ci.parent, Id: ci.id, ProfileId: uint32(ci.row.ID),
+		Placement: nvml.ComputeInstancePlacement(ci.placement),
+	}, nvml.SUCCESS
 }
 
 // Destroy removes the compute instance and its MIG device.

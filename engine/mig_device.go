@@ -49,7 +49,7 @@ func migLayoutKeys(n *Node, s *state, r Reading) []string {
 	return migKeys("mig."+mig.KeyExplicit, "mig."+mig.KeyCounted)(n, s, r)
 }
 
-// unpartitioned has no instances. It goes with every refusal, as blank does.
+// unpartitioned has no instances. A refused call gets it, along with the blank state.
 var unpartitioned = partitioning{table: &mig.Table{}}
 
 // enterMIG begins a call that needs a physical GPU with a MIG table.

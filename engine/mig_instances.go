@@ -24,7 +24,7 @@ type GpuInstance struct {
 	placement profile.Placement
 	id        uint32
 	destroyed atomic.Bool
-	// ids is for its compute instances. It is guarded by node.mu.
+	// ids numbers its compute instances. It is guarded by node.mu.
 	ids idCounter
 }
 
@@ -44,7 +44,8 @@ type GpuInstanceInfo struct {
 // unknown is the answer for a profile that the GPU lacks.
 func (d *Device) enterProfile(c *call, info *nvml.GpuInstanceProfileInfo, unknown nvml.Return) (*partitioning, *mig.Row, nvml.Return) {
 	live, ret := d.enterMIG(c)
-	row, ret := rowByID(live.table, block(info).Id, unknown, valid(info != nil, supported(live.enabled, ret)))
+	ret = valid(info != nil, supported(live.enabled, ret))
+	row, ret := rowByID(live.table, block(info).Id, unknown, ret)
 	return live, row, ret
 }
 
@@ -108,7 +109,7 @@ func (d *Device) createInstance(c *call, info *nvml.GpuInstanceProfileInfo, at *
 			return ret
 		}
 		gi = &GpuInstance{gpu: d.gpu, row: row, placement: placement, id: d.mig.ids.next(layout, migsize.GPUInstanceIDs)}
-		d.mig.comingGPU = gi
+		d.mig.pendingGPU = gi
 		return live.record(e, append(layout, mig.Instance{Row: row, Placement: placement, ID: gi.id}))
 	})
 	return answer(gi, ret)

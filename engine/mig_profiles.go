@@ -103,7 +103,8 @@ func (d *Device) GetGpuInstancePossiblePlacements(info *nvml.GpuInstanceProfileI
 
 func (gi *GpuInstance) profileByEnum(c *call, enum, engines int) (nvml.ComputeInstanceProfileInfo_v3, nvml.Return) {
 	_, table, ret := gi.enter(c)
-	row, ret := rowByEnum(table, enum, nvml.COMPUTE_INSTANCE_PROFILE_COUNT, valid(engines == nvml.COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED, ret))
+	ret = valid(engines == nvml.COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED, ret)
+	row, ret := rowByEnum(table, enum, nvml.COMPUTE_INSTANCE_PROFILE_COUNT, ret)
 	if ret != nvml.SUCCESS {
 		return nvml.ComputeInstanceProfileInfo_v3{}, ret
 	}

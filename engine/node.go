@@ -143,9 +143,9 @@ func New(board *profile.Board, options Options) (*Node, error) {
 	n.buildFabric()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	// No counter starts here, so the node stays stale under EveryCall.
+	// No store has this revision. Under EveryCall it stays, so every call reloads.
 	n.seen.Store(^uint64(0))
-	// The profile alone cannot fail, and stands if the store's document is damaged.
+	// The GPUs start without overrides, in case the store's document is damaged.
 	_ = n.rebuild()
 	n.reload()
 	return n, nil
@@ -160,8 +160,9 @@ func DefaultBoard(count int, driverVersion string) *profile.Board {
 	var text strings.Builder
 	fmt.Fprintf(&text, "version: \"1.0\"\nsystem:\n  driver_version: %sdevices:\n", profile.Text(driverVersion))
 	for index := range min(max(count, 1), profile.MaxGPUs) {
-		fmt.Fprintf(&text, "  - {index: %d, uuid: \"GPU-4d4f434b-0000-0000-0000-%012d\", pci: {bus_id: %q, device_id: %#x, subsystem_id: %#x}}\n",
-			index, index, pciaddr.Default(index+1), pciaddr.DefaultDeviceID, pciaddr.DefaultSubsystemID)
+		uuid := fmt.Sprintf("GPU-4d4f434b-0000-0000-0000-%012d", index)
+		fmt.Fprintf(&text, "  - {index: %d, uuid: %q, pci: {bus_id: %q, device_id: %#x, subsystem_id: %#x}}\n",
+			index, uuid, pciaddr.Default(index+1), pciaddr.DefaultDeviceID, pciaddr.DefaultSubsystemID)
 	}
 	return profile.Load(profile.Source{Name: "the default profile", Data: []byte(text.String())}, profile.Source{})
 }

@@ -78,7 +78,7 @@ func (g *gpu) hasNVLink() bool {
 // unwired stands for a link that the profile does not give.
 var unwired = wiring.Link{Peer: wiring.None, Switch: wiring.None}
 
-// link returns one of the GPU's links. With a refusal, it is unwired.
+// link returns one of the GPU's links. If there is no such link, it returns unwired.
 func (g *gpu) link(number int) (*wiring.Link, nvml.Return) {
 	if ret := supported(g.hasNVLink(), valid(within(number, wiring.MaxLinks), nvml.SUCCESS)); ret != nvml.SUCCESS {
 		return &unwired, ret

@@ -17,9 +17,9 @@ type overrides struct {
 	// latest is the document as last read, good or not, and data its bytes.
 	latest *profile.Patches
 	data   []byte
-	// flaw is what is wrong with latest. fault is that, or else why the store
-	// could not be read.
-	flaw, fault error
+	// latestError is what is wrong with latest. fault is the same, unless the
+	// store could not be read since.
+	latestError, fault error
 }
 
 func (n *Node) stale() bool { return n.revision.Load() != n.seen.Load() }
@@ -52,12 +52,12 @@ func (n *Node) adopt(source profile.Source) {
 	o := &n.overrides
 	if o.latest == nil || !bytes.Equal(source.Data, o.data) {
 		o.latest, o.data = profile.LoadOverrides(source), source.Data
-		if o.flaw = refusal(o.latest); o.flaw == nil {
+		if o.latestError = refusal(o.latest); o.latestError == nil {
 			o.patches = o.latest
-			o.flaw = n.rebuild()
+			o.latestError = n.rebuild()
 		}
 	}
-	n.setFault(o.flaw)
+	n.setFault(o.latestError)
 }
 
 // refusal returns why an overrides document does not load, or nil.
@@ -68,7 +68,7 @@ func refusal(p *profile.Patches) error {
 	return &LoadError{Name: p.Doc.Name, Findings: p.Doc.Findings}
 }
 
-// rebuild gives each GPU a new state, and returns why any lost its overrides.
+// rebuild gives each GPU a new state, and returns why the overrides of any were dropped.
 func (n *Node) rebuild() error {
 	var dropped error
 	for _, g := range n.gpus {

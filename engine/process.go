@@ -95,7 +95,9 @@ func (d *Device) processLoads(c *call) ([]nvml.ProcessUtilizationSample, nvml.Re
 	now := d.node.micros()
 	samples := make([]nvml.ProcessUtilizationSample, len(s.Processes))
 	for i, p := range s.Processes {
-		samples[i] = nvml.ProcessUtilizationSample{Pid: p.PID, TimeStamp: now, SmUtil: p.SMUtil, MemUtil: p.MemUtil, EncUtil: p.EncUtil, DecUtil: p.DecUtil}
+		samples[i] = nvml.ProcessUtilizationSample{
+			Pid: p.PID, TimeStamp: now, SmUtil: p.SMUtil, MemUtil: p.MemUtil, EncUtil: p.EncUtil, DecUtil: p.DecUtil,
+		}
 	}
 	return samples, ret
 }

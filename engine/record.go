@@ -37,8 +37,8 @@ func (c *change) write(path string, value profile.Value) {
 		c.editor.Set("version", profile.Plain("1"))
 	}
 	c.editor.Set(path, value)
-	// The merge is exact about letter case: under "Power", the value would lose
-	// to the profile's "power".
+	// Overrides merge by exact spelling, so a value under "Power" would lose to
+	// the profile's "power". Correct the keys' letter case.
 	for n := c.editor.Root().Nearest(path); n != nil; n = n.Parent {
 		if n.Key != nil && n.Key.Name != "" && n.Name != n.Key.Name {
 			c.editor.Rename(n.Path(), n.Key.Name)
@@ -58,8 +58,9 @@ func (e edit) put(key string, value profile.Value) {
 	e.write(e.path(key), value)
 }
 
-// keepCleared prepares to write inside a block. If a null clears the block, the
-// write would bring back all its keys, so each gets a null of its own.
+// keepCleared prepares a write inside a block that the overrides set to null.
+// The write replaces that null, which would bring back the block's other keys, so
+// each of them first gets a null of its own.
 func (e edit) keepCleared(path string) {
 	root, board := e.editor.Root(), e.gpu.node.board
 	own, all := e.path(path), "all."+path

@@ -10,7 +10,9 @@ import (
 
 const retirementKey = "retired_pages.{single|double}_bit_retirement"
 
-var remappedKeys = []string{"remapped_rows.correctable", "remapped_rows.uncorrectable", "remapped_rows.pending", "remapped_rows.failure_occurred"}
+var remappedKeys = []string{
+	"remapped_rows.correctable", "remapped_rows.uncorrectable", "remapped_rows.pending", "remapped_rows.failure_occurred",
+}
 
 // remappedKey explains the rows: by an injected failure where that adds to them, or else by keys.
 func remappedKey(keys ...string) func(*Node, *state, Reading) []string {
@@ -25,12 +27,14 @@ func remappedKey(keys ...string) func(*Node, *state, Reading) []string {
 var (
 	getRetiredPages      = calls.add("GetRetiredPages", answers, retirementKey)
 	getRetiredPagesV2    = calls.add("GetRetiredPages_v2", answers, retirementKey)
-	getRetirementPending = calls.add("GetRetiredPagesPendingStatus", answers, "retired_pages.pending_blacklist", "retired_pages.pending_retirement")
-	getRemappedRows      = calls.add("GetRemappedRows", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
-	getRemappedRowsV2    = calls.add("GetRemappedRows_v2", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
-	getRemapHistogram    = calls.add("GetRowRemapperHistogram", trips, "remapped_rows.availability_histogram")
-	getRepairStatus      = calls.add("GetRepairStatus", answers, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
-	getUnrepairableFlag  = calls.add("GetUnrepairableMemoryFlag_v1", answers).from(nvml.DEVICE_ARCH_AMPERE).keysBy(remappedKey("remapped_rows.failure_occurred"))
+	getRetirementPending = calls.add("GetRetiredPagesPendingStatus", answers,
+		"retired_pages.pending_blacklist", "retired_pages.pending_retirement")
+	getRemappedRows     = calls.add("GetRemappedRows", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
+	getRemappedRowsV2   = calls.add("GetRemappedRows_v2", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
+	getRemapHistogram   = calls.add("GetRowRemapperHistogram", trips, "remapped_rows.availability_histogram")
+	getRepairStatus     = calls.add("GetRepairStatus", answers, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
+	getUnrepairableFlag = calls.add("GetUnrepairableMemoryFlag_v1", answers).from(nvml.DEVICE_ARCH_AMPERE).
+				keysBy(remappedKey("remapped_rows.failure_occurred"))
 )
 
 // retired returns the pages retired for a cause, with a count that covers their addresses.

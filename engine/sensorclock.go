@@ -9,8 +9,8 @@ import (
 // a small part of the time for which a reading holds anyway.
 const sensorLag = 5 * time.Millisecond
 
-// sensorClock spares a client that polls in a tight loop the wall clock, which
-// costs more than all the rest of a call. A timer runs only after a reading.
+// sensorClock caches the wall clock for dynamic readings, because reading it costs
+// more than all the rest of a call. Its timer runs only after a reading.
 type sensorClock struct {
 	// millis is the Unix time, or 0 once it is out of date.
 	millis atomic.Int64

@@ -15,7 +15,7 @@ var (
 
 // smooths reports whether the GPU has power smoothing.
 func (s *state) smooths() bool {
-	if declared := block(block(s.Power).Smoothing).Supported; declared != nil {
+	if declared := s.smoothing().Supported; declared != nil {
 		return *declared
 	}
 	return s.atLeast(nvml.DEVICE_ARCH_BLACKWELL)
@@ -61,8 +61,9 @@ func (d *Device) PowerSmoothingUpdatePresetProfileParam(preset *nvml.PowerSmooth
 		nvml.POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_RATE:       {"ramp_down_rate_mw_per_s", math.MaxUint32},
 		nvml.POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_HYSTERESIS: {"ramp_down_hysteresis_ms", math.MaxUint32},
 	}
+	known := isPreset(preset) && preset.ParamId < uint32(len(params))
 	// Written so that NaN is out of range.
-	inRange := isPreset(preset) && preset.ParamId < uint32(len(params)) && preset.Value >= 0 && preset.Value <= params[preset.ParamId].highest
+	inRange := known && preset.Value >= 0 && preset.Value <= params[preset.ParamId].highest
 	return d.recordSmoothing(updateSmoothingParam, inRange, func(e edit) nvml.Return {
 		value := preset.Value
 		if preset.ParamId == nvml.POWER_SMOOTHING_PROFILE_PARAM_RAMP_DOWN_HYSTERESIS {

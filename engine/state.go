@@ -12,7 +12,7 @@ import (
 // It never changes; a new one takes its place.
 type state struct {
 	profile.Device
-	// What allocates or searches when it is read is read once.
+	// These are worked out from Device once, so that getters stay cheap.
 	arch          nvml.DeviceArchitecture
 	addressing    nvml.DeviceAddressingModeType
 	hasAddressing bool
@@ -29,14 +29,14 @@ type state struct {
 	// pastFaults are the faults that have ended, oldest first. An event set may
 	// not have collected their Xids yet.
 	pastFaults []*fault
-	// since is when the state came into force, and throttled how long each
-	// cause had slowed the GPU under earlier ones.
+	// since is when the state came into force, and throttled is how long each
+	// cause had slowed the GPU before then.
 	since     time.Time
 	throttled [throttleCauses]time.Duration
 }
 
-// blank goes with every refusal, so that a getter can read its value before it
-// looks at the return code.
+// blank is the state that a refused call gets. It is all zeros, so a getter can
+// read its value before it looks at the return code.
 var blank state
 
 // advance puts the GPU's next state in force. The caller holds node.mu.

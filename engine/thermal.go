@@ -13,8 +13,8 @@ var (
 	getTemperatureV    = calls.add("GetTemperatureV", trips, temperatureKeys...)
 	getThermalSettings = calls.add("GetThermalSettings", answers, temperatureKeys...)
 	getThreshold       = calls.add("GetTemperatureThreshold", answers,
-		"thermal.{shutdown_threshold|slowdown_threshold|max_operating|max_operating|target_temperature|target_temperature|target_temperature}_c",
-		"thermal.{||||max_operating|max_operating|max_operating}_c")
+		"thermal.{||||target_temperature|target_temperature|target_temperature}_c",
+		"thermal.{shutdown_threshold|slowdown_threshold|max_operating|max_operating|max_operating|max_operating|max_operating}_c")
 	setThreshold = calls.add("SetTemperatureThreshold", fails, "thermal.target_temperature_c")
 	getMargin    = calls.add("GetMarginTemperature", fails).from(nvml.DEVICE_ARCH_ADA).keysBy(marginKey)
 )
@@ -29,7 +29,7 @@ func marginKey(_ *Node, s *state, _ Reading) []string {
 	return []string{"thermal.slowdown_threshold_c"}
 }
 
-func (d *Device) sense(c *call, sensor nvml.TemperatureSensors) (int32, nvml.Return) {
+func (d *Device) readTemperature(c *call, sensor nvml.TemperatureSensors) (int32, nvml.Return) {
 	s, ret := d.enter(c)
 	if ret = valid(within(sensor, nvml.TEMPERATURE_COUNT), ret); ret != nvml.SUCCESS {
 		return 0, ret
@@ -40,13 +40,13 @@ func (d *Device) sense(c *call, sensor nvml.TemperatureSensors) (int32, nvml.Ret
 
 // GetTemperature returns the die's temperature in °C, or 0 below freezing.
 func (d *Device) GetTemperature(sensor nvml.TemperatureSensors) (uint32, nvml.Return) {
-	celsius, ret := d.sense(getTemperature, sensor)
+	celsius, ret := d.readTemperature(getTemperature, sensor)
 	return uint32(max(celsius, 0)), ret
 }
 
 // GetTemperatureV is GetTemperature with a sign.
 func (d *Device) GetTemperatureV(sensor nvml.TemperatureSensors) (nvml.Temperature, nvml.Return) {
-	celsius, ret := d.sense(getTemperatureV, sensor)
+	celsius, ret := d.readTemperature(getTemperatureV, sensor)
 	return answer(nvml.Temperature{SensorType: uint32(sensor), Temperature: celsius}, ret)
 }
 
@@ -81,14 +81,14 @@ func (s *state) thermalLimit() int {
 }
 
 // GetMarginTemperature returns how far the GPU is below its thermal limit. Past
-// the limit the margin is negative. It counts toward a failure as the
-// GetTemperature that it makes, so not on a GPU that has no margin.
+// the limit the margin is negative. The call counts toward a failure's triggers
+// only if the GPU has a margin, since only then does it read the temperature.
 func (d *Device) GetMarginTemperature() (nvml.MarginTemperature, nvml.Return) {
 	s, ret := d.enter(getMargin)
 	if ret = supported(s.thermalLimit() != 0, ret); ret != nvml.SUCCESS {
 		return nvml.MarginTemperature{}, ret
 	}
-	celsius, ret := d.sense(getTemperature, nvml.TEMPERATURE_GPU)
+	celsius, ret := d.readTemperature(getTemperature, nvml.TEMPERATURE_GPU)
 	return answer(nvml.MarginTemperature{MarginTemperature: int32(bounded(s.thermalLimit())) - celsius}, ret)
 }
 

@@ -46,7 +46,8 @@ var (
 	getThrottleReasons          = calls.add("GetCurrentClocksThrottleReasons", answers, throttleKeys...)
 	getSupportedEventReasons    = calls.add("GetSupportedClocksEventReasons", answers)
 	getSupportedThrottleReasons = calls.add("GetSupportedClocksThrottleReasons", answers)
-	getViolationStatus          = calls.add("GetViolationStatus", trips, "clocks_throttle_reasons.counters.{sw_power_cap|sw_thermal_slowdown|sync_boost}_us")
+	getViolationStatus          = calls.add("GetViolationStatus", trips,
+		"clocks_throttle_reasons.counters.{sw_power_cap|sw_thermal_slowdown|sync_boost}_us")
 )
 
 // knownReasons are the bits of the reasons that a profile can set.

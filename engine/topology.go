@@ -78,7 +78,8 @@ func (d *Device) GetTopologyNearestGpus(level nvml.GpuTopologyLevel) ([]*Device,
 	if ret = valid(within(level, nvml.TOPOLOGY_SYSTEM+1), ret); ret != nvml.SUCCESS {
 		return nil, ret
 	}
-	return d.node.handles(func(g *gpu) bool { return g != d.gpu && d.node.fabric.Level(d.base.Index, g.base.Index) <= level }), nvml.SUCCESS
+	near := func(g *gpu) bool { return g != d.gpu && d.node.fabric.Level(d.base.Index, g.base.Index) <= level }
+	return d.node.handles(near), nvml.SUCCESS
 }
 
 // SystemGetTopologyGpuSet returns the GPUs near a CPU. Without root complexes there are none.
@@ -107,7 +108,7 @@ func bitmask(words int, scope nvml.AffinityScope, ret nvml.Return, ranges ...cpu
 	}
 	mask := make([]uint, words)
 	for _, r := range ranges {
-		// A word at a time, since a list can repeat the widest range without end.
+		// A word at a time, for speed: a list may repeat a wide range many times.
 		for bit := max(r.First, 0); bit <= r.Last && bit < words*bits.UintSize; {
 			run := min(bits.UintSize-bit%bits.UintSize, r.Last-bit+1)
 			mask[bit/bits.UintSize] |= (1<<run - 1) << (bit % bits.UintSize)

@@ -25,9 +25,11 @@ var (
 	getEncoderCapacity    = calls.add("GetEncoderCapacity", answers, "utilization.encoder")
 	getEncoderSessions    = calls.add("GetEncoderSessions", answers)
 	getFBCSessions        = calls.add("GetFBCSessions", answers)
-	getEncoderStats       = calls.add("GetEncoderStats", answers, "encoder_stats.session_count", "encoder_stats.average_fps", "encoder_stats.average_latency_us")
-	getFBCStats           = calls.add("GetFBCStats", answers, "fbc_stats.session_count", "fbc_stats.average_fps", "fbc_stats.average_latency_us")
-	getSamples            = calls.add("GetSamples", fails).keysBy(samplesKey)
+	getEncoderStats       = calls.add("GetEncoderStats", answers,
+		"encoder_stats.session_count", "encoder_stats.average_fps", "encoder_stats.average_latency_us")
+	getFBCStats = calls.add("GetFBCStats", answers,
+		"fbc_stats.session_count", "fbc_stats.average_fps", "fbc_stats.average_latency_us")
+	getSamples = calls.add("GetSamples", fails).keysBy(samplesKey)
 )
 
 func samplesKey(_ *Node, s *state, r Reading) []string {
@@ -136,8 +138,8 @@ func (d *Device) GetFBCSessions() ([]nvml.FBCSessionInfo, nvml.Return) {
 	return nil, ret
 }
 
-// reading returns what the getter that a kind of sample mirrors would.
-func (g *gpu) reading(s *state, kind nvml.SamplingType) (value uint32, ok bool) {
+// sampleValue returns the current reading for a kind of sample.
+func (g *gpu) sampleValue(s *state, kind nvml.SamplingType) (value uint32, ok bool) {
 	switch load := block(s.Utilization); kind {
 	case nvml.TOTAL_POWER_SAMPLES:
 		return g.powerDraw(s)
@@ -169,7 +171,7 @@ func (d *Device) GetSamples(kind nvml.SamplingType, lastSeen uint64) (nvml.Value
 	if ret = valid(within(kind, nvml.SAMPLINGTYPE_COUNT), ret); ret != nvml.SUCCESS {
 		return 0, nil, ret
 	}
-	value, ok := d.reading(s, kind)
+	value, ok := d.sampleValue(s, kind)
 	if !ok || s.migEnabled() && isUtilization(kind) {
 		return 0, nil, nvml.ERROR_NOT_SUPPORTED
 	}

@@ -6,7 +6,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-// The helpers that make NVML's answers of a profile's values.
+// These helpers turn a profile's values into NVML's answers. Those that take a
+// return code keep an earlier failure, so they can be nested, innermost first.
 
 // block returns a block's value, all zero if the block is left out.
 func block[T any](p *T) (value T) {
@@ -68,5 +69,5 @@ func bounded(value int) int64 { return min(max(int64(value), -1<<28), 1<<28) }
 // sum adds counters, stopping at the largest value.
 func sum(a, b uint64) uint64 { return a + min(b, math.MaxUint64-a) }
 
-// mebibytes returns a size in bytes, short of the value that means "not available".
+// mebibytes returns a size in bytes, capped below the value that means "not available".
 func mebibytes(count uint64) uint64 { return min(count, math.MaxUint64>>20) << 20 }

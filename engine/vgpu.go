@@ -57,13 +57,14 @@ type runningVgpus struct {
 	count uint32
 }
 
-// readRunningVgpus keeps to the first type and to its limit, since no load has
-// checked an override.
+// readRunningVgpus counts only instances of the first type, up to its limit. A
+// profile that asks for more is refused, but overrides are not checked for that.
 func readRunningVgpus(host profile.VGPU) (r runningVgpus) {
 	for _, instances := range host.Instances {
 		for i := range host.Types {
 			if t := &host.Types[i]; t.Name == instances.Type && instances.Count >= 0 && (r.kind == nil || r.kind == t) {
-				r = runningVgpus{t, min(r.count+narrow(min(max(instances.Count, 1), vgpuIDsPerGPU)), t.MaxInstances, vgpuIDsPerGPU-1)}
+				added := narrow(min(max(instances.Count, 1), vgpuIDsPerGPU))
+				r = runningVgpus{t, min(r.count+added, t.MaxInstances, vgpuIDsPerGPU-1)}
 			}
 		}
 	}
@@ -155,7 +156,8 @@ func (d *Device) GetGridLicensableFeatures() (features nvml.GridLicensableFeatur
 	}
 	features.IsGridLicenseSupported, features.LicensableFeaturesCount = 1, 1
 	feature, license := &features.GridLicensableFeatures[0], block(guest.License)
-	feature.FeatureCode, feature.FeatureEnabled, feature.FeatureState = uint32(nvml.GRID_LICENSE_FEATURE_CODE_VGPU), 1, flag[uint32](licensed(guest))
+	feature.FeatureCode, feature.FeatureEnabled = uint32(nvml.GRID_LICENSE_FEATURE_CODE_VGPU), 1
+	feature.FeatureState = flag[uint32](licensed(guest))
 	nvml.SetText(feature.ProductName[:], license.Product)
 	feature.LicenseExpiry = licenseExpiry(license.Expiry, licensed(guest))
 	return features, nvml.SUCCESS

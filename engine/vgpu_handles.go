@@ -14,7 +14,7 @@ import (
 // vgpuIDsPerGPU makes an instance's id name its GPU: 1001 is the first of GPU 0.
 const vgpuIDsPerGPU = 1000
 
-// onVgpu guards the calls on types and instances, which no gate limits.
+// onVgpu describes all the calls on types and instances. Every driver has them.
 var onVgpu = keyed(answers)
 
 // VgpuTypeId is a handle to a type of virtual GPU. The calls on a type that no
@@ -24,13 +24,13 @@ type VgpuTypeId struct {
 	id   uint32
 }
 
-// VgpuType returns the handle of the type with this id, if there is one or not.
+// VgpuType returns the handle of the type with this id. The id need not exist.
 func (n *Node) VgpuType(id uint32) VgpuTypeId { return VgpuTypeId{n, id} }
 
 // GetID returns the type's id.
 func (v VgpuTypeId) GetID() uint32 { return v.id }
 
-// enter returns the type as the first GPU that offers it has it, and that GPU's ids.
+// enter finds the first GPU that offers the type, and returns its entry for the type and its ids.
 func (v VgpuTypeId) enter() (profile.VGPUType, *nvml.PciInfo, nvml.Return) {
 	ret := nvml.ERROR_INVALID_ARGUMENT
 	if v.node != nil {
@@ -135,13 +135,13 @@ type VgpuInstance struct {
 	id   uint32
 }
 
-// VgpuInstance returns the handle of the instance with this id, if there is one or not.
+// VgpuInstance returns the handle of the instance with this id. The id need not exist.
 func (n *Node) VgpuInstance(id uint32) VgpuInstance { return VgpuInstance{n, id} }
 
 // GetID returns the instance's id.
 func (v VgpuInstance) GetID() uint32 { return v.id }
 
-// enter returns the instance's GPU, which is nil with a refusal, and its type.
+// enter returns the instance's GPU, which is nil if the call is refused, and its type.
 func (v VgpuInstance) enter() (*gpu, profile.VGPUType, nvml.Return) {
 	if v.node == nil {
 		return nil, profile.VGPUType{}, nvml.ERROR_INVALID_ARGUMENT

@@ -116,12 +116,14 @@ func (d *Device) WorkloadPowerProfileGetCurrentProfiles() (nvml.WorkloadPowerPro
 
 // WorkloadPowerProfileSetRequestedProfiles adds to the requested profiles.
 func (d *Device) WorkloadPowerProfileSetRequestedProfiles(request *nvml.WorkloadPowerProfileRequestedProfiles) nvml.Return {
-	return d.requestWorkloads(setWorkloadProfiles, nvml.POWER_PROFILE_OPERATION_SET, workloadSet(block(request).RequestedProfilesMask), request != nil)
+	named := workloadSet(block(request).RequestedProfilesMask)
+	return d.requestWorkloads(setWorkloadProfiles, nvml.POWER_PROFILE_OPERATION_SET, named, request != nil)
 }
 
 // WorkloadPowerProfileClearRequestedProfiles takes from the requested profiles.
 func (d *Device) WorkloadPowerProfileClearRequestedProfiles(request *nvml.WorkloadPowerProfileRequestedProfiles) nvml.Return {
-	return d.requestWorkloads(clearWorkloadProfiles, nvml.POWER_PROFILE_OPERATION_CLEAR, workloadSet(block(request).RequestedProfilesMask), request != nil)
+	named := workloadSet(block(request).RequestedProfilesMask)
+	return d.requestWorkloads(clearWorkloadProfiles, nvml.POWER_PROFILE_OPERATION_CLEAR, named, request != nil)
 }
 
 // WorkloadPowerProfileUpdateProfiles_v1 adds to, takes from or replaces the

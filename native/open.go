@@ -184,8 +184,8 @@ func (m Machine) defaultCount() int {
 	})
 }
 
-// visible returns the GPUs that have a device node, or nil if none has: outside
-// a container nobody has made any.
+// visible returns the GPUs that have a device node. If none has, as is usual outside
+// a container, it returns nil, which shows them all.
 func (m Machine) visible(p *profile.Profile) (indices []int) {
 	for _, gpu := range p.GPUs() {
 		if exists(m.fixed("dev/nvidia" + strconv.Itoa(gpu.Minor))) {
@@ -203,7 +203,8 @@ func (m Machine) setTime(options *engine.Options) error {
 		}
 		options.Clock = func() time.Time { return at }
 	} else {
-		// A stopped clock keeps the engine's epoch, so no answer depends on the machine.
+		// Only a running clock counts from the boot, so that with a stopped one no
+		// answer depends on the machine.
 		options.Epoch = m.bootTime()
 	}
 	options.Epoch = setting(m, "MOCK_NVML_EPOCH", "Unix seconds", options.Epoch, simtime.ParseUnix)
@@ -239,7 +240,8 @@ func (m Machine) topology(profilePath string) *profile.Topology {
 	return nil
 }
 
-// watchMarker returns a test for a file that looks at most once in each interval.
+// watchMarker returns a function that reports whether a file exists. It checks at
+// most once in each interval.
 func watchMarker(path string, interval time.Duration) func() bool {
 	var (
 		mu      sync.Mutex

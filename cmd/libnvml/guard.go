@@ -12,7 +12,7 @@ import (
 )
 
 // A refusal is the panic that ends a call whose arguments break the C contract.
-// Checks can so sit inside the expressions that read the arguments.
+// Panicking lets the checks sit inside the expressions that read the arguments.
 type refusal nvml.Return
 
 const (

@@ -29,7 +29,7 @@ var (
 	gpmSampleTable       table[engine.GpmSample]
 )
 
-// Set here, because a table with an initializer would be stored in the file.
+// These are set here, because an initializer would put each whole table into the library's file.
 func init() {
 	deviceTable.gone = func(d *engine.Device) bool { return destroyed(d.GetUUID()) }
 	gpuInstanceTable.gone = func(gi *engine.GpuInstance) bool { return destroyed(gi.GetInfo()) }

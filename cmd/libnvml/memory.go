@@ -33,8 +33,8 @@ func ref[T any](p address) *T {
 	return (*T)(foreign(p))
 }
 
-// foreign makes a pointer of an address outside Go's heap, where the collector
-// has no say. The type parameter tells "go vet" that this is meant.
+// foreign makes a pointer of an address outside Go's heap, which the collector
+// ignores. The type parameter tells "go vet" that this is meant.
 func foreign[A address](p A) unsafe.Pointer { return unsafe.Pointer(p) }
 
 // handleRef is ref for a handle that a call returns. It clears the handle at

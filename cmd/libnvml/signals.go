@@ -6,9 +6,8 @@ package main
 // SA_ONSTACK runs on whichever stack is current, and a goroutine's has 4 KiB.
 // Blocking signals for the call would cost several times the call itself.
 //
-// Inlined, it adds 64 KiB to its caller's frame that are never touched. Stacks
-// double, so nearly as much again lies free below; and one that is half full is
-// not shrunk, however long the call waits.
+// Inlined, it adds 64 KiB to its caller's frame that are never touched. Go grows a
+// stack by doubling it, so nearly 64 KiB more lie free below for a handler to use.
 func leaveRoomForSignals() {
 	if never {
 		var ballast [64 << 10]byte

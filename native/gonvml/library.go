@@ -20,7 +20,8 @@ func (x library) SystemGetCPER_v1(request *nvml.GetCPER_v1) nvml.Return {
 	if request == nil || request.Buffer == nil && request.BufferSize != 0 {
 		return nvml.ERROR_INVALID_ARGUMENT
 	}
-	size, ret := x.inner.SystemGetCPER_v1(castPointer[pure.CPERCursor_v1](&request.Cursor), unsafe.Slice(request.Buffer, request.BufferSize))
+	cursor := castPointer[pure.CPERCursor_v1](&request.Cursor)
+	size, ret := x.inner.SystemGetCPER_v1(cursor, unsafe.Slice(request.Buffer, request.BufferSize))
 	request.BufferSize = uint32(size)
 	return nvml.Return(ret)
 }

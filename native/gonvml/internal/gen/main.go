@@ -107,7 +107,8 @@ func writeSymbols(out *bytes.Buffer, header *nvmlheader.Header) {
 		names = append(names, fn.Name)
 	}
 	slices.Sort(names)
-	fmt.Fprintf(out, "// symbols lists the functions of nvml.h, sorted.\nvar symbols = []string{\n\"%s\",\n}\n\n", strings.Join(names, "\",\n\""))
+	items := strings.Join(names, "\",\n\"")
+	fmt.Fprintf(out, "// symbols lists the functions of nvml.h, sorted.\nvar symbols = []string{\n\"%s\",\n}\n\n", items)
 }
 
 // writtenMethods finds the hand-written methods, as "device.GetName".

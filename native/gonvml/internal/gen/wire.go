@@ -54,7 +54,7 @@ func stamp(name string, t reflect.Type) string {
 	return name + ".Version = " + tag + "\n"
 }
 
-// convert returns the expression that makes a to of a from, or "".
+// convert returns the expression that turns a value of type from into type to, or "".
 func convert(value string, from, to reflect.Type) string {
 	if from == to {
 		return value
