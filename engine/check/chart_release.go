@@ -64,6 +64,12 @@ func (r *release) checkProfile(v valuesPass, written Result) (found []finding.Fi
 	} else if r.profile != nil {
 		return written.Findings
 	}
+	list, limit := r.Get("gpu.mig.gpuInstances"), profile.DeviceFormat().Get("mig.gpu_instances").Limit
+	if r.Enabled("gpu.mig") && len(items(list)) > limit {
+		v.rule = &overLimit
+		v.report(list, "gpuInstances has more than %d entries, the limit; remove some", limit)
+		return written.Findings
+	}
 	text, err := r.Render(doc).Text()
 	if err != nil && len(doc.Findings) == 0 {
 		v.rule = &notChecked

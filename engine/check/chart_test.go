@@ -74,6 +74,7 @@ func TestChartValuesAreJudgedAsTheChartWould(t *testing.T) {
 		customValues + "\n    device_defaults: {mig: {max_gpu_instances: 7}}": {"mig-no-table 7"},
 
 		own + "  count: 64\n" + mig + "[{profile: 3g.40gb, count: 2}]}":         nil,
+		own + mig + "[" + strings.Repeat("{}, ", 257) + "]}":                    {"limit gpuInstances"},
 		own + mig + "[{profile: 3g.40gb, count: 3}]}":                           {"mig-layout-fit 3"},
 		own + mig + "[{profile: 3g.40gb, count: 2}, {profile: 1g.10gb}]}":       {"mig-layout-fit {profile: 1g.10gb}"},
 		own + "  failureInjection: {enabled: true, mode: lost, probability: 2}": {"out-of-range 2"},
@@ -238,5 +239,34 @@ func TestAFleetsNodesShareNoIdentifier(t *testing.T) {
 	fleet.Check(openValues(t, customValues))
 	if found := grave(fleet.Check(openValues(t, customValues))); len(found) != 1 || found[0].Start.Line != 3 {
 		t.Errorf("got:%s", listed(found))
+	}
+}
+
+func TestAnyValueInAnyPlaceIsJudgedWithinTheFile(t *testing.T) {
+	const rest = `  count: 2
+  mig: {enabled: true, gpuInstances: [{profile: 1g.6gb, count: 2}]}
+  failureInjection: {enabled: true, mode: lost, xid: {code: 79}}
+  dynamicMetrics: {enabled: true, power: {base_mw: 1}}
+driverVersion: "550.163.01"
+nodeSelector: {kubernetes.io/hostname: a}
+topology: {enabled: true, domains: [{uuid: u, cliques: [{id: 1, nodes: [a]}]}]}
+`
+	for _, start := range []string{halvesValues, "gpu:\n  profile: h100\n"} {
+		doc := profile.Parse("", profile.Source{Data: []byte(start + rest)})
+		for n := range doc.Root.All() {
+			for _, value := range []string{"null", "[]", "{}", "[null, x]", "{a: {b: 1}}", "-1", `""`, ".nan"} {
+				if n.Parent == nil || n.Type == profile.Block && !n.Flow {
+					continue
+				}
+				text, _ := finding.Apply(doc.Text, []finding.Edit{newValue(n, value)})
+				m := openValues(t, text)
+				m.Unpack()
+				for _, f := range new(Fleet).Check(m) {
+					if f.File != "v" || f.End.Offset > len(text) || f.Start.Offset == 0 && f.Rule != notChecked.ID {
+						t.Errorf("with %s as %s, this is out of place: %v", n.Path(), value, f)
+					}
+				}
+			}
+		}
 	}
 }

@@ -55,7 +55,7 @@ func OpenManifest(source profile.Source) *Manifest {
 		return m
 	}
 	for base, chunk := range yamlDocuments(text) {
-		withinLimits := len(m.parts)+len(m.releases)+len(m.faults) <= maxEmbedded && m.nodes <= profile.MaxNodes
+		withinLimits := !m.overfull() && m.nodes <= profile.MaxNodes
 		if withinLimits && (mentions(chunk, "ConfigMap", "customConfig") || chart.MayHoldValues(chunk)) {
 			isManifest = m.read(base, chunk) || isManifest
 		}
@@ -63,11 +63,13 @@ func OpenManifest(source profile.Source) *Manifest {
 	if !isManifest {
 		return nil
 	}
-	if len(m.parts)+len(m.releases)+len(m.faults) > maxEmbedded {
+	if m.overfull() {
 		m.faults = append(m.faults, limitAt(m.lastBase(), "the file holds more than %d documents, the limit; split it", maxEmbedded))
 	}
 	return m
 }
+
+func (m *Manifest) overfull() bool { return len(m.parts)+len(m.releases)+len(m.faults) > maxEmbedded }
 
 func (m *Manifest) lastBase() int {
 	if len(m.parts) == 0 {
@@ -115,7 +117,9 @@ func (m *Manifest) read(base int, chunk string) (isManifest bool) {
 	}
 	for values := range chart.Find(doc.Root) {
 		isManifest = true
-		m.addRelease(base, values)
+		if m.addRelease(base, values); m.overfull() {
+			break
+		}
 	}
 	for n := range doc.Root.All() {
 		if n.Name != "kind" || n.Value != "ConfigMap" {
@@ -153,7 +157,7 @@ func (m *Manifest) readUnparsed(base int, doc *profile.Document) (isManifest boo
 
 func (m *Manifest) addRelease(base int, values chart.Values) {
 	// An alias of a whole block of values is checked at its anchor.
-	if values.Borrowed() || values.Idle() || len(m.parts)+len(m.releases) > maxEmbedded {
+	if values.Borrowed() || values.Idle() {
 		return
 	}
 	r := &release{Values: values, base: base}
@@ -168,7 +172,7 @@ func (m *Manifest) addRelease(base int, values chart.Values) {
 
 // addData adds the document that a value of a ConfigMap holds, if it is of one of our kinds.
 func (m *Manifest) addData(base int, n *profile.Node) {
-	if n.ShadowedBy != nil || len(m.parts) > maxEmbedded || strings.TrimSpace(n.Value) == "" && len(n.Children) == 0 {
+	if n.ShadowedBy != nil || m.overfull() || strings.TrimSpace(n.Value) == "" && len(n.Children) == 0 {
 		return
 	}
 	p := newPart(n)
