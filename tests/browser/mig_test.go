@@ -131,6 +131,9 @@ func TestAClickAfterTypingReachesAButtonThatABannerMoves(t *testing.T) {
 	x, y := p.Middle(".mig-form button", "Remove row")
 	p.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	p.WaitText(".mig-row .banner", "instances")
+	if under := Eval[string](p, `(x, y) => document.elementFromPoint(x, y).textContent`, fmt.Sprint(x), fmt.Sprint(y)); under == "Remove row" {
+		t.Fatal("the banner did not move the button, so this test shows nothing")
+	}
 	p.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	p.WaitCount(".mig-row", 6)
 }
@@ -142,7 +145,7 @@ const cutNames = `() => [...document.querySelectorAll(".mig-title > span, .mig-n
 		range.selectNodeContents(name);
 		const text = range.getBoundingClientRect(), box = name.closest("button").getBoundingClientRect();
 		return range.getClientRects().length > 1 || text.right > box.right - 1 || text.bottom > box.bottom ||
-			name.scrollWidth > name.clientWidth || parseFloat(getComputedStyle(name).fontSize) < 10;
+			text.left < box.left || name.scrollWidth > name.clientWidth || parseFloat(getComputedStyle(name).fontSize) < 10;
 	}).map((name) => name.textContent).join(" ")`
 
 func TestMIGNamesAreWholeInSmallWindows(t *testing.T) {
@@ -166,4 +169,12 @@ func TestMIGNamesAreWholeInSmallWindows(t *testing.T) {
 	p.Screenshot("apply")
 	p.Click(ID("mig-apply-without"))
 	p.WaitCount(`.mig-gpu[aria-label*="7g.80gb"]`, 7)
+
+	p = openMIGTab(t, "rtx-pro-6000")
+	p.Resize(1280, 800)
+	p.Click(`[data-add="1g.24gb+me.all"]`)
+	p.Screenshot("long")
+	if cut := Eval[string](p, cutNames); cut != "" {
+		t.Errorf("these long names are cut: %s", cut)
+	}
 }

@@ -34,7 +34,7 @@ func WithGPUs(board profiles.Board, count int) (profiles.Board, error) {
 		return board, err
 	}
 	board.Title = Title(board, count)
-	board.Profile = fmt.Sprintf("# The built-in %s, changed to have %s. The other comments describe the original, which has %d.\n%s",
+	board.Profile = fmt.Sprintf("# The built-in %s, changed to have %s.\n# The other comments describe the original, which has %d.\n%s",
 		board.Name, wording.Count(count, "GPU"), loaded.Profile.Count(), resized.Doc.Text)
 	return board, nil
 }

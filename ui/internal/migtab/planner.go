@@ -25,15 +25,17 @@ func (p *planner) render() app.UI {
 	if p.g.Table == nil && p.node.Alike() {
 		return p.renderNoTable(p.h)
 	}
+	body := app.FieldSet().Class("mig-body stack padded").Aria("label", "GPU layouts")
 	parts := []app.UI{p.renderGPUs(), p.renderOverrides()}
 	if p.g.Table == nil {
 		title := fmt.Sprintf("GPU %d has no MIG table", p.g.Index)
 		parts = append(parts, panel.Empty(title, "It does not support MIG. Choose another GPU above."))
 	} else {
+		body.DataSet("units", p.g.Table.Units)
 		parts = append(parts, p.renderCard(), p.renderPalette(), p.renderGallery())
 	}
 	// What is drawn from an earlier text cannot be edited in this one.
-	return app.FieldSet().Class("mig-body stack padded").Disabled(p.h.Workspace().Stale()).Aria("label", "GPU layouts").Body(parts...)
+	return body.Disabled(p.h.Workspace().Stale()).Body(parts...)
 }
 
 // change makes a change, unless the profile has changed since this render, and reports whether it did.
@@ -172,7 +174,7 @@ func (p *planner) renderApplyToAll() []app.UI {
 		panel.MenuItem(p.h, "To all, replacing it", "", toAll).DataSet("testid", "mig-apply-replace"),
 	}
 	if len(without) > 0 {
-		items = append(items, panel.MenuItem(p.h, "To those without one", migplan.Names(without), func() {
+		items = append(items, panel.MenuItem(p.h, "To those without one", wording.Count(len(without), "GPU"), func() {
 			apply(p.node.CopyTo(without, p.g), "This layout is now on "+migplan.Names(without)+" too.")
 		}).DataSet("testid", "mig-apply-without"))
 	}

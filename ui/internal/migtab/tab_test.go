@@ -178,7 +178,7 @@ func TestApplyToAllAsksBeforeItReplacesLayouts(t *testing.T) {
 		return all
 	}
 	p := open(t, "mixed-mig", "")
-	holds(t, p.Text(), "Another layout is on GPUs 1 and 2", "To those without one GPU 3")
+	holds(t, p.Text(), "Another layout is on GPUs 1 and 2", "To those without one 1 GPU")
 	p.Click("mig-apply-without")
 	holds(t, fmt.Sprint(layouts(p), p.Messages), "[7 4 2 7]", "now on GPU 3 too")
 	p.Click("mig-apply-replace")

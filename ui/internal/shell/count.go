@@ -35,11 +35,11 @@ func (c *gpuCount) title(board profiles.Board) string {
 	return builtin.Title(board, int(*c))
 }
 
-// openWithCount opens a built-in board with the number of GPUs that is chosen.
-func (p *page) openWithCount(board profiles.Board) {
+// openWithCount opens a built-in board with this many GPUs.
+func (p *page) openWithCount(board profiles.Board, count gpuCount) {
 	var err error
-	if count := int(p.header.gpus); count > 0 {
-		board, err = builtin.WithGPUs(board, count)
+	if count > 0 {
+		board, err = builtin.WithGPUs(board, int(count))
 	}
 	if p.Report(err); err == nil {
 		p.openBoard(board)

@@ -85,14 +85,14 @@ func (p *page) draftState() string {
 }
 
 func (p *page) boardItems() []app.UI {
-	group := func(caption string, members []profiles.Board) app.UI {
+	group := func(caption string, members []profiles.Board, count gpuCount) app.UI {
 		items := []app.UI{app.P().Class("caption").Text(caption)}
 		for _, board := range members {
 			detail := ""
 			if board.Table != "" {
 				detail = "MIG"
 			}
-			item := panel.MenuItem(p, p.header.gpus.title(board), detail, func() { p.openWithCount(board) })
+			item := panel.MenuItem(p, count.title(board), detail, func() { p.openWithCount(board, count) })
 			items = append(items, item.DataSet("testid", "board-"+board.Name))
 		}
 		return app.Div().Role("group").Aria("label", caption).Body(items...)
@@ -104,7 +104,9 @@ func (p *page) boardItems() []app.UI {
 	fromNothing := panel.MenuItem(p, "Start from nothing", "", p.openNewBoard).DataSet("testid", "board-new")
 	return []app.UI{
 		p.header.gpus.render(p), app.Hr(),
-		group("Built-in boards", profiles.Boards()), app.Hr(), group("Scenarios", profiles.Scenarios()), app.Hr(),
+		group("Built-in boards", profiles.Boards(), p.header.gpus), app.Hr(),
+		// A scenario with fewer GPUs could lose the one that it is about.
+		group("Scenarios", profiles.Scenarios(), 0), app.Hr(),
 		fromNothing, fromMachine,
 	}
 }
