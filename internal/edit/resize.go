@@ -111,10 +111,12 @@ func (r *resizer) addUnderNewRoot(model *wiring.Model) {
 	for _, other := range model.Roots {
 		root.NUMANode = max(root.NUMANode, other.NUMA+1)
 	}
-	r.rewire(func(e *profile.Editor) { e.Append(keyRoots, rootValue(root)) })
 	// The root's own bus holds its bridges, and the GPUs are behind those.
 	start.Bus++
-	r.apply(addGPU(r.docs.Board, freeAddress(r.docs.Board, start), fmt.Sprintf("%s[%d]", keyRoots, len(model.Roots))))
+	address := freeAddress(r.docs.Board, start)
+	root.Devices = []string{address.String()}
+	r.apply(addGPU(r.docs.Board, address, ""))
+	r.rewire(func(e *profile.Editor) { e.Append(keyRoots, rootValue(root)) })
 }
 
 func rootID(address pciaddr.Address) string {

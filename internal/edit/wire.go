@@ -65,7 +65,8 @@ func Wire(board *profile.Board, style Style) Change {
 	}
 	return Change{
 		Scope: Scope{Rewires: true, NodeKeys: []string{
-			"nvlink.version", "nvlink.links_per_gpu", "nvlink.bandwidth_per_link_mbps", "nvlink.switches", keyLinks, keyDeviceLinks, keyRoots,
+			"nvlink.version", "nvlink.links_per_gpu", "nvlink.bandwidth_per_link_mbps",
+			"nvlink.switches", keyLinks, keyDeviceLinks, keyRoots,
 		}},
 		Profile: func(e *profile.Editor) { rewiring{e, board.Profile, wiring.Resolve(board.Profile)}.join(style, usual) },
 	}

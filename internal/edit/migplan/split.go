@@ -13,7 +13,9 @@ import (
 // a row, widest first. Of two with one width it uses the plain one.
 func ComputeKinds(row *mig.Row) []*mig.Row {
 	kinds := slices.DeleteFunc(slices.Clone(row.Computes.Rows), func(kind *mig.Row) bool {
-		return slices.ContainsFunc(row.Computes.Rows, func(other *mig.Row) bool { return other.Slices == kind.Slices && other.Enum < kind.Enum })
+		return slices.ContainsFunc(row.Computes.Rows, func(other *mig.Row) bool {
+			return other.Slices == kind.Slices && other.Enum < kind.Enum
+		})
 	})
 	slices.SortFunc(kinds, mig.Larger)
 	return kinds

@@ -16,7 +16,8 @@ import (
 // adoptable returns the capture whose values the open board can take, or nil.
 func (t *Tab) adoptable() *capture.Capture {
 	for i := range t.sides {
-		if other := &t.sides[1-i]; t.sides[i].choice == openBoard && other.choice == loaded && other.subject.Kind == equivalence.KindCapture {
+		other := &t.sides[1-i]
+		if t.sides[i].choice == openBoard && other.choice == loaded && other.subject.Kind == equivalence.KindCapture {
 			return other.subject.Readings
 		}
 	}

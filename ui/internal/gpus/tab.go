@@ -148,7 +148,8 @@ func (v view) section(s section) app.UI {
 	}
 	if hidden+len(adders) > 0 && !everything {
 		label := "Show " + wording.Count(hidden+len(adders), "more key")
-		adders = []app.UI{panel.Button(v.host, label, func() { v.unfolded[s.path] = true }).Class("small quiet").DataSet("more", s.path)}
+		more := panel.Button(v.host, label, func() { v.unfolded[s.path] = true })
+		adders = []app.UI{more.Class("small quiet").DataSet("more", s.path)}
 	}
 	return app.Section().Class("card gpus-card").Body(v.heading(s), app.Div().Body(rows...), app.Div().Class("row gpus-add").Body(adders...))
 }

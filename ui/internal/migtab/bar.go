@@ -112,7 +112,8 @@ func (p *planner) grab(e panel.Event, which int) {
 	p.focus(p.g.Layout[which])
 	e.Element.Call("setPointerCapture", e.DOM.Get("pointerId"))
 	width := e.Element.Get("parentElement").Get("clientWidth").Float()
-	p.drag = &drag{of: p.g, which: which, fromX: e.DOM.Get("clientX").Float(), unitWidth: width / float64(p.g.Table.Units), preview: p.g.Layout}
+	x := e.DOM.Get("clientX").Float()
+	p.drag = &drag{of: p.g, which: which, fromX: x, unitWidth: width / float64(p.g.Table.Units), preview: p.g.Layout}
 }
 
 func (p *planner) drop(e panel.Event) {

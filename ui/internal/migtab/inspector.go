@@ -47,7 +47,8 @@ func (p *planner) renderInspector() app.UI {
 			app.Span().Class("muted small").Text(fmt.Sprintf("id %d · %d SMs", instance.ID, instance.Row.Multiprocessors)),
 			step(leftIcon, "Move left", -1), step(rightIcon, "Move right", 1),
 			panel.IconButton(p.h, panel.Trash, "Remove this instance", func() { p.remove(which) }).Class("small danger")),
-		app.Div().Class("row mig-splits").Role("group").Aria("label", "Compute instances").Body(p.renderSplits(which), p.renderSteppers(which)))
+		app.Div().Class("row mig-splits").Role("group").Aria("label", "Compute instances").
+			Body(p.renderSplits(which), p.renderSteppers(which)))
 }
 
 func (p *planner) renderSplits(which int) app.UI {

@@ -65,7 +65,8 @@ func (p *planner) renderOffer(o migplan.Offer) app.UI {
 	for _, at := range slices.SortedStableFunc(slices.Values(row.Placements), byStart) {
 		label := fmt.Sprintf("Add %s at %d", row.Name, at.Start)
 		// The arrow keys move an instance, so these need not be tab stops.
-		slots = append(slots, panel.Button(p.h, "", func() { p.addAndFocus(migplan.With(p.g.Layout, row, at)) }).Class("mig-slot").TabIndex(-1).
+		add := func() { p.addAndFocus(migplan.With(p.g.Layout, row, at)) }
+		slots = append(slots, panel.Button(p.h, "", add).Class("mig-slot").TabIndex(-1).
 			Attr(place(at, p.g.Table.Units)).Aria("label", label).Title(label).Disabled(!p.g.Layout.Free(at)).Body(panel.Plus.Render()))
 	}
 	track.Body(slots...)

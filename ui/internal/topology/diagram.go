@@ -193,7 +193,8 @@ func (d *drawing) numaPart(root int) Part {
 		return Part{Kind: NUMANode, Label: "NUMA unknown", Summary: "GPUs that no root complex lists", Source: d.source("pcie_topology")}
 	}
 	r := d.model.Roots[root]
-	part := Part{Kind: NUMANode, Label: fmt.Sprint("NUMA ", r.NUMA), Summary: fmt.Sprint("NUMA node ", r.NUMA), Source: d.source(r.Path + ".numa_node")}
+	part := Part{Kind: NUMANode, Source: d.source(r.Path + ".numa_node")}
+	part.Label, part.Summary = fmt.Sprint("NUMA ", r.NUMA), fmt.Sprint("NUMA node ", r.NUMA)
 	if r.NUMA < 0 {
 		part.Label, part.Summary = "No NUMA", "Root complexes outside any NUMA node"
 	}
@@ -208,7 +209,8 @@ func (d *drawing) placeColumn(c column, left float64) {
 	} else {
 		root := d.model.Roots[c.root]
 		name, cpus := cmp.Or(root.ID, "unnamed"), cpuList(root.CPUs)
-		box.Part = Part{Kind: Root, Label: shorten(name, box.Width), Summary: "Root complex " + name + ", " + cpus, Source: d.source(root.Path)}
+		summary := "Root complex " + name + ", " + cpus
+		box.Part = Part{Kind: Root, Label: shorten(name, box.Width), Summary: summary, Source: d.source(root.Path)}
 		box.Detail, box.Faults = shorten(cpus, box.Width), d.found(name, root.Path)
 	}
 	d.Boxes = append(d.Boxes, box)

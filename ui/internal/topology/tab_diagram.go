@@ -49,7 +49,8 @@ func (t *Tab) renderDiagram(h panel.Host, d *Diagram) app.UI {
 		panel.SVG("svg").Class("diagram").Attr("viewBox", "0 0 "+number(d.Width)+" "+number(d.Height)).
 			Style("max-width", number(1.25*d.Width)+"px").Style("min-width", number(0.8*d.Width)+"px").
 			Role("group").Aria("label", "The node's wiring").DataSet("testid", "topology").
-			Body(panel.SVG("g").Body(frames...), panel.SVG("g").Body(wires...), panel.SVG("g").Body(labels...), panel.SVG("g").Body(boxes...)))
+			Body(panel.SVG("g").Body(frames...), panel.SVG("g").Body(wires...),
+				panel.SVG("g").Body(labels...), panel.SVG("g").Body(boxes...)))
 }
 
 func (t *Tab) renderBox(h panel.Host, b *Box) app.UI {

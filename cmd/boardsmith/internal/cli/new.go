@@ -59,7 +59,7 @@ func newCommand(sys System) *cobra.Command {
 		},
 	}
 	output.add(cmd)
-	cmd.Flags().IntVar(&gpus, "gpus", 0, fmt.Sprintf("give the board `N` GPUs, from 1 to %d, with addresses, roots and links", profile.MaxGPUs))
+	cmd.Flags().IntVar(&gpus, "gpus", 0, fmt.Sprintf("give the board `N` GPUs, from 1 to %d", profile.MaxGPUs))
 	cmd.Flags().BoolVar(&unique, "unique", false, "give the GPUs fresh UUIDs and serials, which differ at each run")
 	return cmd
 }
