@@ -140,7 +140,7 @@ func TestAClickAfterTypingReachesAButtonThatABannerMoves(t *testing.T) {
 
 // cutNames lists the MIG names on the page that are clipped, broken inside a word, or too small to read.
 const cutNames = `() => [...document.querySelectorAll(".mig-title > span, .mig-name > .mono")]
-	.filter((name) => {
+	.filter((name) => name.textContent).filter((name) => {
 		const range = document.createRange();
 		range.selectNodeContents(name);
 		const text = range.getBoundingClientRect(), box = name.closest("button").getBoundingClientRect();
