@@ -139,3 +139,17 @@ func TestAdoptPassesOverAnAddressThatAnotherGPUKeeps(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAdoptForOneGPUSparesThoseThatMergeItsEntry(t *testing.T) {
+	const text = `version: "1.0"
+system: {driver_version: "580.65.06"}
+devices:
+  - &gpu {index: 0, power: {max_limit_mw: 300000}}
+  - {<<: *gpu, index: 1}
+`
+	board := profile.Load(source("a.yaml", text), profile.Source{})
+	raised := strings.NewReplacer("300000", "400000", "index: 1", "index: 1, power: {max_limit_mw: 300000}").Replace(text)
+	machine := read(t, output(t, profile.Load(source("a.yaml", raised), profile.Source{}), commandQueryXML))
+	gpus := adopt(t, board, machine).Profile.GPUs()
+	equal(t, []uint32{gpus[0].Power.MaxLimitMW, gpus[1].Power.MaxLimitMW}, []uint32{400000, 300000})
+}
