@@ -67,18 +67,6 @@ func (w *Workspace) SetDocument(kind profile.Kind, doc share.Document) {
 	}
 }
 
-// Edit changes a document's values and keeps the rest of its text. The
-// document may be blank.
-func (w *Workspace) Edit(kind profile.Kind, change func(*profile.Editor)) error {
-	editor := w.Document(kind).Edit()
-	change(editor)
-	text, err := editor.Text()
-	if err == nil {
-		w.SetText(kind, text)
-	}
-	return err
-}
-
 // FileName returns what findings and spans call a document.
 func (w *Workspace) FileName(kind profile.Kind) string { return w.state.FileName(kind) }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
+	"github.com/boardsmith-dev/boardsmith/internal/edit"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -68,7 +69,10 @@ func TestSettersWriteTheOverridesAndDamagedOnesKeepTheLastGood(t *testing.T) {
 
 func TestEditsReachBlankDocumentsAndFailWhole(t *testing.T) {
 	w := open(builtIn("t4"))
-	err := w.Edit(profile.KindOverrides, func(e *profile.Editor) { e.Set("all.power.enforced_limit_mw", profile.ValueOf(61000)) })
+	err := w.Change(edit.Change{
+		Scope:     edit.OnGPU(edit.AllGPUs, "power.enforced_limit_mw"),
+		Overrides: func(e *profile.Editor) { e.Set("all.power.enforced_limit_mw", profile.ValueOf(61000)) },
+	})
 	if err != nil || powerLimit(t, w) != 61000 {
 		t.Errorf("%v:\n%s", err, w.Text(profile.KindOverrides))
 	}
