@@ -57,6 +57,13 @@ func TestSuggestionsKeepTheMeaningToo(t *testing.T) {
 	}
 }
 
+func TestAUnitThatCannotBeConvertedIsNotEvenSuggested(t *testing.T) {
+	found := grave(Run(profileInput(head + "\ndevice_defaults: {thermal: {temperature_gpu_k: 300}}")).Findings)
+	if len(found) != 1 || found[0].Fix != nil || !strings.Contains(found[0].Message, "temperature_gpu_c") {
+		t.Errorf("got:%s", listed(found))
+	}
+}
+
 func TestACollisionsFixNamesTheDeviceThatItChanges(t *testing.T) {
 	titles := map[string]string{
 		"a minor number that is another GPU's own":           "Give GPU 1 the free minor number 1",

@@ -67,7 +67,7 @@ func guessKey(n *profile.Node) guess {
 	elsewhere, distance := findElsewhere(n, name)
 	switch near := elsewhere.likely && distance <= 2; {
 	case near && misspelled == nil:
-		return elsewhere.safeIf(keepsItsScope(n, elsewhere.path))
+		return elsewhere.safeIf(isDistinctive(n) && keepsItsScope(n, elsewhere.path))
 	case misspelled != nil:
 		return sibling(n, misspelled).safeIf(!near)
 	}
@@ -112,7 +112,9 @@ func keyByOtherName(n *profile.Node) *profile.Key {
 func inOtherUnit(n *profile.Node, key *profile.Key, unit string) guess {
 	g := sibling(n, key)
 	g.scalar = scaled(n.Value, scales[unit], scaleOf(key), key)
-	g.likely = g.scalar != ""
+	if g.likely = g.scalar != ""; !g.likely {
+		return g
+	}
 	_, own := cutSuffix(key.Name)
 	if g.scalar == n.Value || suggest.Misspelled(unit, []string{own}) == nil {
 		return g.safeIf(true)
@@ -132,7 +134,9 @@ func inOtherUnit(n *profile.Node, key *profile.Key, unit string) guess {
 func misspelledKey(n *profile.Node, names []string) *profile.Key {
 	var keys []*profile.Key
 	for _, name := range suggest.Misspelled(n.Name, names) {
-		if n.Parent.Nearest(name) == n.Parent && !meansSomethingElse(n.Name, name) {
+		// A short name with one letter changed is another name, unless what it holds says otherwise.
+		otherName := len(name) <= 3 && len(n.Children) == 0 && len(n.Name) == len(name) && !sameLetters(n.Name, name)
+		if n.Parent.Nearest(name) == n.Parent && !otherName && !meansSomethingElse(n.Name, name) {
 			keys = append(keys, n.Parent.Key.Get(name))
 		}
 	}
@@ -146,18 +150,19 @@ func misspelledKey(n *profile.Node, names []string) *profile.Key {
 	return keys[0]
 }
 
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(strings.ToLower(a)))), slices.Sorted(slices.Values([]byte(b))))
+}
+
 // meansSomethingElse reports whether a name differs from a key's by a real word,
 // as graphics_min does from graphics_max, and not by a slip of the finger.
 func meansSomethingElse(name, key string) bool {
 	words, keyWords := nameWords(name), nameWords(key)
 	if len(words) != len(keyWords) {
-		return len(words) > len(keyWords) && strings.Join(words, "") != strings.Join(keyWords, "") // as in l2_no_cache
+		return false
 	}
 	for i, word := range words {
-		switch meant := keyWords[i]; {
-		case strings.TrimSuffix(word, "s") == strings.TrimSuffix(meant, "s") && scales[meant].measure == "":
-		case word == meant:
-		case keyVocabulary()[word], scales[word].measure != "", suggest.Misspelled(word, []string{meant}) == nil:
+		if strings.TrimSuffix(word, "s") != strings.TrimSuffix(keyWords[i], "s") && keyVocabulary()[word] {
 			return true
 		}
 	}
@@ -179,11 +184,15 @@ var keyVocabulary = sync.OnceValue(func() map[string]bool {
 
 // keepsItsScope reports whether moving n to path leaves no doubt about what it applies to.
 func keepsItsScope(n *profile.Node, path string) bool {
-	// It may be the end of the list or the unknown block above it.
-	if i := slices.Index(n.Parent.Children, n); i > 0 {
-		if above := n.Parent.Children[i-1]; len(above.Children) > 0 && (above.Key == nil || above.Key.Item.Get(n.Name) != nil) {
+	// It may be the end of the last GPU's entry, or of an unknown block, above it.
+	for _, above := range slices.Backward(n.Parent.Children[:slices.Index(n.Parent.Children, n)]) {
+		if above.Key == nil && len(above.Children) == 0 {
+			continue
+		}
+		if above.Key == nil || above.Key.Name == "devices" && (keypath.Within(path, "device_defaults") || keypath.Within(path, "all")) {
 			return false
 		}
+		break
 	}
 	// A key that leaves one GPU's entry would apply to others.
 	for holder := n.Parent; holder.Parent != nil; holder = holder.Parent {
@@ -229,6 +238,12 @@ var keysByName = sync.OnceValue(func() map[profile.Kind]map[string][]*profile.Ke
 	return all
 })
 
+// isDistinctive reports whether a key says enough about where it belongs, as "mode" or "count" does not.
+func isDistinctive(n *profile.Node) bool {
+	name := strings.ToLower(n.Name)
+	return strings.Contains(name, "_") || len(n.Children) > 0 || name == "name" || len(keysByName()[n.Document().Kind][name]) <= 2
+}
+
 // findElsewhere returns the closest key of this name under another parent, and
 // how many levels away it is.
 func findElsewhere(n *profile.Node, name string) (best guess, least int) {
@@ -236,8 +251,7 @@ func findElsewhere(n *profile.Node, name string) (best guess, least int) {
 		return guess{key: block.Key.Get(name), path: keypath.Join(block.Path(), name), likely: true}, 1
 	}
 	candidates := keysByName()[n.Document().Kind][name]
-	// A word such as "mode" or "count" says little about where it belongs.
-	distinctive := strings.Contains(name, "_") || len(n.Children) > 0 || len(candidates) <= 2 || name == "name"
+	distinctive := isDistinctive(n)
 	for _, key := range candidates {
 		path, distance := route(n.Parent, key)
 		switch {

@@ -12,7 +12,7 @@ import (
 
 var splitNumber = Rule{
 	ID: "split-number", Severity: finding.Warning, Mokka: finding.Misreads,
-	Doc: "A number has no commas between its thousands. Inside braces or brackets, the first comma ends it.",
+	Doc: "A number has no commas, between its thousands or before its fraction. Inside braces or brackets, the first comma ends it.",
 	Example: Example{Profile: head + `
 device_defaults:
   power: {enforced_limit_mw: 70,000}
@@ -23,46 +23,47 @@ device_defaults:
 				continue
 			}
 			for i, n := range collection.Children {
-				if groups := digitGroupsAfter(n); groups != "" && !p.invalid[n] && !p.full() {
-					p.reportSplitNumber(n, groups, collection.Children[i+1:])
+				if rest := digitsAfter(n); rest != "" && !p.invalid[n] && !p.full() {
+					p.reportSplitNumber(n, rest, collection.Children[i+1:])
 				}
 			}
 		}
 	},
 }
 
-// digitGroupsAfter returns the rest of a number that a comma has cut short, such as ",000", or "".
-func digitGroupsAfter(n *profile.Node) string {
-	if n.Key == nil || n.Type != profile.Integer || len(n.Value) > 3 || n.Borrowed() {
+// digitsAfter returns the rest of a number that a comma has cut short, such as ",000", or "".
+func digitsAfter(n *profile.Node) string {
+	if n.Key == nil || n.Type != profile.Integer && n.Type != profile.Number || n.Borrowed() {
 		return ""
 	}
-	// In a list, only a figure that is too small to stand alone gives the mistake away.
-	if n.Parent.Type == profile.List && (n.Key.Unit != "MHz" || len(n.Value) > 1) {
-		return ""
-	}
-	const group = len(",000")
-	after, length := n.Document().Text[n.Span().End.Offset:], 0
-	startsWithGroup := func(text string) bool {
-		return len(text) > group && text[0] == ',' && len(text)-len(strings.TrimLeft(text[1:], "0123456789")) == group
-	}
-	for rest := after; startsWithGroup(rest); rest = rest[group:] {
-		if rest[group] == ':' || n.Parent.Type == profile.List && length > 0 {
-			break
+	after := n.Document().Text[n.Span().End.Offset:]
+	if n.Parent.Type == profile.List {
+		// In a list, only a figure that is too small to stand alone gives the mistake away.
+		const group = len(",000")
+		digits := len(after) - len(strings.TrimLeft(after[min(1, len(after)):], "0123456789"))
+		if n.Key.Unit != "MHz" || len(n.Value) > 1 || digits != group || after[0] != ',' {
+			return ""
 		}
-		length += group
+		return after[:group]
 	}
-	return after[:length]
+	rest := after[:len(after)-len(strings.TrimLeft(after, "0123456789,"))]
+	if strings.HasPrefix(after[len(rest):], ":") {
+		rest = rest[:max(strings.LastIndexByte(rest, ','), 0)] // the last digits are the next key
+	}
+	return strings.TrimRight(rest, ",")
 }
 
-func (p *pass) reportSplitNumber(n *profile.Node, groups string, following []*profile.Node) {
-	start, whole := n.Span().Start.Offset, n.Value+strings.ReplaceAll(groups, ",", "")
-	span := n.Document().Span(start, n.Span().End.Offset+len(groups))
-	f := p.reportCause(n, span, "%s is read as %s, because a comma ends a value here; write %s", n.Value+groups, n.Value, whole)
-	splice(f, n, "Write "+whole, finding.Edit{Start: start, End: span.End.Offset, Text: whole})
-	markSafe(f)
-	for _, rest := range following[:min(strings.Count(groups, ","), len(following))] {
-		p.markInvalid(rest)
-		p.causes[rest] = p.causes[n]
+func (p *pass) reportSplitNumber(n *profile.Node, rest string, following []*profile.Node) {
+	start, text := n.Span().Start.Offset, n.Value+rest
+	span := n.Document().Span(start, n.Span().End.Offset+len(rest))
+	f := p.reportCause(n, span, "%s is read as %s, because a comma ends a value here; write it without commas", wording.Quote(text), n.Value)
+	if whole := ungrouped(text); groupedDigits().MatchString(text) && !strings.Contains(text, ".") {
+		splice(f, n, "Write "+whole, finding.Edit{Start: start, End: span.End.Offset, Text: whole})
+		markSafe(f)
+	}
+	for _, piece := range following[:min(strings.Count(rest, ","), len(following))] {
+		p.markInvalid(piece)
+		p.causes[piece] = p.causes[n]
 	}
 }
 

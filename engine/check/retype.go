@@ -51,14 +51,29 @@ func retype(f *finding.Finding, n *profile.Node) {
 		if item := retyped(n.Key.Item, n.Value); item != "" {
 			scalar, safe = "["+item+"]", !strings.ContainsAny(n.Value, ` ;"[]`)
 		}
-	case n.Parent.Type == profile.List && strings.Contains(n.Value, " "):
-		// [345 690] may have lost a comma, but no clock is as low as the 1 in [1 410].
-		safe = convert(n.Value, n.Key) != "" || n.Key.Unit == "MHz" && n.Value[1] == ' '
+	case n.Parent != nil && n.Parent.Type == profile.List && n.Key.Type == profile.Integer && spacedNumbers(n.Value) != nil:
+		// [345 690] has lost a comma, but no clock is as low as the 1 in [1 410].
+		numbers, isClock := spacedNumbers(n.Value), n.Key.Unit == "MHz"
+		if isClock && len(numbers[0]) == 1 {
+			break
+		}
+		safe = false
+		if n.Parent.Flow {
+			scalar, safe = strings.Join(numbers, ", "), isClock || !groupedDigits().MatchString(n.Value)
+		}
 	}
 	if scalar != "" {
 		rewrite(f, n, scalar)
 		markSafeIf(f, safe)
 	}
+}
+
+// spacedNumbers returns the numbers of a text that is several with spaces between, or nil.
+func spacedNumbers(text string) []string {
+	if numbers := strings.Fields(text); len(numbers) > 1 && strings.Trim(text, "0123456789 ") == "" {
+		return numbers
+	}
+	return nil
 }
 
 // fractionUnits gives, by a key's unit, the one in which a figure below some

@@ -82,6 +82,17 @@ func scaled(text string, from, to scale, key *profile.Key) string {
 	return digits(whole)
 }
 
+// looksLikeUnit reports whether a word is a unit, even one that scales does not have.
+func looksLikeUnit(word string) bool {
+	for _, base := range []string{"w", "j", "s", "hz", "b", "bps", "k", "r", "v", "a", "wh"} {
+		prefix, found := strings.CutSuffix(word, base)
+		if found && slices.Contains([]string{"", "p", "n", "u", "µ", "m", "c", "d", "k", "g", "t", "ki", "mi", "gi"}, prefix) {
+			return true
+		}
+	}
+	return scales[word].measure != ""
+}
+
 // scaleOf returns the unit that a key's name ends in, or else the one that the format gives it.
 func scaleOf(key *profile.Key) scale {
 	if _, suffix := cutSuffix(key.Name); key.Unit != "" && suffix != "min" && scales[suffix].measure != "" {
@@ -104,8 +115,11 @@ func otherUnit(name string, key *profile.Key) (string, bool) {
 	if stem == "" || stem != key.Name && (stem != ownStem || scales[ownUnit].measure == "") {
 		return "", false
 	}
-	measure := scales[unit].measure
-	return unit, measure != "" && measure == scaleOf(key).measure
+	// A key without a unit in its name takes only one of its own measure, since gpu_min is not gpu in minutes.
+	if stem == key.Name {
+		return unit, scales[unit].measure != "" && scales[unit].measure == scaleOf(key).measure
+	}
+	return unit, scaleOf(key).measure != "" && looksLikeUnit(unit)
 }
 
 // unitMistake is a range that no hardware's figure is in, unless it is written in

@@ -74,7 +74,7 @@ func meantWord(n *profile.Node) (word string, safe bool) {
 		return closest[0], !unicode.IsDigit(rune(closest[0][0])) || closest[0][0] == text[0]
 	}
 	word = suggest.Nearest(text, words)
-	if word == "" || suggest.Negates(text, word) || word[0] != text[0] && unicode.IsDigit(rune(word[0])) {
+	if word == "" || negates(text, word) || negates(word, text) || word[0] != text[0] && unicode.IsDigit(rune(word[0])) {
 		return "", false
 	}
 	// Of two that are as near, neither is clearly meant.
@@ -82,6 +82,13 @@ func meantWord(n *profile.Node) (word string, safe bool) {
 		return "", false
 	}
 	return word, false
+}
+
+// negates reports whether any part of a word, such as uncorrectable in ecc_uncorrectable, negates the same part of another.
+func negates(word, other string) bool {
+	_, rest, _ := strings.Cut(word, "_")
+	_, otherRest, _ := strings.Cut(other, "_")
+	return suggest.Negates(word, other) || suggest.Negates(rest, otherRest)
 }
 
 // fixWord corrects a word that refuses the load.

@@ -59,38 +59,26 @@ func swapped(a, b string) bool {
 	return false
 }
 
-// Misspelled returns the candidates that word is plainly a misspelling of, and
-// more than one only if they are equally close. It is stricter than [Nearest]:
-// it allows one slip, or two in a long word, and none that changes a number
-// or may be a negation.
+// Misspelled returns the candidates that word is plainly a misspelling of. It is
+// stricter than [Nearest]: it allows one slip, and none that changes a number or
+// may be a negation. Two slips can turn a meaning round, as in "included".
 func Misspelled(word string, candidates []string) (closest []string) {
 	if len(word) > longestWord {
 		return nil
 	}
-	const longWord = 8
 	word = squeeze(word)
-	least := 1
-	if len(word) >= longWord {
-		least = 2
+	if i := slices.IndexFunc(candidates, func(candidate string) bool { return squeeze(candidate) == word }); i >= 0 {
+		return []string{candidates[i]}
 	}
 	for _, candidate := range candidates {
 		squeezed := squeeze(candidate)
-		d := levenshtein.ComputeDistance(word, squeezed)
-		if swapped(word, squeezed) {
-			d = 1
-		}
-		if d < least {
-			closest, least = nil, d
-		}
-		if d == least {
+		oneSlip := levenshtein.ComputeDistance(word, squeezed) == 1 || swapped(word, squeezed)
+		otherNumber := digitsOf(word) != "" && digitsOf(word) != digitsOf(squeezed)
+		if oneSlip && !otherNumber && !Negates(word, squeezed) {
 			closest = append(closest, candidate)
 		}
 	}
-	return slices.DeleteFunc(closest, func(candidate string) bool {
-		candidate = squeeze(candidate)
-		otherNumber := digitsOf(word) != "" && digitsOf(word) != digitsOf(candidate)
-		return otherNumber || Negates(word, candidate) || least == 2 && Negates(candidate, word)
-	})
+	return closest
 }
 
 // Negates reports whether word starts with a negation that other does not have.

@@ -135,6 +135,9 @@ func (d *diagnosis) closingRepairs() []repair {
 	if token, found := l.unclosedQuote(); found {
 		return l.quoteRepairs(token)
 	}
+	if offset, found := d.failing.unclosedEntry(); found {
+		return []repair{d.failing.closeAt(offset, "}")}
+	}
 	closed := 0
 	for _, l := range slices.Backward(d.lines[:d.failing.index+1]) {
 		for _, token := range slices.Backward(l.tokens()) {
@@ -152,6 +155,26 @@ func (d *diagnosis) closingRepairs() []repair {
 		}
 	}
 	return nil
+}
+
+// unclosedEntry returns where a block in braces has to end, because the next one starts: in [{a: 1, {a: 2}], at the comma.
+func (l line) unclosedEntry() (offset int, found bool) {
+	var open []byte
+	tokens := l.tokens()
+	for i, token := range tokens {
+		switch {
+		case token.Kind == lexer.Close && len(open) > 0:
+			open = open[:len(open)-1]
+		case token.Kind != lexer.Open:
+		case len(open) > 0 && open[len(open)-1] == '{' && tokens[i-1].Kind == lexer.Comma:
+			return tokens[i-1].Start, true
+		default:
+			open = append(open, l.code[token.Start])
+		}
+	}
+	// The list's own bracket has been taken for the last entry's.
+	braceIsOpen := strings.Count(l.code, "{") > strings.Count(l.code, "}")
+	return len(l.code) - 1, len(open) == 1 && open[0] == '[' && braceIsOpen && strings.HasSuffix(l.code, "]")
 }
 
 func (l line) closeAt(offset int, closer string) repair {
@@ -221,19 +244,23 @@ func (d *diagnosis) commaRepairs() (repairs []repair) {
 	return repairs
 }
 
-// dashRepairs gives its dash to the first entry of a list. The parser notices only at the second.
+// dashRepairs gives an entry of a list the dash that it has lost.
 func (d *diagnosis) dashRepairs() []repair {
-	if !strings.HasPrefix(d.failing.body(), "- ") {
-		return nil
+	// first is the highest of the lines just above that are indented further, and above the line before it.
+	l := d.failing
+	first, above := l, neighbour(d.lines, l, -1)
+	for above.index != first.index && above.indent > l.indent {
+		first, above = above, neighbour(d.lines, above, -1)
 	}
-	first, dash := d.failing, d.failing.indent
-	for above := neighbour(d.lines, first, -1); above.index != first.index && above.indent > dash; above = neighbour(d.lines, first, -1) {
-		first = above
+	// The parser notices that the first entry has no dash only at the second.
+	if strings.HasPrefix(l.body(), "- ") && first.indent == l.indent+2 && !strings.HasPrefix(first.body(), "-") {
+		const message = "the list's first entry starts here without a dash; add it"
+		return []repair{first.replace(l.indent, first.indent, "- ", "Add the dash", message)}
 	}
-	if first.indent != dash+2 || strings.HasPrefix(first.body(), "-") {
-		return nil
+	if key, _, _ := strings.Cut(l.body(), ":"); above.indent == l.indent && strings.HasPrefix(above.body(), "- "+key+":") {
+		return []repair{l.replace(l.indent, l.indent, "- ", "Add the dash", "an entry of the list starts here without a dash; add it")}
 	}
-	return []repair{first.replace(dash, first.indent, "- ", "Add the dash", "the list's first entry starts here without a dash; add it")}
+	return nil
 }
 
 // punctuationRepairs corrects what stands between a line's dash, key and value.
