@@ -154,7 +154,7 @@ func (v valuesPass) checkCustomConfig() {
 		if becomesText(n, edit) {
 			splice(f, n, "Make it text", edit)
 			// Writing out braces or aliases may drop comments, which is for the author to decide.
-			f.Fix.Safe = edit != whole || strings.Count(edit.Text, "#") == strings.Count(text[edit.Start:edit.End], "#")
+			markSafeIf(f, edit != whole || strings.Count(edit.Text, "#") == strings.Count(text[edit.Start:edit.End], "#"))
 			return
 		}
 	}
