@@ -9,25 +9,21 @@
 // Fork. A child gets a copy of Go's runtime without its threads. That copy can
 // still run code on one thread, provided that no call was under way at the fork
 // and that nothing needs the scheduler or the garbage collector. So a fork waits
-// until the runtime is at rest, and a child makes all its calls on one new thread.
+// until the runtime is at rest, and a child makes its calls through child.c.
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <time.h>
 
 #include "_cgo_export.h"
 #include "gate.h"
 
-enum { NVML_ERROR_UNKNOWN = 999 };
-
 enum {
     // How long the state stays fresh, and the pause between two polls of a wait.
     TICK_MS = 5,
-    // How long a fork waits for calls to end, and a child for Go to answer.
+    // How long a fork waits for calls to end, and gate_wait_briefly for its semaphore.
     PATIENCE_MS = 5000,
     // How long after a call the runtime's own threads still take its locks.
     SETTLE_MS = 25,
@@ -37,8 +33,8 @@ enum {
 enum { STALE = 1, FORKING = 2, FORKED = 4 };
 static atomic_uint flags = STALE;
 
-// Each thread marks its slot during a call. A shared count would be simpler, but
-// would add a tenth to a call's cost. Slots are used again after so many threads.
+// Each thread marks its slot during a call. That costs less than an atomic count
+// that all threads share. After this many threads, slots are used again.
 enum { SLOTS = 1024 };
 static struct slot {
     _Alignas(64) atomic_int busy;
@@ -54,20 +50,6 @@ static pthread_mutex_t fork_lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t tick_wanted;
 static _Thread_local uint64_t waited_ms;
 
-// child is the state of a forked process.
-static struct child {
-    // lock lets one thread at a time use the rest.
-    pthread_mutex_t lock;
-    // broken, if set, says why Go cannot run here.
-    const char *broken;
-    int started, reported;
-    // A call is handed to the worker thread through these.
-    sem_t asked, answered;
-    int function, result;
-    uintptr_t *args;
-    uint64_t waited_ms;
-} child;
-
 static uint64_t now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -79,13 +61,13 @@ static void sleep_ms(long ms) {
     while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
 }
 
-static void await(sem_t *semaphore) {
+void gate_wait(sem_t *semaphore) {
     while (sem_wait(semaphore) != 0) continue;
 }
 
-static int run(int function, uintptr_t *args) { return boardsmithCall(function, (uintptr_t)args); }
-
 uint64_t gate_waited_ms(void) { return waited_ms; }
+
+void gate_set_waited_ms(uint64_t ms) { waited_ms = ms; }
 
 int gate_forked(void) { return (flags & FORKED) != 0; }
 
@@ -93,56 +75,11 @@ void gate_tick(sem_t *ready) {
     last_active_ms = now_ms();
     sem_post(ready);
     for (;;) {
-        await(&tick_wanted);
+        gate_wait(&tick_wanted);
         sleep_ms(TICK_MS);
         last_active_ms = now_ms();
         flags |= STALE;
     }
-}
-
-static void *child_worker(void *unused) {
-    // This first call shows whether Go can run at all.
-    run(CALL_START, NULL);
-    for (;;) {
-        sem_post(&child.answered);
-        await(&child.asked);
-        waited_ms = child.waited_ms;
-        run(CALL_REFRESH, NULL);
-        child.result = run(child.function, child.args);
-    }
-    return unused;
-}
-
-// Starts the worker, and returns why it cannot work, or NULL.
-static const char *start_child_worker(void) {
-    pthread_t worker;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failed = pthread_create(&worker, NULL, child_worker, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failed) return "it may not start a thread";
-    return gate_await(&child.answered) ? NULL : "the copy of Go's runtime in it does not respond";
-}
-
-static int run_in_child(int function, uintptr_t *args) {
-    int result = NVML_ERROR_UNKNOWN, cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&child.lock);
-    if (!child.started && !child.broken) child.broken = start_child_worker();
-    child.started = 1;
-    if (!child.broken) {
-        child.function = function, child.args = args, child.waited_ms = waited_ms;
-        sem_post(&child.asked);
-        await(&child.answered);
-        result = child.result;
-    } else if (!child.reported) {
-        child.reported = 1;
-        dprintf(2, "boardsmith: NVML cannot be used in this forked process, because %s; call exec after fork\n", child.broken);
-    }
-    pthread_mutex_unlock(&child.lock);
-    pthread_setcancelstate(cancel_state, NULL);
-    return result;
 }
 
 static inline unsigned current_flags(void) { return atomic_load_explicit(&flags, memory_order_acquire); }
@@ -162,10 +99,10 @@ static int run_guarded(int function, uintptr_t *args) {
         pthread_mutex_unlock(&fork_lock);
     }
     if (flags & STALE) {
-        run(CALL_REFRESH, NULL);
+        call_go(CALL_REFRESH, NULL);
         if (atomic_fetch_and(&flags, ~STALE) & STALE) sem_post(&tick_wanted);
     }
-    int result = flags & FORKED ? run_in_child(function, args) : run(function, args);
+    int result = flags & FORKED ? child_call(function, args) : call_go(function, args);
     last_active_ms = now_ms();
     mark_busy(0);
     return result;
@@ -197,7 +134,7 @@ int gate_call(int function, uintptr_t *args) {
     if (!own_slot) return call_slowly(function, args);
     mark_busy(1);
     if (current_flags()) return call_slowly(function, args);
-    int result = run(function, args);
+    int result = call_go(function, args);
     if (current_flags() || result == POLL_AGAIN) return finish_slowly(result, function, args);
     mark_busy(0);
     return result;
@@ -231,10 +168,7 @@ static void after_fork_in_parent(void) {
 }
 
 static void after_fork_in_child(void) {
-    const char *broken = interrupted ? "it was forked in the middle of an NVML call" : child.broken;
-    child = (struct child){.lock = PTHREAD_MUTEX_INITIALIZER, .broken = broken};
-    sem_init(&child.asked, 0, 0);
-    sem_init(&child.answered, 0, 0);
+    child_reset(interrupted);
     for (unsigned i = 0; i < slots_taken && i < SLOTS; i++) slots[i].busy = 0;
     flags = FORKED;
     pthread_mutex_unlock(&fork_lock);
@@ -245,7 +179,7 @@ void gate_open(void) {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-int gate_await(sem_t *semaphore) {
+int gate_wait_briefly(sem_t *semaphore) {
     struct timespec end;
     clock_gettime(CLOCK_REALTIME, &end);
     end.tv_sec += PATIENCE_MS / 1000;

@@ -23,8 +23,9 @@ enum { POLL_AGAIN = -1 };
 HIDDEN int gate_call(int function, uintptr_t *args);
 #define CALL(function, ...) gate_call(function, (uintptr_t[]){__VA_ARGS__})
 
-// Returns how long the current call has been repeating because of POLL_AGAIN.
+// How long this thread's call has been repeating because of POLL_AGAIN.
 HIDDEN uint64_t gate_waited_ms(void);
+HIDDEN void gate_set_waited_ms(uint64_t ms);
 
 // Reports whether this process is a forked copy of the one that loaded the library.
 HIDDEN int gate_forked(void);
@@ -35,5 +36,17 @@ HIDDEN void gate_open(void);
 // Posts ready, and then keeps track of time for the gate. It never returns.
 HIDDEN void gate_tick(sem_t *ready);
 
+// Waits for a semaphore, whatever signals come.
+HIDDEN void gate_wait(sem_t *semaphore);
+
 // Waits a few seconds at most for a semaphore, and reports whether it was posted.
-HIDDEN int gate_await(sem_t *semaphore);
+HIDDEN int gate_wait_briefly(sem_t *semaphore);
+
+// Enters Go without the gate.
+#define call_go(function, args) boardsmithCall(function, (uintptr_t)(args))
+
+// Makes a call in a forked process, or refuses it if Go cannot run there.
+HIDDEN int child_call(int function, uintptr_t *args);
+
+// Begins a forked process. interrupted says that the fork came in the middle of a call.
+HIDDEN void child_reset(int interrupted);

@@ -33,7 +33,7 @@ __attribute__((constructor(101))) static void before_runtime(void) {
 
 static void *start_and_tick(void *unused) {
     // This returns once Go's packages are initialized. One of them raises the limit.
-    boardsmithCall(CALL_START, 0);
+    call_go(CALL_START, NULL);
     setrlimit(RLIMIT_NOFILE, &host_files);
     gate_tick(&started);
     return unused;
@@ -57,6 +57,6 @@ __attribute__((constructor)) static void after_runtime(void) {
     }
     // The wait has a limit, because some versions of glibc keep the runtime from
     // starting its threads until dlopen has returned.
-    gate_await(&started);
+    gate_wait_briefly(&started);
     pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
 }
