@@ -35,11 +35,6 @@ func domain(clock nvml.ClockType) string {
 	return "graphics"
 }
 
-func setAppClockPair(e edit, memoryMHz, graphicsMHz uint32) nvml.Return {
-	set(e, "clocks.memory_app", memoryMHz)
-	return set(e, "clocks.graphics_app", graphicsMHz)
-}
-
 // SetApplicationsClocks sets the applications clocks to a pair from the table
 // of supported clocks.
 func (d *Device) SetApplicationsClocks(memoryMHz, graphicsMHz uint32) nvml.Return {
@@ -50,7 +45,8 @@ func (d *Device) SetApplicationsClocks(memoryMHz, graphicsMHz uint32) nvml.Retur
 		if clocks, _ := s.graphicsClocks(int64(memoryMHz)); !slices.Contains(clocks, graphicsMHz) {
 			return nvml.ERROR_INVALID_ARGUMENT
 		}
-		return setAppClockPair(e, memoryMHz, graphicsMHz)
+		set(e, "clocks.memory_app", memoryMHz)
+		return set(e, "clocks.graphics_app", graphicsMHz)
 	})
 }
 
@@ -61,8 +57,23 @@ func (d *Device) ResetApplicationsClocks() nvml.Return {
 		if c.GraphicsAppDefault == 0 && c.MemoryAppDefault == 0 {
 			return nvml.ERROR_NOT_SUPPORTED
 		}
-		return setAppClockPair(e, c.MemoryAppDefault, c.GraphicsAppDefault)
+		written := block(d.base.Clocks)
+		restoreClock(e, "clocks.memory_app", written.MemoryApp, c.MemoryAppDefault)
+		restoreClock(e, "clocks.graphics_app", written.GraphicsApp, c.GraphicsAppDefault)
+		return nvml.SUCCESS
 	})
+}
+
+// restoreClock gives a clock its default. If the profile already has that value, it
+// removes the override, which would otherwise hide later edits of the profile.
+func restoreClock(e edit, key string, inProfile, standard uint32) {
+	root := e.editor.Root()
+	shadowed := root.Get("all."+key) != nil || isNull(root, "all."+key)
+	if inProfile == standard && !shadowed {
+		e.editor.Prune(e.path(key))
+	} else {
+		set(e, key, standard)
+	}
 }
 
 // The bounds that SetGpuLockedClocks takes in place of a frequency.

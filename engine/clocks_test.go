@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -149,4 +150,19 @@ func TestThrottleCountersGrowOnlyWhileTheirReasonIsSet(t *testing.T) {
 	violation(nvml.PERF_POLICY_RELIABILITY, 0)
 	r.unsupported(r.GetViolationStatus(nvml.PERF_POLICY_TOTAL_APP_CLOCKS))
 	r.invalid(r.GetViolationStatus(6))
+}
+
+func TestResettingApplicationsClocksLeavesNoNeedlessOverride(t *testing.T) {
+	r := newRig(t, strings.Replace(rigClocks, "graphics_app: 900, memory_app: 400", "graphics_app: 1000, memory_app: 1200", 1))
+	r.ok()(r.SetApplicationsClocks(400, 200))
+	r.ok()(r.ResetApplicationsClocks())
+	r.ok(1000)(r.GetApplicationsClock(nvml.CLOCK_GRAPHICS))
+	if text := r.store.Text(); strings.Contains(text, "clocks") {
+		t.Errorf("the overrides still hold clocks:\n%s", text)
+	}
+	for _, forAll := range []string{"200", "null"} {
+		r.store.SetText("all: {clocks: {graphics_app: " + forAll + "}}")
+		r.ok()(r.ResetApplicationsClocks())
+		r.ok(1000)(r.GetApplicationsClock(nvml.CLOCK_GRAPHICS))
+	}
 }
