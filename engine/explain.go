@@ -24,6 +24,16 @@ type Reading struct {
 	Part string
 }
 
+const fieldValuesCall = "GetFieldValues"
+
+// subject names the reading at the start of a sentence.
+func (r Reading) subject() string {
+	if r.Call == fieldValuesCall {
+		return "This field"
+	}
+	return r.Call
+}
+
 // Cause says what decides a reading.
 type Cause string
 
@@ -69,7 +79,7 @@ func (n *Node) Explain(r Reading) Explanation {
 	n.refresh()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	c, r := n.behind(r)
+	c, r := n.decidingCall(r)
 	s := &blank
 	if within(r.GPU, len(n.gpus)) {
 		s = n.gpus[r.GPU].state.Load()
@@ -84,16 +94,16 @@ func (n *Node) Explain(r Reading) Explanation {
 		return Explanation{Cause: NoKey, Text: "This reading is not simulated."}
 	case c.driver > n.driver:
 		return gate(DriverTooOld, "/system.driver_version", "%s needs driver %d or later, and system.driver_version is %s.",
-			r.Call, c.driver, wording.Quote(n.profile.System.DriverVersion))
+			r.subject(), c.driver, wording.Quote(n.profile.System.DriverVersion))
 	case c.class != answers && s.fault.lost():
 		return gate(GPULost, "failure.mode", "The GPU is lost, because failure.mode is %s.", s.fault.Mode)
 	case c.arch != 0 && s != &blank && !s.atLeast(c.arch):
 		return gate(WrongArchitecture, "architecture", "%s needs %s or later, and architecture is %s.",
-			r.Call, profile.ArchitectureFor(c.arch), wording.Quote(string(cmp.Or(s.Architecture, "ampere"))))
+			r.subject(), profile.ArchitectureFor(c.arch), wording.Quote(string(cmp.Or(s.Architecture, "ampere"))))
 	case s.migConditions&c.mig&migPartitioned != 0:
-		return gate(MIGEnabled, "mig.mode_current", "%s is not supported while the GPU has MIG instances.", r.Call)
+		return gate(MIGEnabled, "mig.mode_current", "%s is not supported while the GPU has MIG instances.", r.subject())
 	case s.migConditions&c.mig != 0:
-		return gate(MIGEnabled, "mig.mode_current", "%s is not supported while MIG is enabled.", r.Call)
+		return gate(MIGEnabled, "mig.mode_current", "%s is not supported while MIG is enabled.", r.subject())
 	}
 	e := Explanation{Cause: NoKey, Text: "No key sets this reading."}
 	for _, key := range c.keysFor(n, s, r) {
@@ -104,15 +114,15 @@ func (n *Node) Explain(r Reading) Explanation {
 	return e
 }
 
-// behind returns the call that decides a reading, or nil, and the reading as
+// decidingCall returns the call that decides a reading, or nil, and the reading as
 // that call knows it.
-func (n *Node) behind(r Reading) (*call, Reading) {
-	if r.Call != "GetFieldValues" {
+func (n *Node) decidingCall(r Reading) (*call, Reading) {
+	if r.Call != fieldValuesCall {
 		return calls[r.Call], r
 	}
 	f := n.fieldAt(uint32(r.Args[0]), uint32(r.Args[1]))
 	if f.call != nil {
-		return f.call, Reading{GPU: r.GPU, Call: "This field", Args: [3]int{r.Args[1]}}
+		return f.call, Reading{GPU: r.GPU, Call: r.Call, Args: [3]int{r.Args[1]}}
 	}
 	f.mirrors.GPU = r.GPU
 	return calls[f.mirrors.Call], f.mirrors

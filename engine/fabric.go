@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -45,11 +46,17 @@ var fabricKeys = []string{
 }
 
 // fabricKey reads Part as a word of one of fabricKeys, such as "clique" or "route_recovery".
-func fabricKey(_ *Node, _ *state, r Reading) []string {
-	if r.Part == "" {
+func fabricKey(_ *Node, s *state, r Reading) []string {
+	fabric := block(s.Fabric)
+	_, summaryPinned := fabric.HealthSummary.NVML()
+	switch {
+	case r.Part == "":
 		return []string{"fabric"}
+	case fabric.HealthMask == nil, r.Part == "summary" && summaryPinned, slices.Contains([]string{"state", "cluster", "clique"}, r.Part):
+		return fabricKeys
 	}
-	return fabricKeys
+	// A raw mask takes the place of the whole health block.
+	return []string{"fabric.health_mask"}
 }
 
 var (

@@ -212,9 +212,10 @@ var (
 
 // registered is a reading that a GPU has only once it has joined the fabric.
 func registered(part string, format func(nvml.GpuFabricInfoV) string) reading {
-	return fabricCall.part(part, func(f nvml.GpuFabricInfoV) string {
-		return either(f.State == nvml.GPU_FABRIC_STATE_COMPLETED, format(f), "Unknown")
-	}).unless("Unknown")
+	joined := fabricCall.part("state", func(f nvml.GpuFabricInfoV) string {
+		return either(f.State == nvml.GPU_FABRIC_STATE_COMPLETED, "Yes", "No")
+	}).unless("No")
+	return fabricCall.part(part, format).unless("Unknown").needs(joined)
 }
 
 // health reads some bits of the health mask. names are for the values from 1.

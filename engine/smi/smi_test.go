@@ -337,3 +337,19 @@ func TestAnUnknownLayoutIsChosenByTheDriver(t *testing.T) {
 		t.Errorf("got layout %q", got)
 	}
 }
+
+func TestAMissingFabricReadingLeadsToTheKeyThatCausesIt(t *testing.T) {
+	for _, c := range []struct{ fabric, field, key string }{
+		{"{health_mask: 0, health: {degraded_bandwidth: true}}", "health.bandwidth", "fabric.health_mask"},
+		{"{health_mask: 0}", "health.route_unhealthy", "fabric.health_mask"},
+		{"{health_mask: 0}", "health.summary", "fabric.health_mask"},
+		{"{state: in_progress, clique_id: 7}", "cliqueId", "fabric.state"},
+		{"{state: in_progress, health_mask: 1}", "health.bandwidth", "fabric.state"},
+	} {
+		node := newNode(t, sample, "", "all: {fabric: "+c.fabric+"}")
+		result := run(node, smi.Layout580, "-i 0 --format=csv,noheader --query-gpu=fabric."+c.field)
+		if why := node.Explain(result.Spans[0].Reading); result.Stdout != "N/A\n" || why.Key != c.key {
+			t.Errorf("%s of %s is %q, explained by %s", c.field, c.fabric, result.Stdout, why.Key)
+		}
+	}
+}
