@@ -30,6 +30,7 @@ var fields = func() fieldTable {
 	t.addThermal()
 	t.addLinks()
 	t.addLinkCounters()
+	t.addC2C()
 	return t
 }()
 

@@ -171,7 +171,7 @@ func TestEveryFieldIsExplainedAndAllocatesNothing(t *testing.T) {
 	r := newRig(t, fieldedRig)
 	for id := range fields {
 		id = drivers.FieldID(r.driver, id)
-		if c, _ := r.behind(Reading{Call: "GetFieldValues", Args: [3]int{int(id)}}); c == nil {
+		if c, _ := r.decidingCall(Reading{Call: "GetFieldValues", Args: [3]int{int(id)}}); c == nil {
 			t.Errorf("field %d mirrors no call", id)
 		}
 		values := []nvml.FieldValue{{FieldId: id}}

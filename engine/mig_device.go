@@ -82,20 +82,23 @@ func (d *Device) SetMigMode(mode int) (nvml.Return, nvml.Return) {
 		return ret, ret
 	}
 	ret = d.record(setMigMode, func(s *state, e edit) nvml.Return {
-		word, modes := profile.SwitchFor(nvml.EnableState(mode)), block(s.MIG)
-		if modes.ModeCurrent == word && modes.ModePending == word {
-			return nvml.SUCCESS
-		}
-		if live := d.mig.live.Load(); live.enabled && word == profile.Enabled {
-			// A change to the pending mode alone must not rebuild the instances.
-			live.record(e, live.layout)
-		} else if live.enabled {
-			e.editor.Prune(e.path("mig." + mig.KeyExplicit))
-		}
-		set(e, "mig.mode_current", word)
-		return set(e, "mig.mode_pending", word)
+		return d.changeMigMode(s, e, profile.SwitchFor(nvml.EnableState(mode)))
 	})
 	return ret, ret
+}
+
+func (d *Device) changeMigMode(s *state, e edit, word profile.Switch) nvml.Return {
+	if modes := block(s.MIG); modes.ModeCurrent == word && modes.ModePending == word {
+		return nvml.SUCCESS
+	}
+	if live := d.mig.live.Load(); live.enabled && word == profile.Enabled {
+		// A change to the pending mode alone must not rebuild the instances.
+		live.record(e, live.layout)
+	} else if live.enabled {
+		e.editor.Prune(e.path("mig." + mig.KeyExplicit))
+	}
+	set(e, "mig.mode_current", word)
+	return set(e, "mig.mode_pending", word)
 }
 
 // record makes layout the GPU's own. Profiles go by their published ids.

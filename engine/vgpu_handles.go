@@ -239,3 +239,16 @@ func (v VgpuInstance) GetLicenseInfo() (nvml.VgpuLicenseInfo, nvml.Return) {
 		LicenseExpiry: nvml.VgpuLicenseExpiry{Status: nvml.GRID_LICENSE_EXPIRY_PERMANENT},
 	}, v.exists())
 }
+
+// GetAccountingMode reports that the instance keeps no records.
+func (v VgpuInstance) GetAccountingMode() (nvml.EnableState, nvml.Return) {
+	return nvml.FEATURE_DISABLED, v.exists()
+}
+
+// GetEncoderStats reports an idle encoder.
+func (v VgpuInstance) GetEncoderStats() (sessions int, averageFps, averageLatency uint32, ret nvml.Return) {
+	return 0, 0, 0, v.exists()
+}
+
+// GetFBCStats reports that nothing captures the frame buffer.
+func (v VgpuInstance) GetFBCStats() (nvml.FBCStats, nvml.Return) { return nvml.FBCStats{}, v.exists() }

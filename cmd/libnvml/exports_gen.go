@@ -2889,8 +2889,13 @@ func nvmlSystemGetConfComputeCapabilities(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlSystemGetConfComputeCapabilities"))
+	node := enter()
+	capabilitiesOut := ref[nvml.ConfComputeSystemCaps](capabilities)
+	r0, ret := node.SystemGetConfComputeCapabilities()
+	if ret == nvml.SUCCESS {
+		*capabilitiesOut = r0
+	}
+	return int32(ret)
 }
 
 func nvmlSystemGetConfComputeState(a *arguments) (code int32) {
@@ -2900,8 +2905,13 @@ func nvmlSystemGetConfComputeState(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlSystemGetConfComputeState"))
+	node := enter()
+	stateOut := ref[nvml.ConfComputeSystemState](state)
+	r0, ret := node.SystemGetConfComputeState()
+	if ret == nvml.SUCCESS {
+		*stateOut = r0
+	}
+	return int32(ret)
 }
 
 func nvmlDeviceGetConfComputeMemSizeInfo(a *arguments) (code int32) {
@@ -2929,8 +2939,13 @@ func nvmlSystemGetConfComputeGpusReadyState(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlSystemGetConfComputeGpusReadyState"))
+	node := enter()
+	isAcceptingWorkOut := ref[uint32](isAcceptingWork)
+	r0, ret := node.SystemGetConfComputeGpusReadyState()
+	if ret == nvml.SUCCESS {
+		*isAcceptingWorkOut = uint32(r0)
+	}
+	return int32(ret)
 }
 
 func nvmlDeviceGetConfComputeProtectedMemoryUsage(a *arguments) (code int32) {
@@ -3030,8 +3045,14 @@ func nvmlSystemGetConfComputeSettings(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlSystemGetConfComputeSettings"))
+	node := enter()
+	settingsOut := tagged[nvml.SystemConfComputeSettings](settings, tagFor[nvml.SystemConfComputeSettings_v1](1))
+	r0, ret := node.SystemGetConfComputeSettings()
+	if ret == nvml.SUCCESS {
+		r0.Version = tagFor[nvml.SystemConfComputeSettings_v1](1)
+		*settingsOut = r0
+	}
+	return int32(ret)
 }
 
 func nvmlDeviceGetGspFirmwareVersion(a *arguments) (code int32) {
@@ -5089,8 +5110,18 @@ func nvmlVgpuInstanceGetEncoderStats(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlVgpuInstanceGetEncoderStats"))
+	node := enter()
+	self := node.VgpuInstance(vgpuInstance)
+	sessionCountOut := ref[uint32](sessionCount)
+	averageFpsOut := ref[uint32](averageFps)
+	averageLatencyOut := ref[uint32](averageLatency)
+	r0, r1, r2, ret := self.GetEncoderStats()
+	if ret == nvml.SUCCESS {
+		*sessionCountOut = uint32(r0)
+		*averageFpsOut = uint32(r1)
+		*averageLatencyOut = uint32(r2)
+	}
+	return int32(ret)
 }
 
 func nvmlVgpuInstanceGetEncoderSessions(a *arguments) (code int32) {
@@ -5114,8 +5145,14 @@ func nvmlVgpuInstanceGetFBCStats(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlVgpuInstanceGetFBCStats"))
+	node := enter()
+	self := node.VgpuInstance(vgpuInstance)
+	fbcStatsOut := ref[nvml.FBCStats](fbcStats)
+	r0, ret := self.GetFBCStats()
+	if ret == nvml.SUCCESS {
+		*fbcStatsOut = r0
+	}
+	return int32(ret)
 }
 
 func nvmlVgpuInstanceGetFBCSessions(a *arguments) (code int32) {
@@ -5599,8 +5636,14 @@ func nvmlVgpuInstanceGetAccountingMode(a *arguments) (code int32) {
 	}
 	code = unfinished
 	defer guard(&code)
-	enter()
-	return int32(unsupported("nvmlVgpuInstanceGetAccountingMode"))
+	node := enter()
+	self := node.VgpuInstance(vgpuInstance)
+	modeOut := ref[uint32](mode)
+	r0, ret := self.GetAccountingMode()
+	if ret == nvml.SUCCESS {
+		*modeOut = uint32(r0)
+	}
+	return int32(ret)
 }
 
 func nvmlVgpuInstanceGetAccountingPids(a *arguments) (code int32) {

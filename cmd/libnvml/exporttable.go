@@ -69,6 +69,8 @@ func tableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
 	case slotPathBetween:
 		*ref[uint32](c) = pathBetween(enter(), text(a), text(b))
 		return int32(nvml.SUCCESS)
+	case slotReset:
+		return int32(enter().DeviceResetGpus(convertAll(array[uintptr](b, int(uint32(a))), deviceTable.get)))
 	case slotParseAddress:
 		at, parses := pciaddr.Parse(text(a))
 		if !parses {
@@ -90,6 +92,9 @@ func tableCall(slot int32, a, b, c, d, e uintptr) (code int32) {
 	if device == nil {
 		// Such calls do housekeeping, like slot 26, which comes with each line printed.
 		return int32(nvml.SUCCESS)
+	}
+	if ret, known := commandSlot(slot, device, b, c, d, e); known {
+		return int32(ret)
 	}
 	return int32(deviceSlot(slot, device, b, c))
 }

@@ -1788,13 +1788,13 @@ func (x library) Shutdown() (ret nvml.Return) {
 }
 
 func (x library) SystemGetConfComputeCapabilities() (_ nvml.ConfComputeSystemCaps, ret nvml.Return) {
-	ret = x.unsupported("nvmlSystemGetConfComputeCapabilities")
-	return
+	r0, r1 := x.inner.SystemGetConfComputeCapabilities()
+	return cast[nvml.ConfComputeSystemCaps](r0), nvml.Return(r1)
 }
 
 func (x library) SystemGetConfComputeGpusReadyState() (_ uint32, ret nvml.Return) {
-	ret = x.unsupported("nvmlSystemGetConfComputeGpusReadyState")
-	return
+	r0, r1 := x.inner.SystemGetConfComputeGpusReadyState()
+	return r0, nvml.Return(r1)
 }
 
 func (x library) SystemGetConfComputeKeyRotationThresholdInfo() (_ nvml.ConfComputeGetKeyRotationThresholdInfo, ret nvml.Return) {
@@ -1803,13 +1803,14 @@ func (x library) SystemGetConfComputeKeyRotationThresholdInfo() (_ nvml.ConfComp
 }
 
 func (x library) SystemGetConfComputeSettings() (_ nvml.SystemConfComputeSettings, ret nvml.Return) {
-	ret = x.unsupported("nvmlSystemGetConfComputeSettings")
-	return
+	r0, r1 := x.inner.SystemGetConfComputeSettings()
+	r0.Version = nvml.STRUCT_VERSION(r0, 1)
+	return cast[nvml.SystemConfComputeSettings](r0), nvml.Return(r1)
 }
 
 func (x library) SystemGetConfComputeState() (_ nvml.ConfComputeSystemState, ret nvml.Return) {
-	ret = x.unsupported("nvmlSystemGetConfComputeState")
-	return
+	r0, r1 := x.inner.SystemGetConfComputeState()
+	return cast[nvml.ConfComputeSystemState](r0), nvml.Return(r1)
 }
 
 func (x library) SystemGetCudaDriverVersion() (_ int, ret nvml.Return) {
@@ -3511,8 +3512,8 @@ func (x vgpuInstance) ClearAccountingPids() (ret nvml.Return) {
 }
 
 func (x vgpuInstance) GetAccountingMode() (_ nvml.EnableState, ret nvml.Return) {
-	ret = x.unsupported("nvmlVgpuInstanceGetAccountingMode")
-	return
+	r0, r1 := x.inner.GetAccountingMode()
+	return nvml.EnableState(r0), nvml.Return(r1)
 }
 
 func (x vgpuInstance) GetAccountingPids() (_ []int, ret nvml.Return) {
@@ -3541,8 +3542,8 @@ func (x vgpuInstance) GetEncoderSessions() (_ int, _ nvml.EncoderSessionInfo, re
 }
 
 func (x vgpuInstance) GetEncoderStats() (_ int, _ uint32, _ uint32, ret nvml.Return) {
-	ret = x.unsupported("nvmlVgpuInstanceGetEncoderStats")
-	return
+	r0, r1, r2, r3 := x.inner.GetEncoderStats()
+	return r0, r1, r2, nvml.Return(r3)
 }
 
 func (x vgpuInstance) GetFBCSessions() (_ int, _ nvml.FBCSessionInfo, ret nvml.Return) {
@@ -3551,8 +3552,8 @@ func (x vgpuInstance) GetFBCSessions() (_ int, _ nvml.FBCSessionInfo, ret nvml.R
 }
 
 func (x vgpuInstance) GetFBCStats() (_ nvml.FBCStats, ret nvml.Return) {
-	ret = x.unsupported("nvmlVgpuInstanceGetFBCStats")
-	return
+	r0, r1 := x.inner.GetFBCStats()
+	return cast[nvml.FBCStats](r0), nvml.Return(r1)
 }
 
 func (x vgpuInstance) GetFbUsage() (_ uint64, ret nvml.Return) {

@@ -1,0 +1,84 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"math"
+
+	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+)
+
+// The slots that only some of nvidia-smi's commands use.
+const (
+	slotIsPrimary          = 20  // --gpu-reset
+	slotReset              = 168 // --gpu-reset
+	slotThermalViolation   = 138 // dmon
+	slotProcessUtilization = 145 // pmon
+	slotSetPolicy          = 192 // compute-policy
+	slotGetPolicies        = 193 // compute-policy
+	slotNearestCPUNodes    = 223 // topo -C
+)
+
+// A policy is a setting of "compute-policy". Its only kind is 0, the time slice.
+type policy struct{ kind, value uint32 }
+
+// A processSample holds one process's use of each engine: SM, memory, encoder, decoder, JPEG and OFA.
+type processSample struct {
+	timestamp uint64
+	engines   [6]engineUse
+}
+
+type engineUse struct {
+	percent, _, pid uint32
+	_               [17]uint32
+}
+
+func commandSlot(slot int32, device *engine.Device, b, c, d, e address) (ret nvml.Return, known bool) {
+	switch slot {
+	case slotIsPrimary:
+		return put(ref[uint32](b), 0, nvml.SUCCESS), true
+	case slotThermalViolation:
+		status, ret := device.GetViolationStatus(nvml.PERF_POLICY_THERMAL)
+		return put(ref[nvml.ViolationTime](b), status, ret), true
+	case slotProcessUtilization:
+		return putProcessSamples(device, uint64(b), d, e), true
+	case slotSetPolicy:
+		return device.SetTimeslice(int(ref[policy](b).value)), true
+	case slotGetPolicies:
+		type list struct {
+			count uint32
+			first policy
+		}
+		length, ret := device.GetTimeslice()
+		return put(ref[list](b), list{1, policy{value: uint32(length)}}, ret), true
+	case slotNearestCPUNodes:
+		mask, ret := device.GetMemoryAffinity(int(uint32(b)), nvml.AFFINITY_SCOPE_NODE)
+		copy(array[uint](c, len(mask)), mask)
+		return ret, true
+	}
+	return 0, false
+}
+
+func putProcessSamples(device *engine.Device, since uint64, count, out address) nvml.Return {
+	loads, ret := device.GetProcessUtilization(since)
+	if ret != nvml.SUCCESS {
+		return ret
+	}
+	room := ref[uint32](count)
+	samples := make([]processSample, min(len(loads), int(*room)))
+	for i := range samples {
+		load := loads[i]
+		samples[i].timestamp = load.TimeStamp
+		for unit := range samples[i].engines {
+			samples[i].engines[unit].pid = math.MaxUint32 // An idle engine must match no process.
+		}
+		for unit, percent := range []uint32{load.SmUtil, load.MemUtil, load.EncUtil, load.DecUtil} {
+			if percent > 0 {
+				// pmon averages over all the samples, and a process is in only one of them.
+				samples[i].engines[unit] = engineUse{percent: min(percent, 100) * uint32(len(samples)), pid: load.Pid}
+			}
+		}
+	}
+	return putAll(out, room, samples)
+}
