@@ -29,6 +29,7 @@ func (im *importer) importDevice(index int) settings {
 	im.importMargins(g, s)
 	im.importErrors(g, s)
 	im.importProcesses(g, s)
+	im.importLicense(g, s)
 	importHealth(g, s)
 	if len(g.clocks) > 0 {
 		s["supported_clocks.memory_clocks"] = clockTable(g.clocks, true)

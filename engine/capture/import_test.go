@@ -273,3 +273,20 @@ func TestQueriesThatWouldBeMisreadAreTurnedDown(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuestKeepsItsLicence(t *testing.T) {
+	const product = "NVIDIA RTX Virtual Workstation"
+	for _, license := range []profile.VGPULicense{
+		{Product: product, State: profile.Unlicensed},
+		{Product: product, State: profile.Licensed},
+		{Product: product, State: profile.Licensed, Expiry: "2031-01-02T03:04:05Z"},
+	} {
+		guest := builtIn(t, "t4", `mode: "passthrough"`, fmt.Sprintf(`mode: vgpu
+    vgpu: {guest: {host_driver_version: "1", host_driver_branch: "r1", license: {product: %q, state: %s, expiry: %q}}}
+`, license.Product, license.State, license.Expiry))
+		for _, command := range []Command{commandQueryXML, commandQueryText} {
+			text := strings.ReplaceAll(output(t, guest, command), "Unlicensed", "Unlicensed (Restricted)")
+			equal(t, importOf(t, Options{}, text).gpus()[0].Virtualization.VGPU.Guest.License, &license)
+		}
+	}
+}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 )
 
 const (

@@ -37,6 +37,8 @@ const (
 	shutdownMargin = "temperature.gpu_temp_max_tlimit_threshold"
 	workingMargin  = "temperature.gpu_temp_max_gpu_tlimit_threshold"
 	reasonPrefix   = "clocks_event_reasons.clocks_event_reason_"
+	licenseProduct = "vgpu_software_licensed_product.licensed_product_name"
+	licenseStatus  = "vgpu_software_licensed_product.license_status"
 	healthPrefix   = "fabric.health."
 )
 
@@ -82,6 +84,8 @@ func boardReadings() []reading {
 		{"gpu_operation_mode.pending_gom", "GPU Operation Mode/Pending", "gpu_operation_mode.pending", static},
 		{"c2c_mode", "GPU C2C Mode", "", static},
 		{"gpu_virtualization_mode.virtualization_mode", "GPU Virtualization Mode/Virtualization Mode", "virtualization.mode", static},
+		{licenseProduct, "vGPU Software Licensed Product/Product Name", "", static},
+		{licenseStatus, "vGPU Software Licensed Product/License Status", "", live},
 		{"gsp_firmware_version", "GSP Firmware Version", "gsp_firmware.version", static},
 		{"compute_mode", "Compute Mode", "compute_mode", static},
 	}, under("platformInfo.", "Platform Info", "platform.", []reading{
