@@ -18,7 +18,7 @@ func Run() {
 	comparison := compare.New()
 	imports := &importer.Card{Imported: comparison.Offer}
 	tabs := []panel.Tab{
-		new(terminal.Tab),
+		&terminal.Tab{Import: imports.Take},
 		new(migtab.Tab),
 		new(topology.Tab),
 		new(gpus.Tab),

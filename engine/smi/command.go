@@ -16,12 +16,20 @@ func commands() []command {
 		migCommand(),
 		nvlinkCommand(),
 		topoCommand(),
+		dmon.command(),
+		pmon.command(),
+		c2cCommand(),
+		drainCommand(),
+		vgpuCommand(),
+		confComputeCommand(),
+		computePolicyCommand(),
 		helpCommand(),
 		versionCommand(),
 		listCommand(),
 		fieldHelpCommand(),
 		setCommand(),
 		unsimulatedCommand(),
+		dtdCommand(),
 		csvCommand(),
 		queryCommand(),
 		summaryCommand(),
@@ -37,8 +45,16 @@ type command struct {
 	// triggers are the options that call for the command, wherever they stand.
 	// The last command runs when no other is called for.
 	triggers []*option
+	// unless is an option that keeps the triggers from counting. It may be nil.
+	unless *option
 	// options are the others that it takes.
 	options []*option
+	// unsimulated names the real program's further options, with spaces between.
+	unsimulated string
+	// A subcommand prints its help when it has no arguments, unless it runsAlone.
+	// One that needsAction does so too when it has only -i. One that
+	// helpsAfterMistakes follows any complaint with its help, and then succeeds.
+	runsAlone, needsAction, helpsAfterMistakes bool
 	// unknown refuses an argument that is none of these. If it is nil, such arguments are ignored.
 	unknown func(s *session, arg string)
 	// validate refuses wrong values and mixes, ahead of any unknown argument. It may be nil.
@@ -59,6 +75,8 @@ type option struct {
 	// optional lets the value be left out.
 	optional bool
 	help     string
+	// first is the oldest release that has the option.
+	first release
 	// values lists words that the value may be, or be a list of. It may be nil,
 	// and so may its node.
 	values func(*engine.Node) []string
@@ -106,17 +124,13 @@ func (line commandLine) only(some ...*option) commandLine {
 
 // choose returns the command that args call for, and the arguments that are its own.
 func choose(args []string) (command, []string) {
-	if len(args) > 0 {
-		if c, found := unsimulatedSubcommand(args[0]); found {
-			return c, args[1:]
-		}
-	}
 	all := commands()
 	for _, c := range all {
 		if c.word != "" && len(args) > 0 && args[0] == c.word {
 			return c, args[1:]
 		}
-		if c.word == "" && slices.ContainsFunc(args, func(arg string) bool { return findOption(c.triggers, arg) != nil }) {
+		triggered := slices.ContainsFunc(args, func(arg string) bool { return findOption(c.triggers, arg) != nil })
+		if triggered && (c.unless == nil || !slices.ContainsFunc(args, c.unless.is)) {
 			return c, args
 		}
 	}
@@ -183,9 +197,17 @@ func (c command) missing(s *session, arg string) {
 
 func (s *session) dispatch(args []string) {
 	c, own := choose(args)
-	switch line, refuse := c.parse(own); {
+	c.options = slices.DeleteFunc(slices.Clone(c.options), func(o *option) bool { return o.first > s.release })
+	line, refuse := c.parse(own)
+	switch unsimulated := s.findUnsimulated(c, args); {
+	case unsimulated != "":
+		s.notSimulated(unsimulated)
 	case refuse != nil:
 		refuse(s)
+		if c.helpsAfterMistakes {
+			s.subcommandHelp(c)
+			s.status = 0
+		}
 	case c.word == "" && c.changes == nil && len(line.only(optionID)) > 1:
 		s.refuseSecondID(line)
 	default:

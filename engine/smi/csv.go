@@ -31,7 +31,7 @@ func (c column) since(first release) column {
 
 // unit returns the column's unit. CSV knows only some of the report's.
 func (c column) unit() string {
-	if slices.Contains([]string{unitMiB, unitPercent, unitWatts, unitMHz, unitMicros, unitMillis}, c.value.unit) {
+	if slices.Contains([]string{unitMiB, unitPercent, unitWatts, unitMHz, unitMicros, unitMillis, unitSeconds, unitRate}, c.value.unit) {
 		return c.value.unit
 	}
 	return ""
@@ -77,7 +77,10 @@ var (
 )
 
 func csvCommand() command {
-	c := command{title: "CSV", options: []*option{optionFormat, optionID}, unknown: notRecognized(statusUsage), run: queryCSV}
+	c := command{
+		title: "CSV", options: append([]*option{optionFormat}, probeOptions...),
+		validate: validateLoop, unknown: notRecognized(statusUsage), run: queryCSV,
+	}
 	for _, t := range tables {
 		c.triggers = append(c.triggers, t.query)
 	}
@@ -87,10 +90,12 @@ func csvCommand() command {
 func fieldHelpCommand() command {
 	c := command{title: "CSV fields", run: func(s *session, line commandLine) {
 		t := tables[slices.IndexFunc(tables, func(t table) bool { return t.help == line[0].option })]
-		s.printf("Fields of %s in the %s layout, with their units and other names:\n\n", t.query.long, s.layout)
+		// Exporters find the fields by this shape: an empty line, and then the names in double quotes.
+		s.printf("List of valid properties to query for the switch %q:\n", t.query.long)
 		for _, c := range s.columns(t) {
-			s.line(strings.Join(append([]string{c.heading()}, c.names[1:]...), " or "))
+			s.printf("\n\"%s\"\nThe column headed %s.\n", strings.Join(c.names, `" or "`), c.heading())
 		}
+		s.print("\n")
 	}}
 	for _, t := range tables {
 		c.triggers = append(c.triggers, t.help)
@@ -125,12 +130,17 @@ func queryCSV(s *session, line commandLine) {
 		s.fail(statusUsage, "Format modifier --format=csv is mandatory.\n")
 	default:
 		gpus := s.selectGPUs(line)
-		if gpus != nil && !slices.Contains(format, "noheader") {
+		if gpus == nil || !s.redirect(line, func(name string) string { return "Failed to create log file " + name + "\n\n" }) {
+			return
+		}
+		if !slices.Contains(format, "noheader") {
 			s.csvHeader(wanted)
 		}
-		for _, gpu := range gpus {
-			gpu.csvRows(asked[0], wanted, !slices.Contains(format, "nounits"))
-		}
+		s.loop(line, gpus, func() {
+			for _, gpu := range gpus {
+				gpu.csvRows(asked[0], wanted, !slices.Contains(format, "nounits"))
+			}
+		}, func() bool { return true })
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-// gpuColumns are the fields of --query-gpu: all that 550 lists, and for the 580
-// layout those of the 590 captures.
-var gpuColumns = slices.Concat(identityColumns, reasonColumns(), activityColumns, eccColumns(), closingColumns, laterColumns())
+// gpuColumns are the fields of --query-gpu: all that 550 lists, and those of later captures.
+var gpuColumns = slices.Concat(
+	identityColumns, reasonColumns(), activityColumns, eccColumns(), closingColumns, columnsOf580(), smoothingColumns(), laterColumns)
 
 var identityColumns = []column{
 	col("timestamp", now(timestampFormat)),
@@ -174,9 +174,8 @@ func fabricField(label string, r reading) reading {
 	})
 }
 
-func laterColumns() []column {
+func columnsOf580() []column {
 	const sram = "ecc.errors.uncorrected.aggregate.sram."
-	smoothing := func(name, unit string) column { return col("power_smoothing."+name, powerSmoothing.in(unit)) }
 	columns := []column{
 		col("vgpu_device_capability.homogeneous_placements", vgpuCapability),
 		col("vgpu_device_capability.mig_timeSlicing", vgpuCapability),
@@ -234,22 +233,22 @@ func laterColumns() []column {
 		col("hostname", hostname),
 		col("inforom.checksum_validation", inforomChecksum),
 		col("edpp_multiplier", edppMultiplier),
-		smoothing("delayed_power_smoothing_supported", ""),
-		smoothing("primary_power_floor", unitWatts),
-		smoothing("secondary_power_floor", unitWatts),
-		smoothing("min_primary_floor_activation_offset", unitWatts),
-		smoothing("min_primary_floor_activation_point", unitWatts),
-		smoothing("window_multiplier", unitMillis),
-	}
-	for _, set := range []string{"curr_profile.", "admin_override."} {
-		columns = append(columns,
-			smoothing(set+"secondary_power_floor", unitWatts),
-			smoothing(set+"primary_floor_act_window_multiplier", ""),
-			smoothing(set+"primary_floor_tar_window_multiplier", ""),
-			smoothing(set+"primary_floor_act_offset", unitWatts))
 	}
 	for i, c := range columns {
 		columns[i] = c.since(r580)
 	}
 	return columns
+}
+
+var laterColumns = []column{
+	col("kmd_version", driverVersion).since(r595),
+	col("remapped_rows.correctable_inactive", inactiveRows).since(r595),
+	col("remapped_rows.uncorrectable_inactive", inactiveRows).since(r595),
+	col("fabric.health.partition_assigned", fabricField("", healthPartition)).since(r595),
+	col("gpu.base.current", basePower).since(r610),
+	col("gpu.base.requested", basePower).since(r610),
+	col("gpu.base.default", basePower).since(r610),
+	col("gpu.base.min", basePower).since(r610),
+	col("gpu.base.max", basePower).since(r610),
+	col("bbx.time_run", timeRun).since(r610),
 }

@@ -16,6 +16,8 @@ var tables = []table{
 		listed("mem_utilization mem_util", unitPercent), listed("max_memory_usage", unitMiB), listed("time", unitMillis)),
 	listTable("supported-clocks", "A row for each pair of memory and graphics clocks", supportedClocks,
 		listed("memory mem", unitMHz), listed("graphics gr", unitMHz)),
+	listTable("retired-pages", "A row for each retired page of memory", retiredPageRows,
+		listed("retired_pages.address", ""), listed("retired_pages.timestamp", ""), listed("retired_pages.cause", "")),
 	listTable("remapped-rows", "A row for each GPU, on its remapped memory rows", remappedRowCounts,
 		listed("remapped_rows.correctable", ""), listed("remapped_rows.uncorrectable", ""),
 		listed("remapped_rows.pending", ""), listed("remapped_rows.failure", "")),
@@ -128,4 +130,20 @@ func remappedRowCounts(t *target, _ []column) []entry {
 		"remapped_rows.correctable": remappedCorrected.signed().take(t), "remapped_rows.uncorrectable": remappedUncorrected.signed().take(t),
 		"remapped_rows.pending": digit(remappingPending.take(t)), "remapped_rows.failure": digit(remappingFailed.take(t)),
 	}}
+}
+
+func retiredPageRows(t *target, _ []column) (entries []entry) {
+	for cause, name := range []string{"Single Bit ECC", "Double Bit ECC"} {
+		add := func(address, at value) {
+			entries = append(entries, entry{"retired_pages.address": address, "retired_pages.timestamp": at, "retired_pages.cause": {text: name}})
+		}
+		pages, v := retiredPagesCall(nvml.PageRetirementCause(cause)).take(t)
+		if !v.ok() {
+			add(v, v)
+		}
+		for _, page := range pages {
+			add(v.with(hex64(page.address), ""), v.with(t.local(page.at).Format(dateFormat), ""))
+		}
+	}
+	return entries
 }

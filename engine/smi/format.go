@@ -14,6 +14,8 @@ const (
 	unitCelsius = " C"
 	unitMicros  = " us"
 	unitMillis  = " ms"
+	unitSeconds = " seconds"
+	unitRate    = " W/s"
 )
 
 type integer interface {

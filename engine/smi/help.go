@@ -82,6 +82,9 @@ func Complete(node *engine.Node, args []string) []Completion {
 
 // candidates returns the commands that can still follow from some arguments.
 func candidates(args []string) []command {
+	if len(args) > 0 && among(wordsOf550, args[0]) {
+		return nil
+	}
 	if c, _ := choose(args); c.word != "" || len(c.triggers) > 0 {
 		if c.title == "" {
 			return nil

@@ -28,6 +28,8 @@ type item struct {
 	// indent sets a row deeper in the text than its neighbours, and shifts a
 	// group's members in the XML.
 	indent int
+	// labelWidth, if it is set, moves the colons of a group's rows.
+	labelWidth int
 	// flat spills a group's members into its parent in the text.
 	flat bool
 	// bare drops a value's "0x" in the XML, and escaped escapes it even under quirks.unescapedXML.
@@ -68,6 +70,12 @@ func (i item) since(first release) item {
 // until leaves an item out of the releases after one.
 func (i item) until(last release) item {
 	i.absent |= after(last)
+	return i
+}
+
+// except leaves an item out of one release.
+func (i item) except(r release) item {
+	i.absent |= 1 << r
 	return i
 }
 

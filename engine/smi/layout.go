@@ -18,8 +18,14 @@ const (
 	LayoutAuto Layout = ""
 	// Layout550 is nvidia-smi 550.163.01, byte for byte.
 	Layout550 Layout = "550"
-	// Layout580 follows captures from drivers 580 and 590.
+	// Layout580 follows captures from driver 580, and where there are none, from 590.
 	Layout580 Layout = "580"
+	// Layout590 follows captures from driver 590.
+	Layout590 Layout = "590"
+	// Layout595 follows captures from driver 595.
+	Layout595 Layout = "595"
+	// Layout610 follows captures from driver 610.
+	Layout610 Layout = "610"
 )
 
 // release is a version of nvidia-smi whose output differs from the one before.
@@ -31,6 +37,9 @@ const (
 	r580
 	// r580Update is the 580 branch from 580.173 on, which took over some rows of later branches.
 	r580Update
+	r590
+	r595
+	r610
 )
 
 // releaseTable describes each release. A layout with several has the last that
@@ -44,6 +53,9 @@ var releaseTable = [...]struct {
 	r550:       {Layout550, nil, quirksOf550},
 	r580:       {Layout580, drivers.Version{570}, quirks{}},
 	r580Update: {Layout580, drivers.Version{580, 173}, quirks{}},
+	r590:       {Layout590, drivers.Version{590}, quirks{}},
+	r595:       {Layout595, drivers.Version{595}, quirks{}},
+	r610:       {Layout610, drivers.Version{610}, quirks{}},
 }
 
 // Layouts lists the layouts that can be asked for, oldest first.

@@ -8,19 +8,24 @@ import (
 )
 
 var (
-	optionList    = &option{short: "-L", long: "--list-gpus", help: "One line for each GPU and MIG device"}
-	optionVersion = &option{long: "--version", help: "The versions of nvidia-smi, NVML, the driver and CUDA"}
+	optionList     = &option{short: "-L", long: "--list-gpus", help: "One line for each GPU and MIG device"}
+	optionExcluded = &option{short: "-B", long: "--list-excluded-gpus", help: "One line for each GPU that the driver leaves alone"}
+	optionVersion  = &option{long: "--version", help: "The versions of nvidia-smi, NVML, the driver and CUDA"}
 )
 
 func listCommand() command {
-	return command{title: "Lists", triggers: []*option{optionList}, unknown: notValid, run: list}
+	return command{title: "Lists", triggers: []*option{optionList, optionExcluded}, unknown: notValid, run: list}
 }
 
 var versionRows = []item{
 	row("NVIDIA-SMI version", "", programVersion),
 	row("NVML version", "", nvmlVersion),
-	row("DRIVER version", "", driverVersion),
-	row("CUDA Version", "", cudaVersion),
+	row("DRIVER version", "", driverVersion).until(r595),
+	row("CUDA Version", "", cudaVersion).until(r595),
+	row("DRIVER version", "", fixed(value{text: `Deprecated, see "KMD version" instead`})).since(r610),
+	row("CUDA version", "", fixed(value{text: `Deprecated, see "CUDA UMD version" instead`})).since(r610),
+	row("KMD version", "", driverVersion).since(r610),
+	row("CUDA UMD version", "", cudaVersion).since(r610),
 }
 
 func versionCommand() command {
@@ -32,6 +37,10 @@ func versionCommand() command {
 func list(s *session, line commandLine) {
 	if len(line) > 1 {
 		s.fail(statusUsage, "ERROR: Only one command can be run at a time. %s", seeHelp)
+		return
+	}
+	if line.has(optionExcluded) {
+		s.listExcluded()
 		return
 	}
 	count, _ := s.node.DeviceGetCount()
@@ -63,5 +72,16 @@ func listMIGDevices(gpu *target) {
 			gpu.line(fmt.Sprintf("  MIG {} Device %2d: (UUID: {})", number), name.as(padRight(profile, 11)), uuid.as(uuid.text))
 			number++
 		}
+	}
+}
+
+func (s *session) listExcluded() {
+	count, _ := s.node.GetExcludedDeviceCount()
+	if count == 0 {
+		s.print("No excluded devices found.\n")
+	}
+	for index := range count {
+		info, _ := s.node.GetExcludedDeviceInfoByIndex(index)
+		s.printf("Excluded GPU %d: %s (UUID: %s)\n", index, nvml.Text(info.PciInfo.BusId[:]), nvml.Text(info.Uuid[:]))
 	}
 }

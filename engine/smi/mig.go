@@ -12,7 +12,7 @@ import (
 var (
 	optionGPUInstance = &option{
 		short: "-gi", long: "--gpu-instance-id", value: "ID,...",
-		help: "Only these GPU instances, for -lcip, -lci, -cci, -dci and -dgi",
+		help: "Only these GPU instances, for -lcip, -lcipp, -lci, -cci, -dci and -dgi",
 	}
 	optionComputeInstance = &option{
 		short: "-ci", long: "--compute-instance-id", value: "ID,...",
@@ -64,6 +64,10 @@ var migActions = []migAction{
 		failure: "display compute instance profiles", run: (*migRun).listComputeProfiles,
 	},
 	{
+		option:  &option{short: "-lcipp", long: "--list-compute-instance-possible-placements", help: "Where each of those can be placed"},
+		failure: "display compute instance placements", run: (*migRun).listComputePlacements,
+	},
+	{
 		option: &option{
 			short: "-cci", long: "--create-compute-instance", value: "[PROFILE[:START],...]", optional: true,
 			help: "Create compute instances, by default one that fills each GPU instance",
@@ -81,22 +85,13 @@ var migActions = []migAction{
 }
 
 func migCommand() command {
-	c := command{word: "mig", title: "Multi-Instance GPU"}
+	c := command{word: "mig", title: "Multi-Instance GPU", needsAction: true, run: (*session).mig}
 	for _, action := range migActions {
 		c.options = append(c.options, action.option)
 	}
 	c.options = append(c.options, optionDefaultCompute, optionID, optionGPUInstance, optionComputeInstance)
 	c.changes = func(line commandLine) bool { return migActionOf(line).changes && !line.has(optionHelp) }
-	c.run = func(s *session, line commandLine) {
-		if len(line.only(optionID)) == len(line) {
-			s.subcommandHelp(c)
-		} else {
-			s.mig(line)
-		}
-	}
-	// The help that run prints has to be that of the completed command.
-	c = subcommand(c, "-lcipp --list-compute-instance-possible-placements")
-	return c
+	return subcommand(c, "")
 }
 
 func migActionOf(line commandLine) migAction {

@@ -9,8 +9,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-// migBox prints the head of one of the mig tables, and returns the rule that ends each row.
-func (s *session) migBox(title string, headings ...string) (rule string) {
+// listBox prints the head of a table of "mig" or "compute-policy", and returns the rule that ends each row.
+func (s *session) listBox(title string, headings ...string) (rule string) {
 	width := len(headings[0]) - 2
 	rule = "+" + strings.Repeat("-", width) + "+"
 	s.line(rule)
@@ -73,11 +73,15 @@ func (m *migRun) eachProfile(visit func(gpu *target, index string, p instancePro
 
 func (m *migRun) listProfiles(string) nvml.Return {
 	room := nameRoom[m.release]
-	rule := m.migBox("GPU instance profiles",
+	rule := m.listBox("GPU instance profiles",
 		"| GPU   Name"+room+"             ID    Instances   Memory     P2P    SM    DEC   ENC  |",
 		"|           "+room+"                   Free/Total   GiB              CE    JPEG  OFA  |")
 	return m.eachProfile(func(gpu *target, index string, p instanceProfile) nvml.Return {
 		free, ret := gpu.device.GetGpuInstanceRemainingCapacity(p.key())
+		if ret == nvml.ERROR_NOT_SUPPORTED && m.release >= r580 && !gpu.migEnabled() {
+			// While MIG is off, all of a profile's instances are free.
+			free, ret = int(p.InstanceCount), nvml.SUCCESS
+		}
 		if ret != nvml.SUCCESS {
 			return ret
 		}
@@ -99,19 +103,45 @@ func (m *migRun) listPlacements(string) nvml.Return {
 		if ret != nvml.SUCCESS {
 			return ret
 		}
-		var starts []string
-		for _, placement := range placements {
-			starts = append(starts, decimal(placement.Start))
-		}
-		list := "{"
-		if len(placements) > 0 {
-			list += strings.Join(starts, ",") + "}:" + decimal(placements[0].Size)
-		}
-		m.printf("GPU %s Profile ID %2d Placement%s: ", index, p.Id, either(len(placements) > 1, "s", " "))
-		m.show(gpu.fromTable().about, list)
-		m.print(either(len(placements) > 0, "\n", ""))
+		printPlacements(gpu, "GPU "+index, p.Id, placements)
 		return nvml.SUCCESS
 	})
+}
+
+func (m *migRun) listComputePlacements(string) nvml.Return {
+	for _, gi := range m.selectInstances() {
+		index, ret := gi.gpu.number()
+		if ret != nvml.SUCCESS {
+			return ret
+		}
+		profiles, ret := gi.computeProfiles()
+		if ret != nvml.SUCCESS {
+			return ret
+		}
+		for _, p := range profiles {
+			placements, ret := gi.handle.GetComputeInstancePossiblePlacements(p.key())
+			if ret != nvml.SUCCESS {
+				return ret
+			}
+			printPlacements(gi.gpu, fmt.Sprintf("GPU %s GI %2d", index, gi.Id), p.Id, placements)
+		}
+	}
+	return nvml.SUCCESS
+}
+
+// printPlacements prints a profile's starts and its size. Without any, the line is left unfinished.
+func printPlacements[P nvml.GpuInstancePlacement | nvml.ComputeInstancePlacement](gpu *target, owner string, id uint32, placements []P) {
+	var starts []string
+	for _, placement := range placements {
+		starts = append(starts, decimal(nvml.GpuInstancePlacement(placement).Start))
+	}
+	list := "{"
+	if len(placements) > 0 {
+		list += strings.Join(starts, ",") + "}:" + decimal(nvml.GpuInstancePlacement(placements[0]).Size)
+	}
+	gpu.printf("%s Profile ID %2d Placement%s: ", owner, id, either(len(placements) > 1, "s", " "))
+	gpu.show(gpu.fromTable().about, list)
+	gpu.print(either(len(placements) > 0, "\n", ""))
 }
 
 func (m *migRun) listInstances(string) nvml.Return {
@@ -124,7 +154,7 @@ func (m *migRun) listInstances(string) nvml.Return {
 		return nvml.SUCCESS
 	}
 	room := nameRoom[m.release]
-	rule := m.migBox("GPU instances",
+	rule := m.listBox("GPU instances",
 		"| GPU   Name"+room+"             Profile  Instance   Placement  |",
 		"|           "+room+"               ID       ID       Start:Size |")
 	for _, gi := range instances {
@@ -145,7 +175,7 @@ func (m *migRun) listComputeProfiles(string) nvml.Return {
 	if len(instances) == 0 {
 		return nvml.SUCCESS
 	}
-	rule := m.migBox("Compute instance profiles",
+	rule := m.listBox("Compute instance profiles",
 		"| GPU     GPU       Name             Profile  Instances   Exclusive       Shared       |",
 		"|       Instance                       ID     Free/Total     SM       DEC   ENC   OFA  |",
 		"|         ID                                                          CE    JPEG       |")
@@ -183,7 +213,7 @@ func (m *migRun) listComputes(string) nvml.Return {
 	if len(computes) == 0 {
 		return nvml.SUCCESS
 	}
-	rule := m.migBox("Compute instances",
+	rule := m.listBox("Compute instances",
 		"| GPU     GPU       Name             Profile   Instance   Placement  |",
 		"|       Instance                       ID        ID       Start:Size |",
 		"|         ID                                                         |")

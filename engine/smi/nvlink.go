@@ -16,6 +16,7 @@ var (
 	optionLinkStatus       = &option{short: "-s", long: "--status", help: "Each link's speed, or that it is inactive"}
 	optionLinkCapabilities = &option{short: "-c", long: "--capabilities", help: "What each link can do"}
 	optionLinkRemote       = &option{short: "-p", long: "--pcibusid", help: "The PCI bus id at each link's far end"}
+	optionLinkFarEnd       = &option{short: "-R", long: "--remotelinkinfo", help: "The PCI bus id and the link number at each far end"}
 	optionLinkErrors       = &option{short: "-e", long: "--errorcounters", help: "Each link's error counts"}
 	optionLink             = &option{short: "-l", long: "--link", value: "N", help: "Only this link"}
 )
@@ -29,23 +30,20 @@ var linkReports = []struct {
 	{optionLinkStatus, linkSet.printStatus},
 	{optionLinkCapabilities, linkSet.printCapabilities},
 	{optionLinkRemote, linkSet.printRemotes},
+	{optionLinkFarEnd, linkSet.printFarEnds},
 	{optionLinkErrors, linkSet.printErrors},
+	{optionLinkTraffic, linkSet.printTraffic},
 }
 
 func nvlinkCommand() command {
 	return subcommand(command{
 		word: "nvlink", title: "NVLink", run: nvlink,
-		options: []*option{optionLinkStatus, optionLinkCapabilities, optionLinkRemote, optionLinkErrors, optionID, optionLink},
-		validate: func(line commandLine) func(*session) {
-			for _, g := range line.only(optionLink) {
-				if _, rest := leadingNumber(g.text, 0); rest != "" {
-					return func(s *session) { s.fail(statusUsage, "Option \"%s\" is invalid for \"%s\".\n", g.text, g.arg) }
-				}
-			}
-			return nil
+		validate: needsNumbers(optionLink),
+		options: []*option{
+			optionLinkStatus, optionLinkCapabilities, optionLinkRemote, optionLinkFarEnd, optionLinkErrors, optionLinkTraffic, optionID, optionLink,
 		},
-	}, "-R --remotelinkinfo -sc --setcontrol -gc --getcontrol -g --getcounters -r --resetcounters -ec --crcerrorcounters "+
-		"-re --reseterrorcounters -gt --getthroughput -sLowPwrThres --setLowPowerThreshold -gLowPwrInfo --getLowPowerInfo "+
+	}, "-sc --setcontrol -gc --getcontrol -g --getcounters -r --resetcounters -ec --crcerrorcounters "+
+		"-re --reseterrorcounters -sLowPwrThres --setLowPowerThreshold -gLowPwrInfo --getLowPowerInfo "+
 		"-sBwMode --setBandwidthMode -gBwMode --getBandwidthMode -cBridge --checkBridge")
 }
 
@@ -58,52 +56,62 @@ var (
 // linkSet is the links of one GPU that a command is about.
 type linkSet struct {
 	*target
+	given   commandLine
 	numbers []int
 	// chosen is the link that -l names. It is negative for all.
 	chosen int
 }
 
-func nvlink(s *session, line commandLine) {
-	chosen := -1
+// chooseLinks returns those of a GPU's links that -l names, or all.
+func chooseLinks(gpu *target, count int, line commandLine) linkSet {
+	links := linkSet{target: gpu, given: line, chosen: -1}
 	if text, limited := line.get(optionLink); limited {
 		number, _ := leadingNumber(text, 0)
-		chosen = int(int32(number))
+		links.chosen = int(int32(number))
 	}
+	for number := range count {
+		if links.chosen < 0 || links.chosen == number {
+			links.numbers = append(links.numbers, number)
+		}
+	}
+	return links
+}
+
+func nvlink(s *session, line commandLine) {
 	for _, gpu := range s.selectGPUs(line) {
 		count, _ := field(nvml.FI_DEV_NVLINK_LINK_COUNT, 0).get(gpu)
 		if count == 0 && !explainsMissingLinks[s.release] {
 			continue
 		}
-		links := linkSet{target: gpu, chosen: chosen}
-		for number := range int(count) {
-			if chosen < 0 || chosen == number {
-				links.numbers = append(links.numbers, number)
-			}
-		}
-		if !links.printReports(line) {
+		if links := chooseLinks(gpu, int(count), line); !links.printHeading("NVLink") || !links.printReports() {
 			return
 		}
 	}
 }
 
-func (l linkSet) printReports(line commandLine) bool {
+// printHeading names the GPU, and returns false if it cannot. kind is the kind of link.
+func (l linkSet) printHeading(kind string) bool {
 	index := deviceIndex.take(l.target)
 	if !index.ok() {
-		l.fail(exitStatus(index.ret), "Failed to get NVLink device index\n")
+		l.fail(exitStatus(index.ret), "Failed to get %s device index\n", kind)
 		return false
 	}
 	name := productName.take(l.target)
 	if !name.ok() {
-		l.fail(exitStatus(name.ret), "Failed to get NVLink device name\n")
+		l.fail(exitStatus(name.ret), "Failed to get %s device name\n", kind)
 		return false
 	}
 	uuid := deviceUUID.take(l.target)
 	l.line("GPU "+index.text+": {} (UUID: {})", name.as(name.text), uuid.as(either(uuid.ok(), uuid.text, "N/A")))
+	return true
+}
+
+func (l linkSet) printReports() bool {
 	if explainsMissingLinks[l.release] && l.explainMissing() {
 		return true
 	}
 	for _, report := range linkReports {
-		if line.has(report.option) && !report.print(l) {
+		if l.given.has(report.option) && !report.print(l) {
 			return false
 		}
 	}
@@ -174,6 +182,10 @@ func (l linkSet) printLink(link int, label string, v value) {
 	l.line(fmt.Sprintf("\t Link %d%s{}", link, label), v.as(either(v.ok(), v.String(), "N/A")))
 }
 
+func linkSpeed(mbps uint64) string {
+	return strconv.FormatFloat(float64(mbps)/1000, 'g', 6, 64) + " GB/s"
+}
+
 func (l linkSet) printStatus() bool {
 	active := l.needActive("information")
 	if len(active) == 0 {
@@ -187,9 +199,7 @@ func (l linkSet) printStatus() bool {
 			l.line(fmt.Sprintf("\t Link %d: {}", link), state.as("<inactive>"))
 			continue
 		}
-		speed := l.linkField(nvml.FI_DEV_NVLINK_GET_SPEED, active, turn, func(mbps uint64) string {
-			return strconv.FormatFloat(float64(mbps)/1000, 'g', 6, 64) + " GB/s"
-		})
+		speed := l.linkField(nvml.FI_DEV_NVLINK_GET_SPEED, active, turn, linkSpeed)
 		if speed.ok() {
 			l.printLink(link, ": ", speed)
 		} else {
@@ -218,11 +228,31 @@ func (l linkSet) printCapabilities() bool {
 	return true
 }
 
+func (l linkSet) remoteBusID(link int) value {
+	return ask("GetNvLinkRemotePciInfo", func(d *engine.Device) (nvml.PciInfo, nvml.Return) {
+		return d.GetNvLinkRemotePciInfo(link)
+	}, link).reading(func(p nvml.PciInfo) string { return nvml.Text(p.BusId[:]) }).take(l.target)
+}
+
+// printFarEnds includes the links that are down, and passes over those that lead nowhere.
+func (l linkSet) printFarEnds() bool {
+	for _, link := range l.numbers {
+		bus := l.remoteBusID(link)
+		if !bus.ok() {
+			continue
+		}
+		if number := field(nvml.FI_DEV_NVLINK_REMOTE_NVLINK_ID, uint32(link)).reading(decimal).take(l.target); number.ok() {
+			l.line(fmt.Sprintf("\t Link %d: Remote Device {}: Link {}", link), bus.as(bus.text), number.as(number.text))
+		} else {
+			l.line(fmt.Sprintf("\t Link %d: {}", link), number.as(errorName(number.ret)))
+		}
+	}
+	return true
+}
+
 func (l linkSet) printRemotes() bool {
 	for _, link := range l.active() {
-		v := ask("GetNvLinkRemotePciInfo", func(d *engine.Device) (nvml.PciInfo, nvml.Return) {
-			return d.GetNvLinkRemotePciInfo(link)
-		}, link).reading(func(p nvml.PciInfo) string { return nvml.Text(p.BusId[:]) }).take(l.target)
+		v := l.remoteBusID(link)
 		if !v.ok() {
 			l.line(fmt.Sprintf("NVML: Unable to retrieve NvLink remote PCI information for link %d: {}", link), v.as(errorName(v.ret)))
 			l.status = exitStatus(v.ret)
@@ -234,7 +264,7 @@ func (l linkSet) printRemotes() bool {
 }
 
 func (l linkSet) printErrors() bool {
-	if mode, _ := l.device.GetVirtualizationMode(); mode == nvml.GPU_VIRTUALIZATION_MODE_VGPU {
+	if l.isVGPUGuest() {
 		l.print("Not supported\n")
 		return false
 	}

@@ -111,11 +111,6 @@ func (t *target) processHosts() []*target {
 	return []*target{t}
 }
 
-func (t *target) isVGPUHost() bool {
-	mode, ret := t.device.GetVirtualizationMode()
-	return ret == nvml.SUCCESS && mode == nvml.GPU_VIRTUALIZATION_MODE_HOST_VGPU
-}
-
 // pidShift is how many columns the process id takes from the name.
 var pidShift = initially(0).since(r580, 6)
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // target is what readings are taken from: a GPU, a MIG device or the node.
@@ -47,6 +48,8 @@ func (t *target) clearCache() { t.answers = t.answers[:0] }
 type source[T any] struct {
 	about engine.Reading
 	fetch func(*target) (T, nvml.Return)
+	// resolve, if it is set, returns the call that take is to make instead.
+	resolve func(*target) *source[T]
 }
 
 type answer[T any] struct {
@@ -88,6 +91,16 @@ func field(id, scope uint32) *source[uint64] {
 		}
 		return binary.LittleEndian.Uint64(values[0].Value[:]), nvml.Return(values[0].NvmlReturn)
 	}, int(id), int(scope))
+}
+
+// movedField is field for one whose id depends on the driver. headerID is its id in package nvml.
+func movedField(headerID, scope uint32) *source[uint64] {
+	s := field(headerID, scope)
+	s.resolve = func(t *target) *source[uint64] {
+		version, _ := t.node.SystemGetDriverVersion()
+		return field(drivers.FieldID(drivers.Branch(version), headerID), scope)
+	}
+	return s
 }
 
 // get makes the call, unless t has its answer.
@@ -162,6 +175,9 @@ func (s *source[T]) formatted(format func(*target, T) string) reading {
 
 // take returns the call's result, and a value that still lacks its text.
 func (s *source[T]) take(t *target) (T, value) {
+	if s.resolve != nil {
+		s = s.resolve(t)
+	}
 	result, ret := s.get(t)
 	v := value{ret: ret, about: s.about}
 	if v.about.GPU < 0 {
@@ -256,6 +272,16 @@ func (r reading) signed() reading {
 	return r.then(func(_ *target, v value) value {
 		if n, err := strconv.ParseUint(v.text, 10, 32); err == nil {
 			v.text = decimal(int32(n))
+		}
+		return v
+	})
+}
+
+// low32 shows a count as C's "%u" does when it is given a wider one.
+func (r reading) low32() reading {
+	return r.then(func(_ *target, v value) value {
+		if n, err := strconv.ParseUint(v.text, 10, 64); err == nil {
+			v.text = decimal(uint32(n))
 		}
 		return v
 	})

@@ -6,14 +6,13 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
-	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
 )
 
 // Load and performance.
 var (
 	fanSpeed         = fanCall.reading(decimal).in(unitPercent)
 	performanceState = pstateCall.reading(pstateName)
-	powerState       = ask("GetPowerState", (*engine.Device).GetPowerState).reading(pstateName)
+	powerState       = ask("GetPowerState", (*engine.Device).GetPowerState).reading(pstateName).deprecatedSince(r590)
 
 	gpuUtilization     = utilizationCall.part("gpu", func(u nvml.Utilization) string { return decimal(u.Gpu) }).in(unitPercent)
 	memoryUtilization  = utilizationCall.part("memory", func(u nvml.Utilization) string { return decimal(u.Memory) }).in(unitPercent)
@@ -76,13 +75,8 @@ func reason(key string, bit uint64) reading {
 	return activeReasonsCall.part(key, func(mask uint64) string { return either(mask&bit != 0, "Active", "Not Active") }).needs(supported)
 }
 
-// throttleTime reads a counter, whose field id depends on the driver.
-func throttleTime(headerID uint32) reading {
-	return reading{take: func(t *target) value {
-		version, _ := t.node.SystemGetDriverVersion()
-		counter := field(drivers.FieldID(drivers.Branch(version), headerID), 0)
-		return counter.reading(func(nanoseconds uint64) string { return decimal(nanoseconds / 1000) }).take(t)
-	}}.in(unitMicros)
+func throttleTime(id uint32) reading {
+	return movedField(id, 0).reading(func(nanoseconds uint64) string { return decimal(nanoseconds / 1000) }).in(unitMicros)
 }
 
 // Temperatures.
@@ -110,7 +104,7 @@ var (
 
 	powerDraw       = powerUsageCall.reading(watts).in(unitWatts)
 	enforcedLimit   = enforcedCall.reading(watts).in(unitWatts)
-	powerManagement = ask("GetPowerManagementMode", (*engine.Device).GetPowerManagementMode).reading(enabled)
+	powerManagement = ask("GetPowerManagementMode", (*engine.Device).GetPowerManagementMode).reading(enabled).deprecatedSince(r590)
 	powerLimit      = ask("GetPowerManagementLimit", (*engine.Device).GetPowerManagementLimit).reading(watts).in(unitWatts)
 	defaultLimit    = ask("GetPowerManagementDefaultLimit", (*engine.Device).GetPowerManagementDefaultLimit).reading(watts).in(unitWatts)
 	constraintsCall = askPair("GetPowerManagementLimitConstraints", (*engine.Device).GetPowerManagementLimitConstraints)
@@ -158,8 +152,8 @@ func bitList(mask nvml.Mask255) string {
 // Clocks.
 var (
 	currentClocks      = clockReadings("GetClockInfo", (*engine.Device).GetClockInfo)
-	applicationsClocks = clockReadings("GetApplicationsClock", (*engine.Device).GetApplicationsClock)
-	defaultClocks      = clockReadings("GetDefaultApplicationsClock", (*engine.Device).GetDefaultApplicationsClock)
+	applicationsClocks = clockReadings("GetApplicationsClock", (*engine.Device).GetApplicationsClock).deprecatedSince(r590)
+	defaultClocks      = clockReadings("GetDefaultApplicationsClock", (*engine.Device).GetDefaultApplicationsClock).deprecatedSince(r590)
 	maxClocks          = clockReadings("GetMaxClockInfo", (*engine.Device).GetMaxClockInfo)
 	boostClock         = ask("GetClock", func(d *engine.Device) (uint32, nvml.Return) {
 		return d.GetClock(nvml.CLOCK_GRAPHICS, nvml.CLOCK_ID_CUSTOMER_BOOST_MAX)
@@ -176,6 +170,10 @@ type clocks struct{ graphics, sm, memory, video reading }
 func clockReadings(name string, call func(*engine.Device, nvml.ClockType) (uint32, nvml.Return)) clocks {
 	read := func(clock nvml.ClockType) reading { return askWith(name, call, clock).reading(decimal).in(unitMHz) }
 	return clocks{read(nvml.CLOCK_GRAPHICS), read(nvml.CLOCK_SM), read(nvml.CLOCK_MEM), read(nvml.CLOCK_VIDEO)}
+}
+
+func (c clocks) deprecatedSince(first release) clocks {
+	return clocks{c.graphics.deprecatedSince(first), c.sm.deprecatedSince(first), c.memory.deprecatedSince(first), c.video.deprecatedSince(first)}
 }
 
 // graphicsClocks returns the clocks that go with a memory clock, or a failure.

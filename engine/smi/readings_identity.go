@@ -68,6 +68,10 @@ var (
 	})
 	flushDuration = flushCall.reading(func(flush [2]uint64) string { return decimal(flush[1]) }).in(unitMicros)
 
+	timeRun = ask("GetBBXTimeData_v1", (*engine.Device).GetBBXTimeData_v1).reading(func(data nvml.BBXTimeData_v1) string {
+		return decimal(data.TimeRun)
+	}).in(unitSeconds)
+
 	gspVersion = ask("GetGspFirmwareVersion", (*engine.Device).GetGspFirmwareVersion).reading(verbatim)
 
 	gspCurrent, gspDefault = modes(askPair("GetGspFirmwareMode", (*engine.Device).GetGspFirmwareMode),

@@ -1,6 +1,8 @@
 package smi
 
 import (
+	"time"
+
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
@@ -78,6 +80,7 @@ var (
 	})
 	remappedCorrected   = remappedCall.part("correctable", func(r remappedRows) string { return unsigned(r.corrected) })
 	remappedUncorrected = remappedCall.part("uncorrectable", func(r remappedRows) string { return unsigned(r.uncorrected) })
+	inactiveRows        = unavailable("inactive remapped rows")
 	remappingPending    = remappedCall.part("pending", func(r remappedRows) string { return either(r.pending, "Yes", "No") })
 	remappingFailed     = remappedCall.part("failure", func(r remappedRows) string { return either(r.failed, "Yes", "No") })
 
@@ -112,3 +115,18 @@ func retiredCount(cause nvml.PageRetirementCause) reading {
 
 // withECC makes a count N/A while ECC is off, as the reports do and CSV does not.
 func withECC(count reading) reading { return count.needs(eccCurrent.unless("Disabled").orNA()) }
+
+type retiredPage struct {
+	address uint64
+	at      time.Time
+}
+
+func retiredPagesCall(cause nvml.PageRetirementCause) *source[[]retiredPage] {
+	return ask("GetRetiredPages_v2", func(d *engine.Device) (pages []retiredPage, ret nvml.Return) {
+		addresses, times, ret := d.GetRetiredPages_v2(cause)
+		for i, address := range addresses {
+			pages = append(pages, retiredPage{address, time.Unix(int64(times[i]), 0)})
+		}
+		return pages, ret
+	}, int(cause))
+}

@@ -59,12 +59,14 @@ var identityReport = []item{
 	group("Inforom BBX Object Flush", "inforom_bbx_flush",
 		row("Latest Timestamp", "latest_timestamp", flushTime),
 		row("Latest Duration", "latest_duration", flushDuration)),
+	group("Inforom Time Data", "", row("Time Run", "", timeRun)).since(r610),
 	currentAndPending("GPU Operation Mode", "gpu_operation_mode", "gom", operationCurrent, operationPending),
 	row("GPU C2C Mode", "c2c_mode", c2cMode),
 	group("GPU Virtualization Mode", "gpu_virtualization_mode",
 		row("Virtualization Mode", "virtualization_mode", virtualizationMode),
 		row("Host VGPU Mode", "host_vgpu_mode", hostVGPUMode),
 		row("vGPU Heterogeneous Mode", "vgpu_heterogeneous_mode", unavailable("vGPU heterogeneous mode"))),
+	licensedProduct,
 	group("GPU Reset Status", "gpu_reset_status",
 		row("Reset Required", "reset_required", resetRequired),
 		row("Drain and Reset Recommended", "drain_and_reset_recommended", drainAndReset),
@@ -172,11 +174,13 @@ func sessions(label, tag string, stats sessionStats) item {
 var thermalReport = []item{
 	group("Temperature", "temperature",
 		row("GPU Current Temp", "gpu_temp", gpuTemperature),
-		row("GPU T.Limit Temp", "gpu_temp_tlimit", temperatureMargin),
+		row("GPU T.Limit Temp", "gpu_temp_tlimit", temperatureMargin).until(r595),
+		row("GPU Current T.Limit Temp", "gpu_temp_tlimit", temperatureMargin).since(r610),
 		thermalLimit("GPU Shutdown", "max", nvml.TEMPERATURE_THRESHOLD_SHUTDOWN, nvml.FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT),
 		thermalLimit("GPU Slowdown", "slow", nvml.TEMPERATURE_THRESHOLD_SLOWDOWN, nvml.FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT),
 		thermalLimit("GPU Max Operating", "max_gpu", nvml.TEMPERATURE_THRESHOLD_GPU_MAX, nvml.FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT),
-		row("GPU Target Temperature", "gpu_target_temperature", targetTemperature),
+		row("GPU Target Temperature", "gpu_target_temperature", targetTemperature).until(r595),
+		row("GPU Target Temperature Specification", "gpu_target_temperature", targetTemperature).since(r610),
 		row("Memory Current Temp", "memory_temp", memoryTemperature.orNA()),
 		thermalLimit("Memory Max Operating", "max_mem", nvml.TEMPERATURE_THRESHOLD_MEM_MAX, nvml.FI_DEV_TEMPERATURE_MEM_MAX_TLIMIT),
 	).under("TEMPERATURE"),
@@ -200,11 +204,20 @@ func thermalLimit(label, tag string, which nvml.TemperatureThresholds, marginFie
 
 var (
 	powerSmoothing = unavailable("power smoothing")
+	basePower      = unavailable("base power").in(unitWatts)
 	edppMultiplier = unavailable("EDPp multiplier").in(unitPercent)
 )
 
 var powerReport = []item{
-	group("GPU Power Readings", "gpu_power_readings", gpuPower.rows()...).under("POWER"),
+	group("GPU Power Readings", "gpu_power_readings", gpuPower.rows()...).until(r595).under("POWER"),
+	group("", "gpu_power_readings", gpuPower.rows()...).since(r610),
+	group("GPU Power Readings", "", slices.Concat(gpuPower.drawRows(), []item{
+		group("GPU Ceiling Power Limit", "", gpuPower.limitRows()...),
+		group("GPU Base Power", "",
+			row("Current Base Power", "", basePower),
+			row("Requested Base Power", "", basePower),
+			row("Default Base Power", "", basePower)),
+	}, gpuPower.rangeRows())...).since(r610).under("POWER"),
 	samples("Power Samples", nvml.TOTAL_POWER_SAMPLES, unitWatts).onlyUnder("POWER"),
 	group("GPU Memory Power Readings ", "gpu_memory_power_readings", memoryPower.drawRows()...).under("POWER"),
 	group("Module Power Readings", "module_power_readings", modulePower.rows()...).under("POWER"),
@@ -214,20 +227,27 @@ var powerReport = []item{
 		row("Enforced Profiles", "power_profile_enforced_profiles", enforcedProfiles),
 	).since(r580).under("POWER"),
 	row("EDPp Multiplier", "", edppMultiplier).since(r580).under("POWER"),
+	row("", "edpp_multiplier", edppMultiplier).since(r590),
 }
 
 func (p power) drawRows() []item {
 	return []item{row("Average Power Draw", "average_power_draw", p.average), row("Instantaneous Power Draw", "instant_power_draw", p.instant)}
 }
 
-func (p power) rows() []item {
-	return slices.Concat([]item{row("", "power_state", powerState)}, p.drawRows(), []item{
+func (p power) limitRows() []item {
+	return []item{
 		row("Current Power Limit", "current_power_limit", p.current),
 		row("Requested Power Limit", "requested_power_limit", p.requested),
 		row("Default Power Limit", "default_power_limit", p.standard),
-		row("Min Power Limit", "min_power_limit", p.least),
-		row("Max Power Limit", "max_power_limit", p.most),
-	})
+	}
+}
+
+func (p power) rangeRows() []item {
+	return []item{row("Min Power Limit", "min_power_limit", p.least), row("Max Power Limit", "max_power_limit", p.most)}
+}
+
+func (p power) rows() []item {
+	return slices.Concat([]item{row("", "power_state", powerState)}, p.drawRows(), p.limitRows(), p.rangeRows())
 }
 
 var clockReport = []item{
@@ -270,7 +290,8 @@ var closingReport = []item{
 			row("Route Unhealthy", "route_unhealthy", healthRoute).since(r580),
 			row("Access Timeout Recovery", "access_timeout_recovery", healthTimeout).since(r580),
 			row("Incorrect Configuration", "incorrect_configuration", healthConfig).since(r580),
-			row("", "partition_assigned", healthPartition).since(r580Update))),
+			row("Partition Assigned", "", healthPartition).since(r595),
+			row("", "partition_assigned", healthPartition).since(r580Update).except(r590))),
 	varying(supportedClockItems).onlyUnder("SUPPORTED_CLOCKS"),
 	varying(processItems).under("PIDS"),
 	varying(accountedItems).onlyUnder("ACCOUNTING"),

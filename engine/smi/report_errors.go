@@ -2,7 +2,6 @@ package smi
 
 import (
 	"slices"
-	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
@@ -22,9 +21,11 @@ var memoryErrorReport = []item{
 	).under("PAGE_RETIREMENT"),
 	group("Remapped Rows", "remapped_rows",
 		row("Correctable Error", "remapped_row_corr", remappedCorrected),
-		row("", "remapped_row_corr_inactive", unavailable("inactive remapped rows")).since(r580Update),
+		row("Inactive Correctable Error", "", inactiveRows).since(r595),
+		row("", "remapped_row_corr_inactive", inactiveRows).since(r580Update).except(r590),
 		row("Uncorrectable Error", "remapped_row_unc", remappedUncorrected),
-		row("", "remapped_row_unc_inactive", unavailable("inactive remapped rows")).since(r580Update),
+		row("Inactive Uncorrectable Error", "", inactiveRows).since(r595),
+		row("", "remapped_row_unc_inactive", inactiveRows).since(r580Update).except(r590),
 		row("Pending", "remapped_row_pending", remappingPending),
 		row("Remapping Failure Occurred", "remapped_row_failure", remappingFailed),
 		group("Bank Remap Availability Histogram", "row_remapper_histogram",
@@ -154,18 +155,14 @@ func byPlace(label, tag string, kind nvml.MemoryErrorType, period nvml.EccCounte
 
 // retiredPages lists the pages that one cause has retired. Only the XML has them.
 func retiredPages(tag string, count reading, cause nvml.PageRetirementCause) item {
-	call := ask("GetRetiredPages_v2", func(d *engine.Device) ([2][]uint64, nvml.Return) {
-		addresses, times, ret := d.GetRetiredPages_v2(cause)
-		return [2][]uint64{addresses, times}, ret
-	}, int(cause))
+	call := retiredPagesCall(cause)
 	return group("", tag, row("", "retired_count", count), varying(func(t *target) []item {
 		pages, v := call.take(t)
 		list := group("", "retired_pagelist").guardedBy(fixed(v).needs(count))
-		for i, address := range pages[0] {
-			at := t.local(time.Unix(int64(pages[1][i]), 0))
+		for _, page := range pages {
 			list.items = append(list.items, record("retired_page",
-				row("", "retired_page_address", fixed(v.with(hex64(address), ""))),
-				row("", "retired_page_timestamp", fixed(v.with(at.Format(dateFormat), "")))))
+				row("", "retired_page_address", fixed(v.with(hex64(page.address), ""))),
+				row("", "retired_page_timestamp", fixed(v.with(t.local(page.at).Format(dateFormat), "")))))
 		}
 		return []item{list}
 	}))

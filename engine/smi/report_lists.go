@@ -75,8 +75,12 @@ func (t *target) graphicsValues(memoryMHz uint32) (values []value) {
 	return values
 }
 
+// processLabelWidth is narrower than that of the rest of the report in every capture from 590 on.
+var processLabelWidth = reportLabelWidth.since(r590, 42)
+
 func processItems(t *target) []item {
 	all := group("Processes", "processes").guardedBy(fixed(value{about: t.aboutProcesses(computeCall)}))
+	all.labelWidth = processLabelWidth[t.release]
 	for _, host := range t.processHosts() {
 		for _, p := range host.processes() {
 			memory := p.memory()

@@ -20,6 +20,7 @@ const (
 // session is one run: the node, and the output so far.
 type session struct {
 	node    *engine.Node
+	host    Host
 	layout  Layout
 	release release
 	quirks  quirks
@@ -32,10 +33,15 @@ type session struct {
 
 func (s *session) print(text string) { s.stdout.WriteString(text) }
 
-// reserve makes room for some more copies of the output so far.
-func (s *session) reserve(times int) {
-	s.stdout.Grow(times * s.stdout.Len())
-	s.spans = slices.Grow(s.spans, times*len(s.spans))
+// position is how far the output has come.
+type position struct{ bytes, spans int }
+
+func (s *session) position() position { return position{s.stdout.Len(), len(s.spans)} }
+
+// reserve makes room for some more copies of the output since a position.
+func (s *session) reserve(since position, copies int) {
+	s.stdout.Grow(copies * (s.stdout.Len() - since.bytes))
+	s.spans = slices.Grow(s.spans, copies*(len(s.spans)-since.spans))
 }
 
 func (s *session) printf(format string, args ...any) { fmt.Fprintf(&s.stdout, format, args...) }

@@ -17,6 +17,8 @@ type setter struct {
 	read func(text string) validity
 	// apply changes one GPU and reports on it. An error ends the run.
 	apply func(*change) nvml.Return
+	// applyAll takes the place of apply for a change that is made to all the GPUs at once.
+	applyAll func(*session, []*target)
 }
 
 type validity int
@@ -48,6 +50,18 @@ var setters = []setter{
 		"ECC type", clearECC),
 	switchSetter(option{short: "-mig", long: "--multi-instance-gpu", help: "Turn MIG mode off or on"},
 		"MIG Mode", setMIGMode),
+	switchSetter(option{short: "-am", long: "--accounting-mode", help: "Turn the accounting of processes off or on"},
+		"accounting mode", setAccounting),
+	numberSetter(option{short: "-c", long: "--compute-mode", help: "Let any process compute (0), none (2), or one at a time (3)"},
+		"compute mode", []string{"0", "2", "3"}, setComputeMode),
+	{
+		option: &option{short: "-caa", long: "--clear-accounted-apps", help: "Drop the records of processes that have ended"},
+		apply:  clearAccounted,
+	},
+	{
+		option:   &option{short: "-r", long: "--gpu-reset", help: "Reset idle GPUs, which applies their pending modes"},
+		applyAll: (*session).resetGPUs,
+	},
 	{
 		option: &option{short: "-pl", long: "--power-limit", value: "WATTS", help: "Set the power limit"},
 		read:   readPowerLimit, apply: setPowerLimit,
@@ -81,7 +95,7 @@ var setters = []setter{
 func setCommand() command {
 	c := command{
 		title: "Setters, one at a time", options: []*option{optionID}, validate: validateSetters, unknown: unknownBesideSetter, run: set,
-		changes: func(commandLine) bool { return true },
+		changes: func(commandLine) bool { return true }, unsimulated: "-sc --scope -m --mode -eow --error-on-warning",
 	}
 	for _, s := range setters {
 		c.triggers = append(c.triggers, s.option)
@@ -113,12 +127,9 @@ func validateSetters(line commandLine) func(*session) {
 }
 
 func unknownBesideSetter(s *session, arg string) {
-	switch {
-	case among(unsimulatedSetters, arg):
+	if among(unsimulatedSetters, arg) {
 		s.refuseSecondSetter()
-	case among("-sc --scope -m --mode -eow --error-on-warning", arg):
-		s.notSimulated(arg)
-	default:
+	} else {
 		notRecognized(statusOther)(s, arg)
 	}
 }
@@ -132,6 +143,9 @@ func (s *session) refuseCombination() {
 }
 
 func set(s *session, line commandLine) {
+	if slices.ContainsFunc(line, func(g given) bool { return g.text == exclusiveThread }) {
+		s.print("Warning: EXCLUSIVE_THREAD mode is deprecated and will be removed in future releases.\n")
+	}
 	gpus := s.selectGPUs(line)
 	if gpus == nil {
 		return
@@ -140,6 +154,10 @@ func set(s *session, line commandLine) {
 	text, _ := line.get(chosen.option)
 	if chosen.check(text) == ignored {
 		s.refuseCombination()
+		return
+	}
+	if chosen.applyAll != nil {
+		chosen.applyAll(s, gpus)
 		return
 	}
 	c := change{value: text}
@@ -183,14 +201,21 @@ func (c *change) reportTemporary(format string, args ...any) nvml.Return {
 // numberWords holds the words for each number. Any setter takes those of any other.
 var numberWords = []string{
 	"DISABLED VOLATILE DEFAULT WDDM ALL_ON GREEN UNRESTRICTED",
-	"ENABLED AGGREGATE TCC COMPUTE AMBER RESTRICTED",
+	"ENABLED AGGREGATE TCC COMPUTE AMBER RESTRICTED " + exclusiveThread,
 	"PROHIBITED LOW_DP",
 	"EXCLUSIVE_PROCESS",
 }
 
-// switchSetter describes a setter that takes 0 or 1. noun is what it calls any other number.
+// switchSetter describes a setter that takes 0 or 1.
 func switchSetter(o option, noun string, apply func(*change, nvml.EnableState) nvml.Return) setter {
-	o.value, o.values = "0|1", func(*engine.Node) []string { return []string{"0", "1"} }
+	return numberSetter(o, noun, []string{"0", "1"}, apply)
+}
+
+// numberSetter describes a setter that takes a number up to the last of those
+// offered. noun is what its error calls any greater one.
+func numberSetter[N ~int32](o option, noun string, offered []string, apply func(*change, N) nvml.Return) setter {
+	o.value, o.values = strings.Join(offered, "|"), func(*engine.Node) []string { return offered }
+	greatest, _ := wholeNumber(offered[len(offered)-1], 10)
 	parse := func(text string) (uint32, validity) {
 		if i := slices.IndexFunc(numberWords, func(words string) bool { return slices.Contains(strings.Fields(words), text) }); i >= 0 {
 			return uint32(i), valid
@@ -206,11 +231,11 @@ func switchSetter(o option, noun string, apply func(*change, nvml.EnableState) n
 		read:   func(text string) validity { _, v := parse(text); return v },
 		apply: func(c *change) nvml.Return {
 			number, _ := parse(c.value)
-			if number > 1 {
+			if int64(number) > greatest {
 				c.printf("Invalid %s: %d\n", noun, number)
 				return nvml.ERROR_INVALID_ARGUMENT
 			}
-			return apply(c, nvml.EnableState(number))
+			return apply(c, N(number))
 		},
 	}
 }

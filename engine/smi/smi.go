@@ -1,7 +1,7 @@
 // Package smi is nvidia-smi for a simulated node: arguments in, text and an
 // exit status out.
 //
-// [Run] runs a command. For a terminal, [Complete] finishes an argument and
+// [Run] runs a command, and [Host.Run] one that repeats or writes a file. For a terminal, [Complete] finishes an argument and
 // [Changes] tells a setter from a query.
 //
 // Like the real program it learns about GPUs only through NVML calls, and makes
@@ -47,9 +47,14 @@ type Span struct {
 }
 
 // Run runs nvidia-smi on a node. args leaves out the program's name. Times come
-// from the node's clock, in that clock's zone.
+// from the node's clock, in that clock's zone. A command that repeats prints one round.
 func Run(node *engine.Node, args []string, options Options) Result {
-	s := &session{node: node, layout: options.Layout}
+	return Host{}.Run(node, args, options)
+}
+
+// Run is like the function [Run], with the host to wait between rounds and to take "-f".
+func (h Host) Run(node *engine.Node, args []string, options Options) Result {
+	s := &session{node: node, host: h, layout: options.Layout}
 	if ret := node.Init(); ret != nvml.SUCCESS {
 		s.failCall(ret, "Failed to initialize NVML")
 	} else {
@@ -57,5 +62,9 @@ func Run(node *engine.Node, args []string, options Options) Result {
 		s.chooseRelease(options.Layout)
 		s.dispatch(args)
 	}
+	return s.result()
+}
+
+func (s *session) result() Result {
 	return Result{Stdout: s.stdout.String(), Stderr: s.stderr, Status: s.status, Layout: s.layout, Spans: s.spans}
 }

@@ -2,9 +2,8 @@ package smi_test
 
 import (
 	"encoding/xml"
-	"errors"
-	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -76,7 +75,10 @@ func completions(node *engine.Node, args ...string) (texts []string) {
 }
 
 func TestTheDriverChoosesTheLayout(t *testing.T) {
-	for driver, want := range map[string]smi.Layout{"535.183.01": smi.Layout550, "565.57": smi.Layout550, "570": smi.Layout580, "610.1.2": smi.Layout580, "510.47": smi.Layout550} {
+	for driver, want := range map[string]smi.Layout{
+		"510.47": smi.Layout550, "565.57": smi.Layout550, "570": smi.Layout580, "580.173.02": smi.Layout580, "590.44.01": smi.Layout590,
+		"591.86": smi.Layout590, "595.58.03": smi.Layout595, "610.1.2": smi.Layout610, "615.3": smi.Layout610,
+	} {
 		node := newNode(t, strings.Replace(sample, "550.54.15", driver, 1), "", "")
 		got := run(node, smi.LayoutAuto, "")
 		if got.Layout != want || got.Stdout != run(node, want, "").Stdout {
@@ -128,7 +130,10 @@ devices: {"0": {power: {current_draw_mw: 1150000, enforced_limit_mw: 1200000}, i
 
 func TestTimesAreTheNodesInItsZone(t *testing.T) {
 	node := newNode(t, sample, "", "")
-	for command, want := range map[string]string{"": "Wed Mar  4 05:06:07 2026       \n", "--query-gpu=timestamp --format=csv,noheader": "2026/03/04 05:06:07.000\n"} {
+	for command, want := range map[string]string{
+		"": "Wed Mar  4 05:06:07 2026       \n",
+		"--query-gpu=timestamp --format=csv,noheader": "2026/03/04 05:06:07.000\n",
+	} {
 		if got := run(node, smi.LayoutAuto, command).Stdout; !strings.HasPrefix(got, want) {
 			t.Errorf("%q begins %.40q, want %q", command, got, want)
 		}
@@ -198,7 +203,8 @@ func TestSpansAreOrderedAndNameRealCalls(t *testing.T) {
 	node := busyH100(t)
 	commands := []string{"", "-L", "--version", "-q", "-q -x", "-q -d " + strings.Join(completions(node, "-q", "-d", ""), ",")}
 	commands = append(commands, "topo -m -mp -p2p r", "nvlink -s -c -e -p", "mig -lgip -i 0", "mig -lgipp", "mig -lgi", "mig -lci", "mig -lcip")
-	for _, layout := range []smi.Layout{smi.Layout550, smi.Layout580} {
+	commands = append(commands, "nvlink -R -gt dr", "mig -lcipp", "dmon -s pucvmet", "pmon -s um", "topo -C -i 0", "conf-compute -f", "-q -u")
+	for _, layout := range smi.Layouts() {
 		for _, command := range commands {
 			result := run(node, layout, command)
 			if result.Status != 0 || len(result.Spans) == 0 {
@@ -225,24 +231,47 @@ func hasMethod(name string) bool {
 	return onDevice || onNode
 }
 
-func TestXMLOf580IsWellFormedWhateverTheNames(t *testing.T) {
-	decoder := xml.NewDecoder(strings.NewReader(run(newNode(t, sample, "", ""), smi.Layout580, "-q -x").Stdout))
-	var report struct {
-		Names []string `xml:"gpu>product_name"`
+func TestLaterXMLIsWellFormedWhateverTheNames(t *testing.T) {
+	const name = `"R&D <b> ]]> \e[2J \x01 \uFFFE \"'"`
+	node := newNode(t, strings.Replace(sample, `"R&D <board>"`, name, 1), "", "all: {processes: [{pid: 1, name: "+name+"}]}")
+	const want = "R&D <b> ]]> \uFFFD[2J \uFFFD \uFFFD \"'"
+	for _, layout := range smi.Layouts()[1:] {
+		var report struct {
+			Names     []string `xml:"gpu>product_name"`
+			Processes []string `xml:"gpu>processes>process_info>process_name"`
+		}
+		err := xml.Unmarshal([]byte(run(node, layout, "-q -x --dtd -i 0").Stdout), &report)
+		if err != nil || !slices.Equal(report.Names, []string{want}) || !slices.Equal(report.Processes, []string{want}) {
+			t.Errorf("layout %s: got %q, %v", layout, report, err)
+		}
 	}
-	if err := decoder.Decode(&report); err != nil && !errors.Is(err, io.EOF) || !slices.Equal(report.Names, []string{"R&D <board>", "Second"}) {
-		t.Errorf("got %q, %v", report.Names, err)
+}
+
+func TestALaterDTDDeclaresEveryElementOfTheReport(t *testing.T) {
+	node := busyH100(t)
+	for _, unit := range []string{"", " -u"} {
+		dtd := run(node, smi.Layout610, "--dtd"+unit).Stdout
+		elements := regexp.MustCompile(`<(\w+)[ >]`).FindAllStringSubmatch(run(node, smi.Layout610, "-q -x"+unit).Stdout, -1)
+		for _, element := range elements {
+			if strings.Count(dtd, "<!ELEMENT "+element[1]+" (") != 1 {
+				t.Fatalf("%s is not declared once in\n%s", element[1], dtd)
+			}
+		}
+		if len(elements) < 5 || !strings.Contains(dtd, "<!ELEMENT nvidia_smi_log (#PCDATA | timestamp | driver_version") {
+			t.Errorf("%d elements for\n%s", len(elements), dtd)
+		}
 	}
 }
 
 func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
 	node := newNode(t, sample, "", "")
 	for command, named := range map[string]string{
-		"dmon -h": "dmon", "-l 1": "-l", "-q -u": "-u", "--query-gpu=name --format=csv --loop-ms=5": "--loop-ms", "-i 0 -r": "-r",
-		"topo -i 0,1 -p": "topo -p", "nvlink -gt d": "nvlink -gt", "mig -lcipp": "mig -lcipp", "-pl 100 --scope 1": "--scope",
-		"-pm 1 -eow": "-eow",
+		"replay -h": "replay", "-i 0 --gom=1": "--gom", "topo -i 0,1 -p": "topo -p", "nvlink -ec": "nvlink -ec", "vgpu -u": "vgpu -u",
+		"-pl 100 --scope 1": "--scope", "-pm 1 -eow": "-eow", "dmon --gpm-metrics 2": "dmon --gpm-metrics", "-q -f log": "-f",
+		"power-smoothing -e 1": "power-smoothing", "power-profiles -l": "power-profiles", "nvlink --info": "nvlink --info",
+		"-q -d ECC,power_smoothing": "-d POWER_SMOOTHING",
 	} {
-		got := run(node, smi.LayoutAuto, command)
+		got := run(node, smi.Layout580, command)
 		if got.Status != 3 || got.Stdout != "" || !strings.HasPrefix(got.Stderr, "nvidia-smi "+named+" is not simulated") {
 			t.Errorf("%q: got %+v", command, got)
 		}
@@ -263,11 +292,12 @@ func TestHelpListsEveryOption(t *testing.T) {
 
 func TestEveryFieldOnOfferCanBeQueried(t *testing.T) {
 	node := busyH100(t)
-	for _, layout := range []smi.Layout{smi.Layout550, smi.Layout580} {
-		_, help, _ := strings.Cut(run(node, layout, "--help-query-gpu").Stdout, "\n\n")
+	// This is how exporters read the help.
+	names := regexp.MustCompile(`(?m)\n\s*\n^"([^"]+)"`)
+	for _, layout := range smi.Layouts() {
 		var fields []string
-		for line := range strings.Lines(help) {
-			fields = append(fields, strings.Fields(line)[0])
+		for _, match := range names.FindAllStringSubmatch(run(node, layout, "--help-query-gpu").Stdout, -1) {
+			fields = append(fields, match[1])
 		}
 		got := run(node, layout, "--format=csv,noheader -i 0 --query-gpu="+strings.Join(fields, ","))
 		if cells := strings.Count(got.Stdout, ", ") + 1; got.Status != 0 || cells != len(fields) || cells < 140 {
@@ -282,13 +312,13 @@ func TestComplete(t *testing.T) {
 		"--query-g":                       "--query-gpu=",
 		"--query-gpu=name,memory.t":       "--query-gpu=name,memory.total",
 		"--query-gpu memory.f":            "memory.free",
-		"--query-gpu=name --f":            "--format=",
+		"--query-gpu=name --fo":           "--format=",
 		"--query-gpu=name --format=csv,n": "--format=csv,noheader --format=csv,nounits",
 		"-q -d ECC,PO":                    "ECC,POWER",
 		"-q -i ":                          "0 1",
 		"-i ":                             "0 1",
 		"-i 0 --query-c":                  "--query-compute-apps=",
-		"-q --":                           "--display= --id= --query --xml-format",
+		"-q --":                           "--display= --dtd --filename= --id= --loop-ms= --loop= --query --unit --xml-format",
 		"-q --format":                     "",
 		"to":                              "topo",
 		"topo -p2p ":                      "a n p r w",
@@ -296,7 +326,8 @@ func TestComplete(t *testing.T) {
 		"mig -lg":                         "-lgi -lgip -lgipp",
 		"-i 0 -pm ":                       "0 1",
 		"--power":                         "--power-limit=",
-		"dmon ":                           "",
+		"replay ":                         "",
+		"dmon -o ":                        "D DT T",
 	} {
 		if got := strings.Join(completions(node, strings.Split(line, " ")...), " "); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
@@ -308,7 +339,11 @@ func TestComplete(t *testing.T) {
 }
 
 func FuzzArguments(f *testing.F) {
-	for _, seed := range []string{"-q -d ECC -i 0", "--query-gpu=name --format=csv", "-i 1a:00.0,GPU-", "--help-query-gpu=", "= -i", "-lgc ,tdp -i 0", "-pl 1e3x", "mig -cci -gi 0", "nvlink -s -l 0x", "topo -p2p="} {
+	for _, seed := range []string{
+		"dmon -s pe -o D", "drain -q -p 0:1", "vgpu -s -v", "-q -x --dtd -l",
+		"-q -d ECC -i 0", "--query-gpu=name --format=csv", "-i 1a:00.0,GPU-", "--help-query-gpu=",
+		"= -i", "-lgc ,tdp -i 0", "-pl 1e3x", "mig -cci -gi 0", "nvlink -s -l 0x", "topo -p2p=",
+	} {
 		f.Add(seed)
 	}
 	node := newNode(f, sample, "", "")
@@ -333,7 +368,7 @@ func BenchmarkRun(b *testing.B) {
 }
 
 func TestAnUnknownLayoutIsChosenByTheDriver(t *testing.T) {
-	if got := smi.Run(twoT4s(), nil, smi.Options{Layout: "590"}).Layout; got != smi.Layout550 {
+	if got := smi.Run(twoT4s(), nil, smi.Options{Layout: "599"}).Layout; got != smi.Layout550 {
 		t.Errorf("got layout %q", got)
 	}
 }
@@ -351,5 +386,43 @@ func TestAMissingFabricReadingLeadsToTheKeyThatCausesIt(t *testing.T) {
 		if why := node.Explain(result.Spans[0].Reading); result.Stdout != "N/A\n" || why.Key != c.key {
 			t.Errorf("%s of %s is %q, explained by %s", c.field, c.fabric, result.Stdout, why.Key)
 		}
+	}
+}
+
+func TestPowerSmoothingFieldsReadTheProfile(t *testing.T) {
+	const query = "-i 0 --format=csv,noheader --query-gpu=power_smoothing.enabled,power_smoothing.tmp_floor,power_smoothing.curr_profile.ramp_up_rate"
+	// The two drivers number these fields differently.
+	for _, driver := range []string{"580.105.08", "610.43.02"} {
+		node := newNode(t, strings.Replace(sample, "550.54.15", driver, 1), "", `all: {power: {smoothing: {
+  supported: true, state: enabled, active_profile: 2, profiles: {"2": {percent_tmp_floor: 40, ramp_up_rate_mw_per_s: 2500}}}}}`)
+		if got := run(node, smi.Layout610, query).Stdout; got != "Yes, 100.00 W, 2.50 W/s\n" {
+			t.Errorf("driver %s: got %q", driver, got)
+		}
+	}
+}
+
+func TestMonitorShowsTheShareOfTimeSpentThrottled(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	node, err := engine.New(profile.Load(profile.Source{Name: "board.yaml", Data: []byte(sample)}, profile.Source{}), engine.Options{
+		Clock: func() time.Time { return now },
+		Store: engine.NewMemoryStore("overrides.yaml", "all: {clocks_throttle_reasons: {sw_power_cap: true, sw_thermal_slowdown: true}}"),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var flushed string
+	host := smi.Host{
+		Flush: func(round smi.Result) { flushed += round.Stdout },
+		Wait:  func(delay time.Duration) bool { now = now.Add(delay); return true },
+	}
+	last := host.Run(node, strings.Fields("dmon -i 0 -s v -c 2 -d 7 -o T --format csv,noheader,nounit"), smi.Options{}).Stdout
+	if !strings.HasSuffix(flushed, ":40, 0, 0, 0\n") || !strings.HasSuffix(last, ":47, 0, 100, 1\n") || len(last) > len(" 01:46:47, 0, 100, 1\n") {
+		t.Errorf("the rounds are %q and %q", flushed, last)
+	}
+}
+
+func TestConfComputeSummary(t *testing.T) {
+	if got := run(busyH100(t), smi.Layout580, "conf-compute -q").Stdout; !strings.Contains(got, "    CC State                   : OFF\n") {
+		t.Errorf("got %q", got)
 	}
 }

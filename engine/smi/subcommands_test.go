@@ -11,8 +11,10 @@ import (
 
 func TestChanges(t *testing.T) {
 	for command, want := range map[string]bool{
-		"-pl 300": true, "-i 0 --persistence-mode=1": true, "-rac": true, "mig -cgi 19 -C": true, "mig -cci": true, "mig -dci": true, "mig -dgi -lci": true,
-		"": false, "mig -lgi": false, "mig -dgi -lgi": false, "mig -dgi -h": false, "mig -C": false, "nvlink -e -p": false, "topo -m": false, "-pl": false,
+		"-pl 300": true, "-i 0 --persistence-mode=1": true, "-rac": true, "-r": true, "-c 3": true,
+		"mig -cgi 19 -C": true, "mig -cci": true, "mig -dci": true, "mig -dgi -lci": true,
+		"": false, "mig -lgi": false, "mig -dgi -lgi": false, "mig -dgi -h": false,
+		"mig -C": false, "nvlink -e -p": false, "topo -m": false, "-pl": false,
 	} {
 		if got := smi.Changes(strings.Fields(command)); got != want {
 			t.Errorf("%q: got %v", command, got)
@@ -22,14 +24,14 @@ func TestChanges(t *testing.T) {
 
 func TestSubcommandsHaveTheirOwnHelp(t *testing.T) {
 	node := newNode(t, sample, "", "")
-	for _, word := range []string{"topo", "nvlink", "mig"} {
+	for _, word := range []string{"topo", "nvlink", "mig", "c2c", "conf-compute", "compute-policy"} {
 		help := run(node, smi.LayoutAuto, word+" -h").Stdout
 		for _, name := range completions(node, word, "") {
 			if !strings.Contains(help, strings.TrimSuffix(name, "=")) {
 				t.Errorf("the help of %s lacks %s", word, name)
 			}
 		}
-		if alone := run(node, smi.LayoutAuto, word); alone.Stdout != help || alone.Status != 0 || strings.Contains(help, "--query") {
+		if alone := run(node, smi.LayoutAuto, word); alone.Stdout != help || alone.Status != 0 || strings.Contains(help, "--query-gpu") {
 			t.Errorf("%s alone gives %+v", word, alone)
 		}
 	}

@@ -10,11 +10,11 @@ import (
 
 func summaryCommand() command {
 	run := func(s *session, line commandLine) {
-		if gpus := s.selectGPUs(line); gpus != nil {
-			s.summary(gpus)
+		if gpus := s.selectGPUs(line); gpus != nil && s.redirect(line, cannotCreateLog) {
+			s.loopWatching(line, gpus, func() { s.summary(gpus) })
 		}
 	}
-	return command{title: "The summary table", options: []*option{optionID}, unknown: unknownOption, run: run}
+	return command{title: "The summary table", options: probeOptions, validate: validateLoop, unknown: unknownOption, run: run}
 }
 
 func unknownOption(s *session, arg string) {
@@ -29,6 +29,8 @@ const (
 )
 
 var (
+	banner = initially("| NVIDIA-SMI {} Driver Version: {}     CUDA Version: {} |").
+		since(r610, "| NVIDIA-SMI {} KMD Version: {}    CUDA UMD Version: {} |")
 	bannerCorner = initially("|").since(r580, "+")
 	// boxGap is the line above the box of processes.
 	boxGap = initially(spaces(boxWidth)).since(r580, "")
@@ -42,7 +44,7 @@ func (s *session) summary(gpus []*target) {
 	program, driver, cuda := programVersion.take(system), driverVersion.take(system), cudaVersion.take(system)
 	s.line(now(dateFormat).take(system).text + spaces(7))
 	s.line(boxRule)
-	s.line("| NVIDIA-SMI {} Driver Version: {}     CUDA Version: {} |",
+	s.line(banner[s.release],
 		program.as(program.String()).left(22), driver.as(driver.String()).left(10), cuda.as(cuda.String()).left(8))
 	s.line(bannerCorner[s.release] + gpuRule[1:])
 	s.line("| GPU  Name                 Persistence-M | Bus-Id          Disp.A | Volatile Uncorr. ECC |")

@@ -19,19 +19,28 @@ var (
 		short: "-p2p", long: "--p2pstatus", value: "r|w|n|a|p", help: "Which pairs can do peer-to-peer reads, writes, NVLink, atomics or PCIe",
 		values: func(*engine.Node) []string { return strings.Split(p2pCapabilities, "") },
 	}
-	// optionTopoID is for options that are not simulated. With the others it is a mistake.
-	optionTopoID = &option{short: optionID.short, long: optionID.long, value: optionID.value}
 )
 
 func topoCommand() command {
-	options := []*option{optionMatrix, optionPCIMatrix, optionP2P, optionTopoID}
-	return subcommand(command{word: "topo", title: "Topology", options: options, run: topo},
-		"-c --cpu -n --nearest_gpus -p --gpu_path -C --get-numa-id-of-nearby-cpu -M --get-numa-id-of-nearby-mem -gnid --gpu-numa-id")
+	c := command{
+		word: "topo", title: "Topology", run: topo, validate: needsNumbers(optionTopoCPU),
+		options: []*option{optionMatrix, optionPCIMatrix, optionP2P, optionTopoCPU},
+	}
+	for _, query := range numaQueries {
+		c.options = append(c.options, query.option)
+	}
+	c.options = append(c.options, optionID)
+	return subcommand(c, "-n --nearest_gpus -p --gpu_path")
 }
 
 func topo(s *session, line commandLine) {
-	ids, limited := line.get(optionTopoID)
-	if limited && s.selectGPUs(commandLine{{option: optionID, text: ids}}) == nil {
+	var named []*target
+	if line.has(optionID) {
+		if named = s.selectGPUs(line); named == nil {
+			return
+		}
+	}
+	if cpu, asked := line.get(optionTopoCPU); asked && !s.printGPUsNear(cpu) {
 		return
 	}
 	if letters, asked := line.get(optionP2P); asked {
@@ -44,7 +53,15 @@ func topo(s *session, line commandLine) {
 			return
 		}
 	}
-	if limited {
+	idUnused := named != nil
+	for _, query := range numaQueries {
+		if line.has(query.option) {
+			if idUnused = false; !s.printNUMA(query, named) {
+				return
+			}
+		}
+	}
+	if idUnused {
 		s.fail(statusOther, "The -i command line argument must be used in conjunction with -n or -p.\n\n")
 	} else if line.has(optionMatrix) && !s.pathMatrix(true) || line.has(optionPCIMatrix) && !s.pathMatrix(false) {
 		s.fail(statusOther, "Failed to run topology matrix\n\n")

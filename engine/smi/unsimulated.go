@@ -5,16 +5,28 @@ import (
 	"strings"
 )
 
-// What nvidia-smi 550 has and this one lacks. Anything else is a mistake, and
-// gets the real program's message.
+// What the real program has and this one lacks. Anything else is a mistake, and
+// gets the real program's message. Each subcommand lists its own such options.
 const (
-	unsimulatedWords = "base-clocks boost-slider c2c clocks compute-policy conf-compute daemon dmon drain encodersessions " +
-		"fbcsessions gpm pci pmon power-hint replay vgpu"
-	unsimulatedSetters = "-c --compute-mode --gom -r --gpu-reset -vm --virt-mode " +
-		"-lmcd --lock-memory-clocks-deferred -rmcd --reset-memory-clocks-deferred -cc --cuda-clocks " +
-		"-am --accounting-mode -caa --clear-accounted-apps --auto-boost-default --auto-boost-permission -gtt --gpu-target-temp"
-	unsimulatedOptions = "-B --list-excluded-gpus -f --filename -l --loop -lms --loop-ms -u --unit --dtd --debug " +
-		"--query-retired-pages --help-query-retired-pages -t --toggle-led " + unsimulatedSetters
+	unsimulatedSetters = "--gom -vm --virt-mode -lmcd --lock-memory-clocks-deferred -rmcd --reset-memory-clocks-deferred " +
+		"-cc --cuda-clocks --auto-boost-default --auto-boost-permission -gtt --gpu-target-temp"
+	unsimulatedOptions = "--debug --help-vgpu-query-scheduler-logs -t --toggle-led " + unsimulatedSetters
+
+	wordsOf550 = "base-clocks boost-slider clocks daemon encodersessions fbcsessions gpm pci power-hint replay"
+)
+
+var (
+	// unsimulatedWords are subcommands.
+	unsimulatedWords = initially(wordsOf550).since(r580, wordsOf550+" power-profiles power-smoothing prm rusd")
+	// unsimulatedSections are words for -d.
+	unsimulatedSections = initially("").since(r580, "POWER_SMOOTHING POWER_PROFILES")
+	// laterOptions are those that came after 550, by subcommand.
+	laterOptions = map[string]string{
+		"":       "-den --dram-encryption --get-hostname --set-hostname",
+		"nvlink": "-info --info",
+		"topo":   "-nvme --matrix_nvme",
+		"c2c":    "-e --errorCounters -gLowPwrInfo --getLowPowerInfo",
+	}
 )
 
 func unsimulatedCommand() command {
@@ -25,11 +37,17 @@ func unsimulatedCommand() command {
 	return c
 }
 
-// unsimulatedSubcommand returns the command that refuses word, if it is one of
-// the real program's subcommands.
-func unsimulatedSubcommand(word string) (command, bool) {
-	return command{word: word, run: func(s *session, _ commandLine) { s.notSimulated(word) }},
-		slices.Contains(strings.Fields(unsimulatedWords), word)
+// findUnsimulated names the subcommand or the option in args that is not simulated. It returns "" if there is none.
+func (s *session) findUnsimulated(c command, args []string) string {
+	if len(args) > 0 && among(unsimulatedWords[s.release], args[0]) {
+		return args[0]
+	}
+	for _, arg := range args {
+		if among(c.unsimulated, arg) || s.release > r550 && among(laterOptions[c.word], arg) {
+			return strings.TrimSpace(c.word + " " + arg)
+		}
+	}
+	return ""
 }
 
 // among says whether arg is one of some options, given as their names with spaces between.

@@ -1,6 +1,10 @@
 package smi
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+)
 
 // writer prints items as text or XML.
 type writer interface {
@@ -52,15 +56,16 @@ func (w textWriter) row(t *target, depth int, i *item, v value) {
 }
 
 func (w textWriter) group(t *target, depth int, i *item) {
+	inner := textWriter{cmp.Or(i.labelWidth, w.labelWidth)}
 	switch {
 	case i.flat:
-		t.write(w, depth, i.items)
+		t.write(inner, depth, i.items)
 	case len(i.items) == 0:
 		w.row(t, depth, i, i.value.take(t).with("None", ""))
 	default:
 		t.print(spaces(4 * depth))
 		t.line(i.label)
-		t.write(w, depth+1, i.items)
+		t.write(inner, depth+1, i.items)
 	}
 }
 
@@ -68,8 +73,17 @@ type xmlWriter struct{}
 
 var xmlEscaper = strings.NewReplacer("<", "&lt;", ">", "&gt;", "&", "&amp;", `"`, "&quot;", "'", "&apos;")
 
+// escapeXML also replaces what XML cannot hold at all, such as control characters and broken UTF-8.
 func (s *session) escapeXML(text string) string {
-	return either(s.quirks.unescapedXML, text, xmlEscaper.Replace(text))
+	if s.quirks.unescapedXML {
+		return text
+	}
+	return xmlEscaper.Replace(strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return utf8.RuneError
+		}
+		return r
+	}, text))
 }
 
 func (xmlWriter) has(i *item) bool { return i.tag != "" }
@@ -79,8 +93,10 @@ func (xmlWriter) row(t *target, depth int, i *item, v value) {
 	if i.bare {
 		text = strings.TrimPrefix(text, "0x")
 	}
-	if i.escaped || !t.quirks.unescapedXML {
+	if i.escaped && t.quirks.unescapedXML {
 		text = xmlEscaper.Replace(text)
+	} else {
+		text = t.escapeXML(text)
 	}
 	t.line(strings.Repeat("\t", depth)+"<"+i.tag+">{}</"+i.tag+">", v.as(text))
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
-// No binary of the 580 layout is at hand, so it is held to captures.
+// No binary of a later layout than 550 is at hand, so those are held to captures.
 
 func capture(t *testing.T, path string) string {
 	t.Helper()
@@ -26,6 +26,17 @@ func capture(t *testing.T, path string) string {
 func boardFiles(name, overrides string) nativetest.Files {
 	board, _ := profiles.Lookup(name)
 	return nativetest.Files{Profile: board.Profile, Table: board.Table, Overrides: "version: 1\nall: {" + overrides + "}\n"}
+}
+
+// withDriver gives a board the driver of a capture, which picks the layout.
+func withDriver(t *testing.T, files nativetest.Files, text string) nativetest.Files {
+	t.Helper()
+	version := regexp.MustCompile(`\b[56]\d\d\.\d+(\.\d+)?\b`).FindString(text)
+	if version == "" {
+		t.Fatal("the capture names no driver")
+	}
+	files.Profile = regexp.MustCompile(`(driver_version: "|nvml_version: "\d+\.)[^"]*`).ReplaceAllString(files.Profile, "${1}"+version)
+	return files
 }
 
 func sameLines(t *testing.T, want, got []string) {
@@ -50,26 +61,43 @@ func outline(text, end string, value, skipped *regexp.Regexp) (lines []string) {
 	return lines
 }
 
-func TestXMLOf580HasTheCapturedElements(t *testing.T) {
+// sameDeprecations compares the lines that say of something that it is deprecated.
+func sameDeprecations(t *testing.T, want, got string) {
+	t.Helper()
+	pattern := regexp.MustCompile(`(?m)^.*[Dd]eprecated.*$`)
+	if want, got := pattern.FindAllString(want, -1), pattern.FindAllString(got, -1); !slices.Equal(want, got) {
+		t.Errorf("deprecated are %q, want %q", got, want)
+	}
+}
+
+func TestXMLHasTheCapturedElements(t *testing.T) {
 	t.Parallel()
 	value := regexp.MustCompile(`(<gpu|<\w+>)(?: id=.*|.*</\w+>)$`)
 	// These list what a board happens to have. The rest of each group is compared.
 	const lists = `supported_(mem|graphics)_clock|<value>|</retired_pagelist>$|<retired_pagelist>`
-	driver := regexp.MustCompile(`(driver_version: ")[^"]*`)
-	for _, path := range slices.Concat(testenv.CorpusGlob(t, "xml/node-*_580_*.xml"), testenv.CorpusGlob(t, "mokka/smi580_*.xml")) {
+	var paths []string
+	for _, pattern := range []string{"xml/node-*_580_*.xml", "mokka/smi580_*.xml", "xml/rtx-pro-*_590_*.xml", "xml/node-l40s_595_*.xml"} {
+		paths = append(paths, testenv.CorpusGlob(t, pattern)...)
+	}
+	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			text := capture(t, path)
-			files, skipped := boardFiles("h100", ""), lists
+			files, layout, skipped := boardFiles("h100", ""), smi.LayoutAuto, lists
 			if strings.Contains(path, "a100") {
 				files = boardFiles("a100", "")
 			}
 			if strings.Contains(path, "smi580_") {
-				// That Mokka answered none of these, so they are one line each.
+				// That is nvidia-smi 580 over Mokka, whatever the driver. It answered none of these, so they are one line each.
+				layout = smi.Layout580
 				skipped += `|row_remapper_histogram|supported_clocks>|accounted_processes>`
 			}
-			files.Profile = driver.ReplaceAllString(files.Profile, "${1}"+regexp.MustCompile(`<driver_version>(.*)<`).FindStringSubmatch(text)[1])
-			skip := regexp.MustCompile(skipped)
-			sameLines(t, outline(text, "</gpu>", value, skip), outline(render(t, files, smi.Layout580, "-q -x").Stdout, "</gpu>", value, skip))
+			if strings.Contains(path, "rtx-pro") {
+				// That board ran a process.
+				files = boardFiles("h100", oneProcess)
+			}
+			skip, got := regexp.MustCompile(skipped), render(t, withDriver(t, files, text), layout, "-q -x -i 0").Stdout
+			sameLines(t, outline(text, "</gpu>", value, skip), outline(got, "</gpu>", value, skip))
+			sameDeprecations(t, text[:strings.Index(text, "</gpu>")], got)
 		})
 	}
 }
@@ -80,19 +108,28 @@ const migOverrides = `mig: {mode_current: enabled, mode_pending: enabled, instan
 
 const oneProcess = "processes: [{pid: 21180, name: ./gpu_burn, used_memory_mib: 2296}]"
 
-func TestReportOf580HasTheCapturedLabels(t *testing.T) {
+func TestReportHasTheCapturedLabels(t *testing.T) {
 	t.Parallel()
-	value := regexp.MustCompile(`^(GPU|.*? :) [^ ].*|^(?:(.*? :) )$`)
-	// How many processes there are, and whether rows are reported under MIG, is the board's business.
-	skipped := regexp.MustCompile(`^ {8}(GPU instance|Compute instance|Process) ID|^ {12}(Type  +: [CG]|Name|Used GPU)`)
-	for name, overrides := range map[string]string{"q_590_h100.txt": oneProcess, "q_590_h200.txt": oneProcess, "q_590_h100-mig.txt": migOverrides + oneProcess} {
+	value := regexp.MustCompile(`(?m)^(GPU|.*? :) [^ ].*`)
+	// How many processes there are, and whether rows are reported, is the board's business.
+	laterProcesses := regexp.MustCompile(`(?s)(Used GPU Memory[^\n]*\n).*?(    Capabilities)`)
+	turing := boardFiles("t4", oneProcess)
+	turing.Profile = strings.Replace(turing.Profile, "cuda_version_minor: ", "cuda_version_minor: 3 # ", 1)
+	for name, files := range map[string]nativetest.Files{
+		"q_590_h100.txt": boardFiles("h100", oneProcess), "q_590_h200.txt": boardFiles("h100", oneProcess),
+		"q_590_h100-mig.txt": boardFiles("h100", migOverrides+oneProcess), "q_595_l40s.txt": boardFiles("l40s", oneProcess),
+		"q_610_rtx-2080-super.txt": turing,
+	} {
 		t.Run(name, func(t *testing.T) {
-			want, got := capture(t, testenv.Corpus(t, "text/"+name)), render(t, boardFiles("h100", overrides), smi.Layout580, "-q -i 0").Stdout
-			if remapped := regexp.MustCompile(`(?s) +Remapped Rows.*?\n(    Temperature)`); strings.Contains(name, "mig") {
+			want := capture(t, testenv.Corpus(t, "text/"+name))
+			got := render(t, withDriver(t, files, want), smi.LayoutAuto, "-q -i 0").Stdout
+			sameDeprecations(t, want, got)
+			if remapped := regexp.MustCompile(`(?s) +Remapped Rows.*?\n(    Temperature)`); strings.Contains(name, "mig") || strings.Contains(name, "2080") {
 				want, got = remapped.ReplaceAllString(want, "$1"), remapped.ReplaceAllString(got, "$1")
 			}
 			labels := func(text string) []string {
-				return outline(regexp.MustCompile(`(?m) : $`).ReplaceAllString(text, " : x"), "\x00", value, skipped)
+				text = laterProcesses.ReplaceAllString(strings.ReplaceAll(text, " : \n", " : x\n"), "$1$2")
+				return strings.Split(value.ReplaceAllString(text, "$1"), "\n")
 			}
 			sameLines(t, labels(want), labels(got))
 		})
@@ -100,15 +137,19 @@ func TestReportOf580HasTheCapturedLabels(t *testing.T) {
 }
 
 // With a capture's values in the profile, the table has to be the capture.
-func TestTableOf580IsTheCapture(t *testing.T) {
+func TestTableIsTheCapture(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"table_590_h100.txt", "table_590_h200.txt", "table_595_l40s.txt", "table_595_rtx-4080-super.txt", "table_580_gb10.txt"} {
+	for _, name := range []string{
+		"table_580_gb10.txt", "table_590_h100.txt", "table_590_h200.txt", "table_595_l40s.txt", "table_595_rtx-4080-super.txt",
+		"table_610_rtx-2080-super.txt",
+	} {
 		t.Run(name, func(t *testing.T) {
 			want := capture(t, testenv.Corpus(t, "text/"+name))
 			got := render(t, nativetest.Files{Profile: profileOfTable(t, want)}, smi.LayoutAuto, "").Stdout
 			// No profile has a GPU without ECC or memory of its own, or a draw without a limit.
 			want = strings.NewReplacer(" N/A  | Not Supported          |", "   1W |       0MiB /      1MiB |",
-				"On |                  N/A |", "On |                    0 |").Replace(want)
+				"On |                  N/A |", "On |                    0 |",
+				"Off |                  N/A |", "Off |                    0 |").Replace(want)
 			// These have no MIG table, and so no MIG mode.
 			want = strings.Replace(want, "Disabled |", "     N/A |", 1)
 			sameLines(t, strings.Split(want, "\n")[1:], strings.Split(got, "\n")[1:])
@@ -126,7 +167,7 @@ func profileOfTable(t *testing.T, table string) string {
 		}
 		return match
 	}
-	banner := find(`Driver Version: (\S+) +CUDA Version: (\d+)\.(\d+)`)
+	banner := find(`(?:Driver|KMD) Version: (\S+) +CUDA (?:UMD )?Version: (\d+)\.(\d+)`)
 	first := find(`\|   0  (.*?) +(On|Off) +\| +(\S+) +(On|Off) \|`)
 	second := find(`\| +(\S+) +(\d+)C +(P\d+) +(\d+)W / +(?:(\d+)W|N/A) +\|(?: +(\d+)MiB / +(\d+)MiB)?.*?(\d+)%`)
 	mode := map[string]string{"On": "enabled", "Off": "disabled"}
@@ -182,11 +223,58 @@ func TestMIGTableOf580HasTheCapturedGeometry(t *testing.T) {
 	}
 }
 
-func TestCSVOf580HasTheCapturedHeadings(t *testing.T) {
+func TestCSVHasTheCapturedFields(t *testing.T) {
 	t.Parallel()
-	header, _, _ := strings.Cut(capture(t, testenv.Corpus(t, "text/csv_590_h100.csv")), "\n")
-	want := strings.Split(header, ", ")
-	fields := regexp.MustCompile(` \[.*?\]`).ReplaceAllString(strings.Join(want, ","), "")
-	got, _, _ := strings.Cut(render(t, boardFiles("h100", ""), smi.Layout580, "--format=csv --query-gpu="+fields).Stdout, "\n")
-	sameLines(t, want, strings.Split(got, ", "))
+	unit := regexp.MustCompile(` \[.*?\]`)
+	for _, path := range testenv.CorpusGlob(t, "text/csv_*.csv") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			header, row, _ := strings.Cut(capture(t, path), "\n")
+			fields := unit.ReplaceAllString(strings.ReplaceAll(header, ", ", ","), "")
+			result := render(t, withDriver(t, boardFiles("h100", ""), row), smi.LayoutAuto, "-i 0 --format=csv --query-gpu="+fields)
+			gotHeader, gotRow, _ := strings.Cut(result.Stdout, "\n")
+			sameLines(t, strings.Split(header, ", "), strings.Split(gotHeader, ", "))
+			sameDeprecations(t, strings.ReplaceAll(row, ", ", "\n"), strings.ReplaceAll(gotRow, ", ", "\n"))
+		})
+	}
+}
+
+func TestVersionIsTheCapture(t *testing.T) {
+	t.Parallel()
+	for name, board := range map[string]string{"version_590_h100.txt": "h200", "version_610_rtx-2080-super.txt": "rtx-pro-6000"} {
+		want := capture(t, testenv.Corpus(t, "text/"+name))
+		if got := render(t, withDriver(t, boardFiles(board, ""), want), smi.LayoutAuto, "--version").Stdout; got != want {
+			t.Errorf("%s: %s", name, difference(want, got))
+		}
+	}
+}
+
+// The monitors and the retired pages have kept their form since 550.
+func TestLaterMonitorsAndRetiredPagesHaveTheCapturedHeadings(t *testing.T) {
+	t.Parallel()
+	const pages = "timestamp,gpu_name,gpu_bus_id,gpu_serial,gpu_uuid,retired_pages.address,retired_pages.timestamp,retired_pages.cause"
+	for name, command := range map[string]string{"dmon": "dmon", "pmon": "pmon", "retired-pages": "--format=csv --query-retired-pages=" + pages} {
+		for _, path := range testenv.CorpusGlob(t, "text/"+name+"_*.txt") {
+			want, _, _ := strings.Cut(capture(t, path), "\n")
+			if got := render(t, boardFiles("rtx-pro-6000", ""), smi.LayoutAuto, command).Stdout; !strings.HasPrefix(got, want+"\n") {
+				t.Errorf("%s: %s", path, difference(want, got))
+			}
+		}
+	}
+}
+
+// The capture is of a board that is not built in, so the frame and the counts of free instances are compared.
+func TestProfilesAreListedWhileMIGIsOff(t *testing.T) {
+	t.Parallel()
+	shape := func(table string) []string {
+		for _, counts := range regexp.MustCompile(`(\d)/(\d)`).FindAllStringSubmatch(table, -1) {
+			if counts[1] != counts[2] {
+				t.Errorf("only %s instances are free", counts[0])
+			}
+		}
+		return strings.Split(regexp.MustCompile(`MIG .{15}|[\d.]`).ReplaceAllStringFunc(table, func(text string) string {
+			return strings.Repeat(" ", len(text))
+		}), "\n")[:20]
+	}
+	sameLines(t, shape(capture(t, testenv.Corpus(t, "mig/vr-nvl72_615_lgip-mig-off.txt"))),
+		shape(render(t, boardFiles("h100", ""), smi.Layout610, "mig -lgip").Stdout))
 }

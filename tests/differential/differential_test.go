@@ -18,12 +18,14 @@ import (
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
-var seeds = flag.Int("seeds", 100, "how many random profiles to compare on")
+const defaultSeeds = 100
+
+var seeds = flag.Int("seeds", defaultSeeds, "how many random profiles to compare on")
 
 var sections = strings.Fields(`MEMORY UTILIZATION ECC TEMPERATURE POWER CLOCK COMPUTE PIDS PERFORMANCE SUPPORTED_CLOCKS PAGE_RETIREMENT
 	ACCOUNTING ENCODER_STATS SUPPORTED_GPU_TARGET_TEMP VOLTAGE FBC_STATS ROW_REMAPPER RESET_STATUS GSP_FIRMWARE_VERSION`)
 
-var tableNames = []string{"gpu", "compute-apps", "supported-clocks", "remapped-rows", "accounted-apps"}
+var tableNames = []string{"gpu", "compute-apps", "supported-clocks", "remapped-rows", "accounted-apps", "retired-pages"}
 
 var fieldCache sync.Map
 

@@ -39,8 +39,13 @@ func newPair(t *testing.T, files nativetest.Files) *pair {
 	return p
 }
 
-// runOurs runs engine/smi on a fresh node, as a new process would have.
+// runOurs runs engine/smi on a fresh node, as a new process would have. It waits for no round.
 func (p *pair) runOurs(args []string) nativetest.Result {
+	p.t.Helper()
+	return p.runOursOn(smi.Host{Wait: func(time.Duration) bool { return true }}, args)
+}
+
+func (p *pair) runOursOn(host smi.Host, args []string) nativetest.Result {
 	p.t.Helper()
 	node, err := native.Open(native.Machine{Getenv: func(name string) string {
 		for _, variable := range slices.Backward(p.ours.Env) {
@@ -53,7 +58,7 @@ func (p *pair) runOurs(args []string) nativetest.Result {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	result := smi.Run(node, args, smi.Options{Layout: smi.Layout550})
+	result := host.Run(node, args, smi.Options{Layout: smi.Layout550})
 	return nativetest.Result{Stdout: result.Stdout, Stderr: result.Stderr, Status: result.Status}
 }
 
@@ -62,20 +67,28 @@ func (p *pair) runTheirs(args []string) nativetest.Result {
 	p.t.Helper()
 	start := time.Now().Add(-time.Second)
 	result := p.theirs.SMI("550", args...)
+	result.Stdout = pinTimes(result.Stdout, start)
+	return result
+}
+
+// pinTimes puts the pinned time for each time since start.
+func pinTimes(text string, start time.Time) string {
 	for format, pattern := range stamps {
-		result.Stdout = pattern.ReplaceAllStringFunc(result.Stdout, func(stamp string) string {
+		text = pattern.ReplaceAllStringFunc(text, func(stamp string) string {
 			if at, err := time.Parse(format, stamp); err == nil && at.After(start) && !at.After(time.Now()) {
 				return pinned.Format(format)
 			}
 			return stamp
 		})
 	}
-	return result
+	return text
 }
 
 var stamps = map[string]*regexp.Regexp{
 	time.ANSIC:                regexp.MustCompile(`\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}`),
 	"2006/01/02 15:04:05.000": regexp.MustCompile(`\d{4}/\d\d/\d\d \d\d:\d\d:\d\d\.\d{3}`),
+	"20060102    15:04:05":    regexp.MustCompile(`\d{8}    \d\d:\d\d:\d\d`),
+	"20060102, 15:04:05":      regexp.MustCompile(`\d{8}, \d\d:\d\d:\d\d`),
 }
 
 // agree runs command lines, split at spaces, under both programs.

@@ -20,7 +20,7 @@ var sequences = flag.Int("sequences", 24, "how many random profiles to run a seq
 
 const settings = "--format=csv,noheader --query-gpu=persistence_mode,power.limit,enforced.power.limit,clocks.gr,clocks.mem," +
 	"clocks.applications.gr,clocks.applications.mem,ecc.mode.pending,ecc.errors.corrected.volatile.total," +
-	"ecc.errors.uncorrected.aggregate.total,mig.mode.current,mig.mode.pending"
+	"ecc.errors.uncorrected.aggregate.total,mig.mode.current,mig.mode.pending,ecc.mode.current,compute_mode,accounting.mode"
 
 // operator draws commands that suit a node, and some that do not.
 type operator struct {
@@ -60,6 +60,7 @@ func (o operator) setter() string {
 	commands := []string{
 		fmt.Sprintf("-pl %.*f", o.IntN(5), watts), fmt.Sprintf("--power-limit=%.3f", watts), "-pm " + onOff, "-p " + onOff, "-mig " + onOff,
 		"-lgc " + oneOf(o.Rand, clocks, clocks, "900", "tdp,unlimited"), "-lmc " + clocks, "-ac " + applications, "-rgc", "-rmc", "-rac",
+		fmt.Sprint("-c ", o.IntN(5)), "-am " + onOff, "-caa", "-r", fmt.Sprint("compute-policy --set-timeslice ", o.IntN(5)),
 	}
 	if o.maySetECC() {
 		commands = append(commands, "-e "+onOff)
@@ -129,7 +130,7 @@ func TestSequencesOfSetters(t *testing.T) {
 func TestSetterArguments(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, wiredFiles(t))
-	for _, setter := range strings.Fields("-pl -pm -e -p -mig -lgc -lmc -ac") {
+	for _, setter := range strings.Fields("-pl -pm -e -p -mig -lgc -lmc -ac -c -am") {
 		p.agree(setter, setter+"=x", setter+"=", setter+" -1", setter+" 2", setter+" 1x", setter+" 01")
 	}
 	p.agree(commandsIn(`-pl 2.5e2|-pl 0xfa|-pl 250W|-pl 99.9999|-pl 400.0004|-pl 400.001|-pl 99999999|-pl nan|-pl inf|-pl 1e400|-pl -0|-pl .|-pl 2_50
@@ -140,6 +141,8 @@ bogus -pm x|-rac bogus -rgc|-rac -rgc -pl|-pl 250 -q|-pl 250 -L|-pl 250 -h|-pl 2
 -pl -i 0|-q -d -i 0|-i -rac|-i -i|-pm TCC|-pm EXCLUSIVE_PROCESS|-pm ENABLED=1
 -rac --query-gpu=name --format=csv|--persistence-mode=0|--ecc-config=0|--reset-ecc-errors=0|--multi-instance-gpu=0|--lock-gpu-clocks=600
 --reset-gpu-clocks|--lock-memory-clocks=600|--reset-memory-clocks|--applications-clocks=1215,1095|--reset-applications-clocks`)...)
+	p.agree(commandsIn(`-c EXCLUSIVE_THREAD|-pm EXCLUSIVE_THREAD|-c PROHIBITED -i 0|--compute-mode=EXCLUSIVE_PROCESS|-c 4|-c DEFAULT
+--accounting-mode=ENABLED|-am 0|--clear-accounted-apps|-r|-r -i 1,2|-r -i 0,2|--gpu-reset --id=3|-r x|-r -r|-r -pm 1|-r -i 9|-pl 250 -f x`)...)
 	for _, watts := range []string{"250.555", "333.333", "100.001", "199.999"} {
 		p.agree("-pl " + watts)
 		p.agreeOnOverrides()
@@ -156,6 +159,7 @@ func TestSubcommandsAndSettersUnderFailuresThatCountCalls(t *testing.T) {
 			p := newPair(t, files)
 			p.agree(slices.Concat(wiringViews[:4], migViews)...)
 			p.agree("-pl 200", "-pm 0", "-e 0", "-p 0", "-lgc 600", "-ac 1215,1410", "-rac", "mig -dci", "mig -cci", "-mig 0")
+			p.agree("-c 3", "-am 1", "-caa", "-r -i 0", "compute-policy -l", "compute-policy --set-timeslice 1")
 		})
 	}
 }

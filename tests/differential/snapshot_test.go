@@ -3,6 +3,7 @@ package differential
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,7 +63,30 @@ func compareSnapshot(t *testing.T, name, got string) {
 	}
 }
 
+// linesOnlyIn lists, with their numbers, the lines of a text that another lacks.
+func linesOnlyIn(sign, text, other string) string {
+	spare := map[string]int{}
+	for line := range strings.Lines(other) {
+		spare[line]++
+	}
+	var only strings.Builder
+	for number, line := range slices.Collect(strings.Lines(text)) {
+		if spare[line]--; spare[line] < 0 {
+			fmt.Fprintf(&only, "%s%d %s", sign, number+1, line)
+		}
+	}
+	return only.String()
+}
+
+// The first snapshot is whole, and each of the others has what differs from the one before.
 func TestSnapshots(t *testing.T) {
 	t.Parallel()
-	compareSnapshot(t, "580.txt", snapshot(t, smi.Layout580, "580.105.08"))
+	before := snapshot(t, smi.Layout580, "580.105.08")
+	compareSnapshot(t, "580.txt", before)
+	for _, layout := range smi.Layouts()[1:] {
+		// This driver also brings the 580 layout its later rows.
+		now := snapshot(t, layout, "580.173.02")
+		compareSnapshot(t, string(layout)+".diff", linesOnlyIn("-", before, now)+linesOnlyIn("+", now, before))
+		before = now
+	}
 }

@@ -2,9 +2,12 @@ package differential
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 	"github.com/boardsmith-dev/boardsmith/profiles"
@@ -12,7 +15,12 @@ import (
 
 var (
 	wiringViews = []string{"topo -m", "nvlink -s -c -p -e", "topo -mp", "topo -p2p r", "topo -p2p n"}
-	migViews    = []string{"mig -lgip", "mig -lgi", "mig -lci", "mig -lcip", "mig -lgipp"}
+	migViews    = []string{"mig -lgip", "mig -lgi", "mig -lci", "mig -lcip", "mig -lgipp", "mig -lcipp"}
+	// smallViews are quick, and all run on every profile.
+	smallViews = []string{
+		"-B", "-q -u", "-q -u -x", "topo -c 1", "topo -C -M -gnid -i 0", "nvlink -R", "nvlink -gt dr", "c2c -s", "conf-compute -f",
+		"compute-policy -l", "vgpu", "vgpu -q", "vgpu -s", "vgpu -c -v", "dmon -c 1 -s pucvmet",
+	}
 )
 
 func TestSubcommandsOnBuiltInBoards(t *testing.T) {
@@ -23,6 +31,7 @@ func TestSubcommandsOnBuiltInBoards(t *testing.T) {
 			p := newPair(t, nativetest.Files{Profile: board.Profile, Table: board.Table})
 			p.agree(wiringViews...)
 			p.agree(migViews...)
+			p.agree(smallViews...)
 		})
 	}
 }
@@ -36,6 +45,7 @@ func TestSubcommandsOnRandomProfiles(t *testing.T) {
 			p, r := newPair(t, node.Files), node.rand
 			gpu := fmt.Sprint(" -i ", r.IntN(len(node.profile.GPUs())))
 			p.agree(wiringViews[:2]...)
+			p.agree(smallViews...)
 			p.agree(oneOf(r, "topo -mp", "topo -p2p "+oneOf(r, "r", "w", "n", "a", "p"),
 				fmt.Sprint("nvlink ", oneOf(r, "-s", "-c", "-e", "-p"), " -l ", r.IntN(6), gpu)))
 			if node.Table == "" {
@@ -67,7 +77,7 @@ nvlink:
   defaults: {error_rate: 0.01}
   device_links:
     - {index: 0, links: [` + links + `{link: 8, state: active, remote_index: 1}, {link: 9, state: active, remote_index: 1}]}
-`}).agree("nvlink -s -c -e", "nvlink -p")
+`}).agree("nvlink -s -c -e", "nvlink -p", "nvlink -R -gt d")
 	}
 }
 
@@ -115,4 +125,52 @@ mig --create-gpu-instance=05:2x,,2g.40gb:x --default-compute-instance|mig -lci`)
 	p.agree("mig -dci", "mig -dgi", "-a", "-a -x", "-a=1")
 	p.agreeOn("mig", "-cgi", "MIG 2g.40gb, 5")
 	p.agreeOn("mig", "-cci", " 1c.2g.40gb")
+}
+
+func TestArgumentsOfTheSmallerCommands(t *testing.T) {
+	t.Parallel()
+	files := wiredFiles(t)
+	files.Profile = strings.Replace(files.Profile, "nvlink:\n", "nvlink:\n  c2c_enabled: true\n", 1)
+	p := newPair(t, files)
+	p.agree(smallViews...)
+	p.agree(commandsIn(`topo -c 99|topo -c x|topo -c -1|topo -c 0x10|topo -c=|topo -c|topo --cpu 0 -i 0|topo -c 0 -m|topo -C|topo -C -i 0,1|topo -M
+topo -gnid|topo -C -c 0 -i 2 -m|topo -C -i 2 -p2p r|topo -c 0 -p2p r|topo -C -i 9|topo --get-numa-id-of-nearby-cpu --id=3
+nvlink -gt r -i 0|nvlink -gt rd|nvlink -gt dd|nvlink -gt x|nvlink -gt dx|nvlink -gt d -l 1|nvlink -gt d -l 2|nvlink -gt|nvlink -gt=|nvlink -R -l 1
+nvlink -R -l 5|nvlink -e -gt d -R -p -s -c -i 0|nvlink --remotelinkinfo --getthroughput=d|mig -lcipp -gi 9|mig -lcipp -lcip|mig -lcipp -lci
+c2c -s -l 3|c2c -s -l 10|c2c -s -l x|c2c -i 0|c2c -l 1|c2c --status -i 9|c2c x|c2c -e
+drain -q|drain -p 0000:1A:00.0|drain -q -p 0000:1A:00.0|drain --query --pciid=0000:2b:00.0|drain -q -p x|drain -q -p 1a:00.0|drain -p x
+drain -q -p 0000:1B:00.0|drain -q -p 00000000:1a:00.0|drain -q -p 0000:1a:00.1|drain -q -p 0000:1a:00|drain -q -p 0:1a:0.0x|drain -q -i 0
+conf-compute -grs|conf-compute -gc|conf-compute -gg|conf-compute -d|conf-compute -e|conf-compute -mgm|conf-compute -q|conf-compute -f -grs
+conf-compute -f -f|conf-compute -f -i 9|conf-compute --get-cc-feature -i 1|vgpu x|vgpu -i 9
+compute-policy --set-timeslice=2 -i 0,1|compute-policy --set-timeslice x|compute-policy --set-timeslice -1|compute-policy --set-timeslice
+compute-policy -l --set-timeslice 1|compute-policy --list -i 3|compute-policy x
+--dtd|--dtd -u|-q -x --dtd -i 3|-q -u -x --dtd|--dtd -l 1|--dtd -i 0|--dtd -x|--dtd -q|--dtd bogus|--dtd --query-gpu=name --format=csv
+-B -i 0|-B -L|-u|-u -x|-u -d ECC|-q -u -d ECC|-q -u -x -d ECC|-q -u -i 0|-q -u -i x|-q --unit -i ,|--query-gpu=name --format=csv -u
+power-smoothing|-q -d POWER_SMOOTHING|nvlink --info`)...)
+}
+
+// Whatever NVIDIA's help lists is either simulated or says that it is not.
+func TestNoRealOptionIsCalledAMistake(t *testing.T) {
+	t.Parallel()
+	files := wiredFiles(t)
+	p := newPair(t, files)
+	option := regexp.MustCompile(`(?m)(?:^ +|, +|\[|\| )(--?[a-zA-Z][\w-]*)`)
+	for _, word := range strings.Split(",topo,nvlink,mig,dmon,pmon,c2c,drain,vgpu,conf-compute,compute-policy", ",") {
+		help := p.runTheirs(strings.Fields(word + " -h")).Stdout
+		options := option.FindAllStringSubmatch(help, -1)
+		if len(options) < 6 {
+			t.Fatalf("found only %q in the help of %q", options, word)
+		}
+		for _, match := range options {
+			// A few options are known only beside another.
+			var said string
+			known := slices.ContainsFunc([]string{"", "-pm 1", "--query-gpu=name"}, func(beside string) bool {
+				said = render(t, files, smi.Layout550, word+" "+beside+" "+match[1]).Stdout
+				return !strings.Contains(said, "not recognized")
+			})
+			if !known {
+				t.Errorf("nvidia-smi %s %s: %s", word, match[1], said)
+			}
+		}
+	}
 }

@@ -80,8 +80,8 @@ func Commands(gpu int, layout mig.Layout) (commands []string) {
 			}
 			// The driver picks the instance's id, so it has to be read back.
 			commands = append(commands,
-				fmt.Sprintf(`gi=$(%s -cgi %s | sed -n 's/.*GPU instance ID *\([0-9]*\).*/\1/p')`, prefix, spec),
-				fmt.Sprintf(`%s -gi "$gi" -cci %s`, prefix, strings.Join(ids, ",")))
+				keepIDBefore+prefix+" -cgi "+spec+keepIDAfter,
+				fmt.Sprintf("%s -gi %s -cci %s", prefix, InstanceVariable, strings.Join(ids, ",")))
 		}
 	}
 	if len(whole) > 0 {
@@ -91,6 +91,32 @@ func Commands(gpu int, layout mig.Layout) (commands []string) {
 		commands = append(commands, fmt.Sprintf("%s -cgi %s", prefix, strings.Join(bare, ",")))
 	}
 	return commands
+}
+
+// The shell text with which Commands passes the id of a new GPU instance to the next line.
+const (
+	keepIDBefore = "gi=$("
+	keepIDAfter  = ` | sed -n 's/.*` + idLabel + ` *\([0-9]*\).*/\1/p')`
+	idLabel      = "GPU instance ID"
+	// InstanceVariable stands for that id.
+	InstanceVariable = `"$gi"`
+)
+
+// CreationIn returns the nvidia-smi command inside a line of [Commands] that
+// keeps a new instance's id. Any other line comes back as it is.
+func CreationIn(line string) (command string, keepsID bool) {
+	command, opens := strings.CutPrefix(line, keepIDBefore)
+	if command, closes := strings.CutSuffix(command, keepIDAfter); opens && closes {
+		return command, true
+	}
+	return line, false
+}
+
+// CreatedID returns the id that such a line would keep of the command's output, or "".
+func CreatedID(output string) string {
+	_, rest, _ := strings.Cut(output, idLabel)
+	id, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+	return id
 }
 
 // specifier returns a row's name if both a shell and nvidia-smi accept it as it

@@ -67,6 +67,11 @@ type Host interface {
 	// or with nil is opened as any other file is.
 	ChooseFiles(take func([]profile.Source))
 
+	// Setting returns a text that outlasts a reload and belongs to no draft, or "".
+	Setting(name string) string
+	// SetSetting keeps one. If the browser's storage refuses it, it lasts while the page is open.
+	SetSetting(name, value string)
+
 	// Copy puts text on the clipboard, and tells the user "Copied " + what.
 	Copy(what, text string)
 	Download(name string, data []byte)

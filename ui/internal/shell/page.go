@@ -31,11 +31,13 @@ type page struct {
 	workspace workspace.Workspace
 	editor    editor
 	shelf     drafts.Shelf
-	draft     *drafts.Draft
-	saving    saving
-	header    header
-	notices   []*notice
-	tab       panel.Tab
+	// unstoredSettings holds those that the storage would not take.
+	unstoredSettings map[string]string
+	draft            *drafts.Draft
+	saving           saving
+	header           header
+	notices          []*notice
+	tab              panel.Tab
 	// link is the fragment in the address bar, while the draft still matches it.
 	link  string
 	focus string

@@ -15,7 +15,10 @@ const (
 	inputID  = "smi-input"
 	offersID = "smi-offers"
 
-	mostHistory = 200
+	historySetting = "smi-history"
+	// The history shares the browser's storage with the drafts, so both its lines and their number are bounded.
+	mostHistory       = 200
+	longestRemembered = 2000
 	// mostOffers is how many completions show at once. The list moves with the choice.
 	mostOffers = 10
 )
@@ -26,7 +29,6 @@ type prompt struct {
 	// focus. It does not follow each key, so a late render cannot undo one.
 	line string
 
-	history []string
 	// back is how many steps back in the history the line is. draft is what was typed before the first.
 	back  int
 	draft string
@@ -45,20 +47,28 @@ func (p *prompt) put(line string) {
 	withElement(inputID, func(field app.Value) { field.Set("value", line) })
 }
 
-func (p *prompt) remember(line string) {
+// history returns the earlier commands, oldest first. All of the browser's tabs share them.
+func history(h panel.Host) []string {
+	return strings.FieldsFunc(h.Setting(historySetting), func(r rune) bool { return r == '\n' })
+}
+
+func (p *prompt) remember(h panel.Host, commands ...string) {
 	p.back = 0
-	if line != "" {
-		p.history = append(slices.DeleteFunc(p.history, func(old string) bool { return old == line }), line)
-		p.history = p.history[max(len(p.history)-mostHistory, 0):]
+	lines := history(h)
+	for _, line := range commands {
+		if line != "" && len(line) <= longestRemembered {
+			lines = append(slices.DeleteFunc(lines, func(old string) bool { return old == line }), line)
+		}
 	}
+	h.SetSetting(historySetting, strings.Join(lines[max(len(lines)-mostHistory, 0):], "\n"))
 }
 
 // recall moves through the history, to older commands for a positive step.
-func (p *prompt) recall(typed string, step int) {
+func (p *prompt) recall(h panel.Host, typed string, step int) {
 	if p.back == 0 {
 		p.draft = typed
 	}
-	lines := slices.Clone(p.history)
+	lines := history(h)
 	// The last command stays in the field, so the first step goes past it.
 	if len(lines) == 0 || lines[len(lines)-1] != p.draft {
 		lines = append(lines, p.draft)
@@ -148,7 +158,7 @@ func (p *prompt) press(h panel.Host, key, typed string, run func(line string)) b
 	case step != 0 && open:
 		p.chosen = (p.chosen - step + len(p.offers) + 1) % (len(p.offers) + 1)
 	case step != 0:
-		p.recall(typed, step)
+		p.recall(h, typed, step)
 	default:
 		return false
 	}
@@ -161,7 +171,15 @@ func modified(e panel.Event) bool {
 		slices.ContainsFunc([]string{"ctrlKey", "metaKey", "altKey", "isComposing"}, func(name string) bool { return e.DOM.Get(name).Truthy() }))
 }
 
-func (p *prompt) render(h panel.Host, run func(line string)) app.UI {
+// pastedText returns what a paste event carries. In native tests that is its value.
+func pastedText(e panel.Event) string {
+	if e.DOM == nil {
+		return e.Value
+	}
+	return e.DOM.Get("clipboardData").Call("getData", "text/plain").String()
+}
+
+func (p *prompt) render(h panel.Host, run func(line string), paste func(text string) bool) app.UI {
 	input := app.Input().ID(inputID).DataSet("testid", inputID).Placeholder(program).Attr(panel.Shows(p.line)).
 		Attr("spellcheck", "false").Attr("autocomplete", "off").Attr("autocapitalize", "off").
 		Attr("autocorrect", "off").Attr("enterkeyhint", "go").
@@ -169,6 +187,11 @@ func (p *prompt) render(h panel.Host, run func(line string)) app.UI {
 		Aria("expanded", strconv.FormatBool(len(p.offers) > 0)).
 		Attr(h.On("input", func(e panel.Event) { p.back = 0; p.suggest(h, e.Value) })).
 		Attr(h.On("change", func(e panel.Event) { p.line = e.Value })).
+		Attr(h.On("paste", func(e panel.Event) {
+			if paste(pastedText(e)) {
+				e.PreventDefault()
+			}
+		})).
 		Attr(h.On("focusout", func(panel.Event) { p.offers, p.chosen = nil, 0 })).
 		Attr(h.On("keydown", func(e panel.Event) {
 			if !modified(e) && p.press(h, e.Key, e.Value, run) {

@@ -26,7 +26,7 @@ const (
 
 // screen is the output of one run, made ready to show.
 type screen struct {
-	result smi.Result
+	result output
 	// node is the one that ran the command, and can explain its values.
 	node *engine.Node
 	// text is Stdout without escapes or anything else unprintable. All offsets are into it.
@@ -42,7 +42,7 @@ type mark struct {
 	class      string
 }
 
-func newScreen(node *engine.Node, result smi.Result) *screen {
+func newScreen(node *engine.Node, result output) *screen {
 	s := &screen{result: result, node: node, text: result.Stdout, values: result.Spans}
 	if !s.isPlain() {
 		s.clean()

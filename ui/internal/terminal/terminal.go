@@ -3,6 +3,8 @@ package terminal
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,9 +12,12 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/workspace"
 )
@@ -21,6 +26,9 @@ const outputID = "smi-output"
 
 // Tab shows the output of the workspace's command, and runs it again after every edit.
 type Tab struct {
+	// Import takes a capture that is pasted into the command line. It may be nil.
+	Import panel.Importer
+
 	prompt prompt
 	more   panel.LongMenu
 
@@ -61,16 +69,6 @@ func (*Tab) Title() string { return program }
 
 func (t *Tab) screen() *screen { return cmp.Or(t.once, t.live) }
 
-// run gives each command a node of its own, as each real one is a process of its own.
-func run(w *workspace.Workspace, line string) *screen {
-	args, err := arguments(line)
-	if err != nil {
-		return newScreen(nil, smi.Result{Stderr: "Not run: " + err.Error() + ".\n"})
-	}
-	node := w.NewNode()
-	return newScreen(node, smi.Run(node, args, smi.Options{Layout: layoutOf(w)}))
-}
-
 // isView says whether a line can be run again and again.
 func isView(line string) bool {
 	args, err := arguments(line)
@@ -82,7 +80,7 @@ func (t *Tab) enter(h panel.Host, line string) {
 	w := h.Workspace()
 	line = strings.TrimSpace(line)
 	t.prompt.put(line)
-	t.prompt.remember(line)
+	t.prompt.remember(h, line)
 	t.once, t.picked, t.due = nil, 0, true
 	if isView(line) {
 		w.SetCommand(line)
@@ -92,6 +90,34 @@ func (t *Tab) enter(h panel.Host, line string) {
 		t.inputs = inputsOf(w)
 	}
 	withElement(outputID, func(output app.Value) { output.Call("scrollTo", 0, 0) })
+}
+
+// mostPasted bounds the commands of one paste, which all run before the page answers again.
+const mostPasted = 200
+
+// paste takes text of several lines, which the field would run together, and
+// reports whether it did. A capture goes to the importer, and commands run in turn.
+func (t *Tab) paste(h panel.Host, text string) bool {
+	if !strings.Contains(strings.TrimSpace(text), "\n") {
+		return false
+	}
+	if t.Import != nil && len(t.Import(h, []profile.Source{{Data: []byte(text)}})) == 0 {
+		return true
+	}
+	switch commands, w := commandsIn(text), h.Workspace(); {
+	case len(commands) == 0:
+		h.Notify("The pasted text has only comments, so nothing was run.")
+	case len(commands) == 1:
+		t.prompt.put(commands[0])
+	case len(commands) > mostPasted:
+		h.Report(fmt.Errorf("nothing was run: the pasted text has %d commands, and the limit is %d", len(commands), mostPasted))
+	default:
+		t.prompt.put("")
+		t.prompt.remember(h, commands...)
+		t.once, t.picked, t.due = runScript(w, commands), 0, true
+		t.inputs = inputsOf(w)
+	}
+	return true
 }
 
 // withElement acts on an element of the page, if there is a page and it has one.
@@ -156,7 +182,7 @@ func (t *Tab) Render(h panel.Host) app.UI {
 	s := t.screen()
 	return app.Div().Class("terminal").Body(
 		app.Div().Class("toolbar").Body(
-			t.prompt.render(h, func(line string) { t.enter(h, line) }),
+			t.prompt.render(h, func(line string) { t.enter(h, line) }, func(text string) bool { return t.paste(h, text) }),
 			panel.IconButton(h, panel.Copy, "Copy the output", func() { h.Copy("the output", s.text+s.result.Stderr) }),
 			panel.IconButton(h, panel.Download, "Download the output", func() { h.Download(t.fileName(), []byte(s.result.Stdout)) }).
 				Disabled(s.text == ""),
@@ -195,6 +221,8 @@ func (t *Tab) marks() (marks []mark) {
 
 func (t *Tab) fileName() string {
 	switch {
+	case t.screen().result.file != "":
+		return path.Base(t.screen().result.file)
 	case strings.HasPrefix(t.screen().text, "<?xml"):
 		return program + ".xml"
 	case t.once == nil && t.live.result.Status == 0 && strings.Contains(t.command, "--format"):
@@ -221,7 +249,11 @@ func (t *Tab) renderNote(h panel.Host) (parts []app.UI) {
 		return append(parts, panel.Clickable(h, func() { t.once = nil; t.prompt.put(t.command) }).Class("link").Text("Back to the view"))
 	case smi.Changes(args):
 		note = "The command changes the board, so it waits for Enter. This is the summary."
-	case len(args) > 0 && args[0] == "mig" && (strings.HasSuffix(s.text, ": Not Supported\n") || strings.HasPrefix(s.text, "No MIG-enabled")):
+	case s.result.rounds > 0:
+		note = "Stopped after " + wording.Count(s.result.rounds, "round") + " of simulated time. The real command would go on."
+	case s.result.file != "":
+		note = "The real command would write this to " + s.result.file + ". Download saves it."
+	case len(args) > 1 && args[0] == "mig" && len(s.values) == 0 && migIsOff(s.node) && !slices.Contains(args, "-h"):
 		note = "This needs MIG mode, which nvidia-smi -mig 1 turns on."
 	case s.text == "" && s.result.Stderr == "":
 		note = "The command prints nothing for this board."
@@ -229,6 +261,24 @@ func (t *Tab) renderNote(h panel.Host) (parts []app.UI) {
 		note = "Click a value to go to its key, or an N/A to see why."
 	}
 	return append(parts, app.Span().Class("muted").Text(note))
+}
+
+// migIsOff says whether the node has GPUs that could turn MIG on, and none that has.
+func migIsOff(node *engine.Node) (off bool) {
+	if node == nil {
+		return false
+	}
+	count, _ := node.DeviceGetCount()
+	for index := range count {
+		device, _ := node.DeviceGetHandleByIndex(index)
+		if mode, _, ret := device.GetMigMode(); ret == nvml.SUCCESS {
+			if mode == nvml.DEVICE_MIG_ENABLE {
+				return false
+			}
+			off = true
+		}
+	}
+	return off
 }
 
 // renderOverrides leads to what the setters have written.

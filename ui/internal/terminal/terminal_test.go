@@ -112,6 +112,9 @@ func TestEveryViewRuns(t *testing.T) {
 	h100, _ := profiles.Lookup("h100")
 	r := newRig(t, h100.Profile)
 	r.Workspace().SetText(profile.KindMIG, h100.Table)
+	r.Click(">MIG profiles")
+	r.shows("MIG 1g.10gb")
+	r.Workspace().SetLayout("550")
 	for _, view := range []string{">MIG profiles", ">GPU instances"} {
 		r.Click(view)
 		r.shows("This needs MIG mode")
@@ -265,8 +268,8 @@ func TestCompletion(t *testing.T) {
 		{"-q -d 'ECC,PO", "Tab", "-q -d ECC,POWER"},
 		{"-q -i", "Escape Tab", "-q -i"},
 		{"-q --di", "Tab Tab Enter", "-q --display=ACCOUNTING"},
-		{"topo -", "ArrowDown ArrowDown Tab", "topo -m "},
-		{"--query-gpu=name -", "ArrowDown ArrowDown Tab", "--query-gpu=name --format="},
+		{"topo -", "ArrowDown ArrowDown Tab", "topo -M "},
+		{"--query-gpu=name -", "ArrowDown ArrowDown ArrowDown ArrowDown ArrowDown Tab", "--query-gpu=name --format="},
 		{"-i ", "ArrowUp Enter", "-i 1"},
 		{"mig -lg", "ArrowDown ArrowDown Tab", "mig -lgip "},
 	} {

@@ -34,6 +34,8 @@ var (
 	furtherViews = []view{
 		{"Power and clocks", "-q -d POWER,CLOCK"},
 		{"ECC errors", "-q -d ECC"},
+		{"Device monitor", "dmon -c 5"},
+		{"Process monitor", "pmon -c 1"},
 		{"Peer to peer", "topo -p2p r"},
 		{"NVLink errors", "nvlink -e"},
 		{"MIG profiles", "mig -lgip"},

@@ -174,14 +174,17 @@ func (w *Workspace) Node() *engine.Node {
 
 // NewNode returns a node like Node that no one has called yet, as a new process
 // would have. That matters to a failure that begins at a given call.
-func (w *Workspace) NewNode() *engine.Node {
+func (w *Workspace) NewNode() *engine.Node { return w.NewNodeOn(w.Time) }
+
+// NewNodeOn is NewNode with a clock of the caller's.
+func (w *Workspace) NewNodeOn(clock func() time.Time) *engine.Node {
 	if w.Served() == nil {
 		return nil
 	}
 	// The node first reads the last good overrides, which it keeps in force if
 	// those that it reads next are damaged.
 	store := &overrideStore{workspace: w, earlier: &w.servedOverrides}
-	node, err := engine.New(w.served, engine.Options{Clock: w.Time, Epoch: Start(), Seed: w.state.Seed, Store: store})
+	node, err := engine.New(w.served, engine.Options{Clock: clock, Epoch: Start(), Seed: w.state.Seed, Store: store})
 	if err != nil {
 		return nil
 	}

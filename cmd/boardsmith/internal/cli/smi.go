@@ -3,15 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
@@ -55,7 +52,7 @@ func (f *smiFlags) run(sys System, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := engine.Options{Seed: f.seed}
+	options := engine.Options{Seed: f.seed, Recheck: time.Second}
 	if err := setClock(&options, f.at); err != nil {
 		return err
 	}
@@ -141,36 +138,4 @@ func standIn(sys System, args []string) int {
 		return 255
 	}
 	return sys.runSMI(node, args, layout)
-}
-
-func (sys System) runSMI(node *engine.Node, args []string, layout smi.Layout) int {
-	result := smi.Run(node, args, smi.Options{Layout: layout})
-	text := result.Stdout
-	if file, isFile := sys.Stdout.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
-		text = forTerminal(result)
-	}
-	if _, err := io.WriteString(sys.Stdout, text); err != nil {
-		sys.warn(err)
-		return int(statusUsage)
-	}
-	fmt.Fprint(sys.Stderr, result.Stderr)
-	return result.Status
-}
-
-// forTerminal keeps a profile's text from steering the terminal. The escapes
-// that nvidia-smi itself prints lie outside the spans.
-func forTerminal(result smi.Result) string {
-	var text strings.Builder
-	done := 0
-	for _, span := range result.Spans {
-		text.WriteString(result.Stdout[done:span.Start])
-		text.WriteString(strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return '?'
-			}
-			return r
-		}, result.Stdout[span.Start:span.End]))
-		done = span.End
-	}
-	return text.String() + result.Stdout[done:]
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -36,11 +38,11 @@ func TestSMI(t *testing.T) {
 		"-f a.yaml --overrides hot.yaml" + query + "temperature.gpu":    {0, "90\n", ""},
 		"-f a.yaml --overrides broken.yaml" + query + "temperature.gpu": {0, "40\n", "bogus"},
 		"-f a.yaml -- -i 5":               {6, "No devices were found\n", ""},
-		"-f a.yaml -- dmon":               {3, "", "not simulated"},
+		"-f a.yaml -- replay":             {3, "", "not simulated"},
 		"-f bad.yaml":                     {1, "", "bad.yaml:"},
 		"":                                {2, "", "-f FILE"},
 		"-f a.yaml -q":                    {2, "", "go after --"},
-		"-f a.yaml --layout 535":          {2, "", "550 or 580"},
+		"-f a.yaml --layout 535":          {2, "", "550, 580, 590, 595 or 610"},
 		"-f a.yaml --at noon":             {2, "", "--at is"},
 		"-f a.yaml --overrides typo.yaml": {2, "", "typo.yaml"},
 		"-f - --overrides -":              {2, "", "standard input"},
@@ -108,5 +110,49 @@ func TestSMISettersAreKeptOnlyInAnOverridesFile(t *testing.T) {
 	}
 	if got := smi("--overrides broken.yaml -- -i 0 -pl 300"); got.status == 0 || !strings.Contains(got.stderr, "bogus") {
 		t.Errorf("with a damaged file: %+v", got)
+	}
+}
+
+func TestSMIWritesToAFile(t *testing.T) {
+	inSMIFolder(t)
+	got := run("", strings.Fields("smi -f a.yaml -- dmon -c 2 -s p -f log")...)
+	log, err := os.ReadFile("log")
+	if got != (outcome{}) || err != nil || strings.Count(string(log), "\n") != 4 {
+		t.Errorf("got %+v, and the file has %q (%v)", got, log, err)
+	}
+	got = run("", strings.Fields("smi -f a.yaml -- -q -f missing/log")...)
+	if got.status != 255 || !strings.HasPrefix(got.stdout, "Failed to create the log file") || !strings.Contains(got.stderr, "missing/log") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// roundWriter acts on each write, which is a round of a loop.
+type roundWriter func(text string) error
+
+func (w roundWriter) Write(p []byte) (int, error) { return len(p), w(string(p)) }
+
+func TestSMILoopsUntilInterrupted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot interrupt itself")
+	}
+	inSMIFolder(t)
+	self, _ := os.FindProcess(os.Getpid())
+	var rounds []string
+	var stderr strings.Builder
+	stdout := roundWriter(func(text string) error {
+		if rounds = append(rounds, text); len(rounds) == 2 {
+			return self.Signal(os.Interrupt)
+		}
+		return nil
+	})
+	args := strings.Fields("boardsmith smi -f a.yaml -- --query-gpu=name --format=csv -lms 20")
+	status := Run(args, System{Stdout: stdout, Stderr: &stderr, Getenv: os.Getenv})
+	if status != 0 || stderr.Len() > 0 || len(rounds) < 2 || rounds[0] != "name\nExample\n" || rounds[1] != "Example\n" {
+		t.Errorf("status %d after %q and %q", status, rounds, &stderr)
+	}
+
+	closed := roundWriter(func(string) error { return os.ErrClosed })
+	if status := Run(args, System{Stdout: closed, Stderr: &stderr, Getenv: os.Getenv}); status != int(statusUsage) {
+		t.Errorf("a loop that cannot write ends with %d", status)
 	}
 }

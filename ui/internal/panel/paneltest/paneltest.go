@@ -24,6 +24,7 @@ type Page struct {
 	Focused   string
 	Copied    string
 	Downloads map[string][]byte
+	Settings  map[string]string
 	// Messages holds notices and errors in order.
 	Messages []string
 	// Timers holds the handlers given to After, for the test to call.
@@ -41,7 +42,7 @@ type Page struct {
 // New returns a page that has a profile and its MIG table, which may be empty, open.
 func New(tb testing.TB, tab panel.Tab, text, table string) *Page {
 	tb.Helper()
-	p := &Page{tb: tb, tab: tab, shown: tab.Title(), Downloads: map[string][]byte{}}
+	p := &Page{tb: tb, tab: tab, shown: tab.Title(), Downloads: map[string][]byte{}, Settings: map[string]string{}}
 	p.Open("", share.Workspace{Name: "board.yaml", Profile: share.Document{Text: text}, Table: share.Document{Text: table}})
 	return p
 }
@@ -122,6 +123,12 @@ func (p *Page) Download(name string, data []byte) { p.Downloads[name] = data }
 
 // Notify implements [panel.Host].
 func (p *Page) Notify(message string) { p.Messages = append(p.Messages, message) }
+
+// Setting implements [panel.Host].
+func (p *Page) Setting(name string) string { return p.Settings[name] }
+
+// SetSetting implements [panel.Host].
+func (p *Page) SetSetting(name, value string) { p.Settings[name] = value }
 
 // Report implements [panel.Host].
 func (p *Page) Report(err error) {
