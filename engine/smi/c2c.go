@@ -28,9 +28,8 @@ func c2c(s *session, line commandLine) {
 	for _, gpu := range gpus {
 		count, _ := c2cLinkCount.get(gpu)
 		links := chooseLinks(gpu, int(count), line)
-		if !links.printHeading("C2C") {
-			return
-		}
+		name, uuid := productName.take(gpu), deviceUUID.take(gpu)
+		s.line(fmt.Sprintf("GPU %d: {} (UUID: {})", gpu.index), name.as(name.text), uuid.as(uuid.text))
 		if !line.has(optionLinkStatus) {
 			continue
 		}

@@ -83,22 +83,22 @@ func nvlink(s *session, line commandLine) {
 		if count == 0 && !explainsMissingLinks[s.release] {
 			continue
 		}
-		if links := chooseLinks(gpu, int(count), line); !links.printHeading("NVLink") || !links.printReports() {
+		if links := chooseLinks(gpu, int(count), line); !links.printHeading() || !links.printReports() {
 			return
 		}
 	}
 }
 
-// printHeading names the GPU, and returns false if it cannot. kind is the kind of link.
-func (l linkSet) printHeading(kind string) bool {
+// printHeading names the GPU, and returns false if it cannot.
+func (l linkSet) printHeading() bool {
 	index := deviceIndex.take(l.target)
 	if !index.ok() {
-		l.fail(exitStatus(index.ret), "Failed to get %s device index\n", kind)
+		l.fail(exitStatus(index.ret), "Failed to get NVLink device index\n")
 		return false
 	}
 	name := productName.take(l.target)
 	if !name.ok() {
-		l.fail(exitStatus(name.ret), "Failed to get %s device name\n", kind)
+		l.fail(exitStatus(name.ret), "Failed to get NVLink device name\n")
 		return false
 	}
 	uuid := deviceUUID.take(l.target)
@@ -236,15 +236,18 @@ func (l linkSet) remoteBusID(link int) value {
 
 // printFarEnds includes the links that are down, and passes over those that lead nowhere.
 func (l linkSet) printFarEnds() bool {
+	printed := 0
 	for _, link := range l.numbers {
 		bus := l.remoteBusID(link)
 		if !bus.ok() {
 			continue
 		}
+		shown := either(l.quirks.renumbersFarEnds && l.chosen < 0, printed, link)
+		printed++
 		if number := field(nvml.FI_DEV_NVLINK_REMOTE_NVLINK_ID, uint32(link)).reading(decimal).take(l.target); number.ok() {
-			l.line(fmt.Sprintf("\t Link %d: Remote Device {}: Link {}", link), bus.as(bus.text), number.as(number.text))
+			l.line(fmt.Sprintf("\t Link %d: Remote Device {}: Link {}", shown), bus.as(bus.text), number.as(number.text))
 		} else {
-			l.line(fmt.Sprintf("\t Link %d: {}", link), number.as(errorName(number.ret)))
+			l.line(fmt.Sprintf("\t Link %d: {}", shown), number.as(errorName(number.ret)))
 		}
 	}
 	return true

@@ -18,6 +18,8 @@ type quirks struct {
 	labelsFabricCSV bool
 	// repeatsLinkState: a gap in a GPU's link numbers gets the state that was read last.
 	repeatsLinkState bool
+	// renumbersFarEnds: "nvlink -R" counts only the links that lead somewhere.
+	renumbersFarEnds bool
 	// missesDirectLinks: "topo -m" counts switch links if the peer has any, even if this GPU has none.
 	missesDirectLinks bool
 	// cutsClockWords: "-lgc tdp,unlimited" loses its second word, for messages and for later GPUs.
@@ -32,6 +34,7 @@ var quirksOf550 = quirks{
 	unescapedXML:          true,
 	labelsFabricCSV:       true,
 	repeatsLinkState:      true,
+	renumbersFarEnds:      true,
 	missesDirectLinks:     true,
 	cutsClockWords:        true,
 }

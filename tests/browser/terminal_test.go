@@ -138,3 +138,25 @@ func TestTerminalRunsASetterOnce(t *testing.T) {
 		t.Errorf("the overrides are %q", got)
 	}
 }
+
+func TestTerminalTakesPastedLinesAndKeepsItsHistory(t *testing.T) {
+	p := Open(t)
+	p.Paste(commandLine, "# Two commands\nnvidia-smi -i 0 -pl 300\nnvidia-smi dmon -i 0,1 -s pm\n")
+	p.WaitText(output, "was set to 300.00 W")
+	p.WaitText(output, "gtemp")
+	p.Screenshot("terminal-script")
+	enterCommand(p, "dmon -i 0 -o T")
+	p.WaitText(valueNote, "Stopped after 10 rounds")
+	p.Screenshot("terminal-loop")
+
+	p.Reload()
+	p.Fill(commandLine, "")
+	p.Press(kb.ArrowUp + kb.ArrowUp)
+	if got := p.Value(commandLine); got != "nvidia-smi dmon -i 0,1 -s pm" {
+		t.Errorf("after a reload the history gives %q", got)
+	}
+
+	p.Paste(commandLine, "==============NVSMI LOG==============\n\nDriver Version : 580.65.06\n\nAttached GPUs : 1\n"+
+		"GPU 00000000:01:00.0\n    Product Name : Pasted GPU\n    PCI\n        Bus Id : 00000000:01:00.0\n    Processes : None\n")
+	p.WaitText(ID("editor"), "Pasted GPU")
+}
