@@ -90,12 +90,10 @@ func startDeviceMonitor(m *monitor, gpus []*target) (sample func() bool) {
 		for _, gpu := range gpus {
 			m.beginRow(value{text: decimal(gpu.index)})
 			for _, column := range metrics {
-				// nvidia-smi looks the GPU up for each value, and stops without a word once it is lost.
-				fresh, ret := m.gpu(gpu.index)
-				if ret != nvml.SUCCESS {
+				if !m.readAfresh(gpu) {
 					return false
 				}
-				m.cell(column.low32().take(fresh).orDash(), metricWidth)
+				m.cell(column.low32().take(gpu).orDash(), metricWidth)
 			}
 			m.print("\n")
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
 // What "dmon" and "pmon" share: their options, and a table that scrolls.
@@ -139,6 +140,13 @@ func (m *monitor) configure(k monitorKind, line commandLine) (problem string) {
 		*switches[word] = true
 	}
 	return ""
+}
+
+// readAfresh makes the next readings of a GPU ask again, and returns false if the run ends instead.
+func (m *monitor) readAfresh(gpu *target) bool {
+	gpu.clearCache()
+	_, ret := m.gpu(gpu.index)
+	return ret == nvml.SUCCESS || !m.quirks.monitorsStopAtLostGPU
 }
 
 // rowsPerHeading is how often the headings come again when the output is not a terminal.

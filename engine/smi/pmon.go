@@ -1,7 +1,6 @@
 package smi
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -81,11 +80,10 @@ func startProcessMonitor(m *monitor, gpus []*target) (sample func() bool) {
 	m.columns = append(m.columns, heading{"   command", "   name", 0})
 	return func() bool {
 		for _, gpu := range gpus {
-			fresh, ret := m.gpu(gpu.index)
-			if ret != nvml.SUCCESS {
+			if !m.readAfresh(gpu) {
 				return false
 			}
-			m.processRows(fresh, metrics)
+			m.processRows(gpu, metrics)
 		}
 		return true
 	}
@@ -102,7 +100,7 @@ func (m *monitor) processRows(gpu *target, metrics []processMetric) {
 		}
 		m.line("   {}", name.as(padRight(name.shown[:min(len(name.shown), commandWidth)], commandWidth)))
 	}
-	processes := slices.DeleteFunc(gpu.processes(), func(p process) bool { return p.Pid > math.MaxInt32 })
+	processes := gpu.processes()
 	for _, p := range processes {
 		name := p.name[strings.LastIndexAny(p.name, `/\`)+1:]
 		printRow(p.listed.as(decimal(p.Pid)), p.listed.as(p.kind), p.listed.as(name), func(column processMetric) cell {

@@ -22,6 +22,9 @@ type quirks struct {
 	renumbersFarEnds bool
 	// missesDirectLinks: "topo -m" counts switch links if the peer has any, even if this GPU has none.
 	missesDirectLinks bool
+	// monitorsStopAtLostGPU: "dmon" and "pmon" print no more, even in the middle of a row.
+	// The binary then hangs until Ctrl+C, where we end at once.
+	monitorsStopAtLostGPU bool
 	// cutsClockWords: "-lgc tdp,unlimited" loses its second word, for messages and for later GPUs.
 	cutsClockWords bool
 }
@@ -36,5 +39,6 @@ var quirksOf550 = quirks{
 	repeatsLinkState:      true,
 	renumbersFarEnds:      true,
 	missesDirectLinks:     true,
+	monitorsStopAtLostGPU: true,
 	cutsClockWords:        true,
 }

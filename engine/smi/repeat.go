@@ -102,8 +102,8 @@ func (s *session) loop(line commandLine, gpus []*target, round func(), goOn func
 	}
 }
 
-// loopWatching is loop for the summary and the report, which print the Xids
-// that occur between rounds and end when a GPU is lost.
+// loopWatching is loop for the summary and the report, which end when a GPU is
+// lost. Except in XML, they print the Xids that occur between rounds.
 func (s *session) loopWatching(line commandLine, gpus []*target, round func()) {
 	if _, loops := loopDelay(line); !loops {
 		round()
@@ -116,11 +116,13 @@ func (s *session) loopWatching(line commandLine, gpus []*target, round func()) {
 	for _, gpu := range gpus {
 		gpu.device.RegisterEvents(nvml.EventTypeXidCriticalError, events)
 	}
-	s.loop(line, gpus, round, func() bool { return len(gpus) == 0 || s.printEvents(events) })
+	s.loop(line, gpus, round, func() bool {
+		return s.status == 0 && (len(gpus) == 0 || s.takeEvents(events, !line.has(optionXML)))
+	})
 }
 
-// printEvents prints those that are waiting, and returns false after an error.
-func (s *session) printEvents(events *engine.EventSet) bool {
+// takeEvents takes those that are waiting, and returns false after an error.
+func (s *session) takeEvents(events *engine.EventSet, announce bool) bool {
 	for {
 		event, ret := events.Wait(0)
 		if ret == nvml.ERROR_TIMEOUT {
@@ -130,7 +132,9 @@ func (s *session) printEvents(events *engine.EventSet) bool {
 			s.failCall(ret, "Error occurred while waiting for the event")
 			return false
 		}
-		bus := busID.take(&target{session: s, device: event.Device})
-		s.line("GPU {}: Detected Critical Xid Error", bus.as(either(bus.ok(), bus.text, "(null)")))
+		if announce {
+			bus := busID.take(&target{session: s, device: event.Device})
+			s.line("GPU {}: Detected Critical Xid Error", bus.as(either(bus.ok(), bus.text, "(null)")))
+		}
 	}
 }

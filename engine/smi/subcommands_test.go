@@ -72,6 +72,10 @@ func TestLayout580LacksTheFaultsOf550(t *testing.T) {
 		if got := run(graphics, layout, "mig -lgip").Stdout; strings.Contains(got, "+gfx") != has {
 			t.Errorf("layout %s:\n%s", layout, got)
 		}
+		failing := newNode(t, sample, "", `devices: {"0": {failure: {mode: lost, after_calls: 1}}}`)
+		if got := run(failing, layout, "dmon -s p").Stdout; strings.Contains(got, "\n    1 ") != has {
+			t.Errorf("layout %s:\n%s", layout, got)
+		}
 		if got := run(busyH100(t), layout, "-i 0,1 -lgc tdp,unlimited").Stdout; strings.Contains(got, "gpuClkMax tdp") == has {
 			t.Errorf("layout %s:\n%s", layout, got)
 		}

@@ -27,7 +27,8 @@ func (s *session) queryUnits(line commandLine) {
 	if !s.redirect(line, cannotCreateLog) {
 		return
 	}
-	s.loopWatching(line, nil, func() {
+	watched, _ := s.everyGPU()
+	s.loopWatching(line, watched, func() {
 		if line.has(optionXML) {
 			s.xmlProlog(line)
 			s.unitXML()

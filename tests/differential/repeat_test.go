@@ -1,27 +1,29 @@
 package differential
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
-// agreeOnRounds compares the first three rounds of a command that repeats until
+// agreeOnRounds compares the first rounds of a command that repeats until
 // Ctrl+C, and the status with which it then ends.
-func (p *pair) agreeOnRounds(command string) {
+func (p *pair) agreeOnRounds(command string, count int) {
 	p.t.Helper()
 	args, rounds := strings.Fields(command), 0
-	ours := p.runOursOn(smi.Host{Wait: func(time.Duration) bool { rounds++; return rounds < 3 }}, args)
+	ours := p.runOursOn(smi.Host{Wait: func(time.Duration) bool { rounds++; return rounds < count }}, args)
 
 	start := time.Now().Add(-time.Second)
 	program := p.theirs.Command(nativetest.SMIPath(p.t, "550"), args...)
@@ -33,17 +35,14 @@ func (p *pair) agreeOnRounds(command string) {
 		p.t.Fatal(err)
 	}
 	var printed strings.Builder
-	lines := bufio.NewReader(pipe)
-	for range strings.Count(ours.Stdout, "\n") {
-		line, _ := lines.ReadString('\n')
-		printed.WriteString(line)
-	}
-	if rounds == 3 {
+	// Output that ends too soon shows as a difference.
+	_, _ = io.CopyN(&printed, pipe, int64(len(ours.Stdout)))
+	if ours.Status == 0 {
 		// It may be some rounds ahead by now.
 		err = program.Process.Signal(os.Interrupt)
-		_, _ = io.Copy(io.Discard, lines)
+		_, _ = io.Copy(io.Discard, pipe)
 	} else {
-		_, err = io.Copy(&printed, lines)
+		_, err = io.Copy(&printed, pipe)
 	}
 	if _ = program.Wait(); err != nil {
 		p.t.Fatal(err)
@@ -64,7 +63,7 @@ func TestLoops(t *testing.T) {
 			files.Overrides = fmt.Sprintf("version: 1\ndevices: {\"2\": {failure: {%s}}}\n", failure)
 			p := newPair(t, files)
 			for _, command := range []string{"-lms 50", "-q -d TEMPERATURE -lms 50", "-q -x -i 2 --loop-ms=50", "-q -u -lms", csv + " -l 1", "dmon -s pc"} {
-				p.agreeOnRounds(command)
+				p.agreeOnRounds(command, 3)
 			}
 		})
 	}
@@ -121,7 +120,11 @@ func TestProcessMonitorOnRandomProfiles(t *testing.T) {
 	for seed := 0; seed < *seeds; seed += 4 {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
-			newPair(t, drawNode(t, seed).Files).agree("pmon -c 1 -s um -i 0")
+			node := drawNode(t, seed)
+			if slices.ContainsFunc(node.profile.GPUs()[0].Processes, func(p profile.Process) bool { return p.PID > math.MaxInt32 }) {
+				t.Skip("no system has so high a process id, and the binary answers one with stray memory")
+			}
+			newPair(t, node.Files).agree("pmon -c 1 -s um -i 0")
 		})
 	}
 }

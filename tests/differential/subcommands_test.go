@@ -19,9 +19,11 @@ var (
 	// smallViews are quick, and all run on every profile.
 	smallViews = []string{
 		"-B", "-q -u", "-q -u -x", "topo -c 1", "topo -C -M -gnid -i 0", "nvlink -R", "nvlink -gt dr", "c2c -s", "conf-compute -f",
-		"compute-policy -l", "vgpu", "vgpu -q", "vgpu -s", "vgpu -c -v", "dmon -c 1 -s pucvmet",
+		"compute-policy -l", "vgpu", "vgpu -q", "vgpu -s", "vgpu -c -v",
 	}
 )
+
+const everyMetric = "dmon -s pucvmet"
 
 func TestSubcommandsOnBuiltInBoards(t *testing.T) {
 	t.Parallel()
@@ -32,6 +34,8 @@ func TestSubcommandsOnBuiltInBoards(t *testing.T) {
 			p.agree(wiringViews...)
 			p.agree(migViews...)
 			p.agree(smallViews...)
+			// The binary does not end by itself once a GPU is lost.
+			p.agreeOnRounds(everyMetric, 1)
 		})
 	}
 }
@@ -45,6 +49,7 @@ func TestSubcommandsOnRandomProfiles(t *testing.T) {
 			p, r := newPair(t, node.Files), node.rand
 			gpu := fmt.Sprint(" -i ", r.IntN(len(node.profile.GPUs())))
 			p.agree(wiringViews[:2]...)
+			p.agree(everyMetric + " -c 1")
 			p.agree(smallViews...)
 			p.agree(oneOf(r, "topo -mp", "topo -p2p "+oneOf(r, "r", "w", "n", "a", "p"),
 				fmt.Sprint("nvlink ", oneOf(r, "-s", "-c", "-e", "-p"), " -l ", r.IntN(6), gpu)))
