@@ -11,13 +11,13 @@ import (
 const defaultAccountingBuffer = 4000
 
 var (
-	getAccountingMode       = calls.add("GetAccountingMode", answers, "accounting.mode")
-	setAccountingMode       = calls.add("SetAccountingMode", fails, "accounting.mode")
-	getAccountingBufferSize = calls.add("GetAccountingBufferSize", answers, "accounting.buffer_size")
-	getAccountingPids       = calls.add("GetAccountingPids", fails).keysBy(accountingKey)
-	getAccountingStats      = calls.add("GetAccountingStats", fails).keysBy(accountingKey)
-	getAccountingStatsV2    = calls.add("GetAccountingStats_v2", fails).keysBy(accountingKey)
-	clearAccountingPids     = calls.add("ClearAccountingPids", fails, "accounting.terminated")
+	getAccountingMode       = calls.add("GetAccountingMode", unaffected, "accounting.mode")
+	setAccountingMode       = calls.add("SetAccountingMode", guarded, "accounting.mode")
+	getAccountingBufferSize = calls.add("GetAccountingBufferSize", unaffected, "accounting.buffer_size")
+	getAccountingPids       = calls.add("GetAccountingPids", guarded).keysBy(accountingKey)
+	getAccountingStats      = calls.add("GetAccountingStats", guarded).keysBy(accountingKey)
+	getAccountingStatsV2    = calls.add("GetAccountingStats_v2", guarded).keysBy(accountingKey)
+	clearAccountingPids     = calls.add("ClearAccountingPids", guarded, "accounting.terminated")
 )
 
 func accountingKey(_ *Node, s *state, r Reading) []string {

@@ -9,12 +9,12 @@ import (
 type class uint8
 
 const (
-	// answers: the call works on a lost GPU.
-	answers class = iota
-	// fails: ERROR_GPU_IS_LOST once the GPU is lost.
-	fails
-	// trips: as fails, and the call counts toward the failure's triggers.
-	trips
+	// unaffected: the call works on a lost GPU.
+	unaffected class = iota
+	// guarded: the call answers ERROR_GPU_IS_LOST once the GPU is lost.
+	guarded
+	// counted: the call is guarded, and also counts toward the failure's triggers.
+	counted
 )
 
 // call describes an NVML call. One description drives the call's guard and its

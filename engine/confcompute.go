@@ -5,10 +5,10 @@ import "github.com/boardsmith-dev/boardsmith/engine/nvml"
 // Confidential Computing is off on every node.
 
 var (
-	getCCState        = calls.add("SystemGetConfComputeState", answers)
-	getCCSettings     = calls.add("SystemGetConfComputeSettings", answers)
-	getCCReadyState   = calls.add("SystemGetConfComputeGpusReadyState", answers)
-	getCCCapabilities = calls.add("SystemGetConfComputeCapabilities", answers)
+	getCCState        = calls.add("SystemGetConfComputeState", unaffected)
+	getCCSettings     = calls.add("SystemGetConfComputeSettings", unaffected)
+	getCCReadyState   = calls.add("SystemGetConfComputeGpusReadyState", unaffected)
+	getCCCapabilities = calls.add("SystemGetConfComputeCapabilities", unaffected)
 )
 
 // SystemGetConfComputeState reports that Confidential Computing is off.

@@ -9,7 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 )
 
-var getCPER = calls.add("SystemGetCPER_v1", answers, "failure.mode")
+var getCPER = calls.add("SystemGetCPER_v1", unaffected, "failure.mode")
 
 // The sizes and values of UEFI's Common Platform Error Record (its appendix N).
 const (

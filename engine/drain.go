@@ -8,12 +8,12 @@ import (
 )
 
 var (
-	queryDrainState  = calls.add("DeviceQueryDrainState", answers, "draining")
-	modifyDrainState = calls.add("DeviceModifyDrainState", answers, "draining")
-	removeGpu        = calls.add("DeviceRemoveGpu_v2", answers, "removed")
-	discoverGpus     = calls.add("DeviceDiscoverGpus", answers, "removed")
-	getExcludedCount = calls.add("GetExcludedDeviceCount", answers, "excluded")
-	getExcludedInfo  = calls.add("GetExcludedDeviceInfoByIndex", answers, "excluded")
+	queryDrainState  = calls.add("DeviceQueryDrainState", unaffected, "draining")
+	modifyDrainState = calls.add("DeviceModifyDrainState", unaffected, "draining")
+	removeGpu        = calls.add("DeviceRemoveGpu_v2", unaffected, "removed")
+	discoverGpus     = calls.add("DeviceDiscoverGpus", unaffected, "removed")
+	getExcludedCount = calls.add("GetExcludedDeviceCount", unaffected, "excluded")
+	getExcludedInfo  = calls.add("GetExcludedDeviceInfoByIndex", unaffected, "excluded")
 )
 
 // inSlot reports whether the GPU has the domain, bus and device of pci.

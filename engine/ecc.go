@@ -11,20 +11,20 @@ import (
 const eccCountsKey = "ecc.errors.{1:volatile|aggregate}.{single_bit|double_bit}"
 
 var (
-	getEccMode        = calls.add("GetEccMode", answers, "ecc.mode_current", "ecc.mode_pending")
-	getDefaultEccMode = calls.add("GetDefaultEccMode", answers, "ecc.default_mode")
-	setEccMode        = calls.add("SetEccMode", fails, "ecc.mode_pending")
-	getTotalEccErrors = calls.add("GetTotalEccErrors", trips).keysBy(eccKey(eccCountsKey + ".total"))
-	getDetailedErrors = calls.add("GetDetailedEccErrors", fails).keysBy(eccKey(eccCountsKey))
-	getErrorCounter   = calls.add("GetMemoryErrorCounter", trips).keysBy(eccKey(
+	getEccMode        = calls.add("GetEccMode", unaffected, "ecc.mode_current", "ecc.mode_pending")
+	getDefaultEccMode = calls.add("GetDefaultEccMode", unaffected, "ecc.default_mode")
+	setEccMode        = calls.add("SetEccMode", guarded, "ecc.mode_pending")
+	getTotalEccErrors = calls.add("GetTotalEccErrors", counted).keysBy(eccKey(eccCountsKey + ".total"))
+	getDetailedErrors = calls.add("GetDetailedEccErrors", guarded).keysBy(eccKey(eccCountsKey))
+	getErrorCounter   = calls.add("GetMemoryErrorCounter", counted).keysBy(eccKey(
 		eccCountsKey+".{2:l1_cache|l2_cache|device_memory|register_file|texture_memory}", "ecc.{2:|||||||sram}.{1:volatile|aggregate}"))
-	clearEccErrorCounts = calls.add("ClearEccErrorCounts", fails, "ecc.errors.{volatile|aggregate}")
-	getSramStatus       = calls.add("GetSramEccErrorStatus", trips, "ecc.sram").from(nvml.DEVICE_ARCH_AMPERE)
-	getSramUniqueErrors = calls.add("GetSramUniqueUncorrectedEccErrorCounts", fails,
+	clearEccErrorCounts = calls.add("ClearEccErrorCounts", guarded, "ecc.errors.{volatile|aggregate}")
+	getSramStatus       = calls.add("GetSramEccErrorStatus", counted, "ecc.sram").from(nvml.DEVICE_ARCH_AMPERE)
+	getSramUniqueErrors = calls.add("GetSramUniqueUncorrectedEccErrorCounts", guarded,
 		"ecc.sram.uncorrectable_sources").from(nvml.DEVICE_ARCH_AMPERE)
-	getDramEncryption = calls.add("GetDramEncryptionMode", answers,
+	getDramEncryption = calls.add("GetDramEncryptionMode", unaffected,
 		"ecc.dram_encryption.mode_current", "ecc.dram_encryption.mode_pending").from(nvml.DEVICE_ARCH_BLACKWELL)
-	setDramEncryption = calls.add("SetDramEncryptionMode", fails, "ecc.dram_encryption.mode_pending").from(nvml.DEVICE_ARCH_BLACKWELL)
+	setDramEncryption = calls.add("SetDramEncryptionMode", guarded, "ecc.dram_encryption.mode_pending").from(nvml.DEVICE_ARCH_BLACKWELL)
 )
 
 // eccKey explains a count: by an injected failure, or else by keys.

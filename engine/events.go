@@ -9,9 +9,9 @@ import (
 )
 
 var (
-	createEventSet     = calls.add("EventSetCreate", answers)
-	getSupportedEvents = calls.add("GetSupportedEventTypes", answers)
-	registerEvents     = calls.add("RegisterEvents", answers, "failure.xid.code")
+	createEventSet     = calls.add("EventSetCreate", unaffected)
+	getSupportedEvents = calls.add("GetSupportedEventTypes", unaffected)
+	registerEvents     = calls.add("RegisterEvents", unaffected, "failure.xid.code")
 )
 
 // pollInterval is how often a wait looks for events. Waits poll, and are not

@@ -6,7 +6,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
-var createSystemEventSet = calls.add("SystemEventSetCreate", answers)
+var createSystemEventSet = calls.add("SystemEventSetCreate", unaffected)
 
 // SystemEventSet waits for GPUs to leave the driver, by being lost or removed,
 // and to come back.

@@ -95,7 +95,7 @@ func (n *Node) Explain(r Reading) Explanation {
 	case c.driver > n.driver:
 		return gate(DriverTooOld, "/system.driver_version", "%s needs driver %d or later, and system.driver_version is %s.",
 			r.subject(), c.driver, wording.Quote(n.profile.System.DriverVersion))
-	case c.class != answers && s.fault.lost():
+	case c.class != unaffected && s.fault.lost():
 		return gate(GPULost, "failure.mode", "The GPU is lost, because failure.mode is %s.", s.fault.Mode)
 	case c.arch != 0 && s != &blank && !s.atLeast(c.arch):
 		return gate(WrongArchitecture, "architecture", "%s needs %s or later, and architecture is %s.",

@@ -60,10 +60,10 @@ func fabricKey(_ *Node, s *state, r Reading) []string {
 }
 
 var (
-	getFabricInfo  = calls.add("GetGpuFabricInfo", fails).keysBy(fabricKey)
-	getFabricInfoV = calls.add("GetGpuFabricInfoV", fails).keysBy(fabricKey)
-	getC2cModeInfo = calls.add("GetC2cModeInfoV", fails, "/nvlink.c2c_enabled")
-	getUnitCount   = calls.add("UnitGetCount", answers)
+	getFabricInfo  = calls.add("GetGpuFabricInfo", guarded).keysBy(fabricKey)
+	getFabricInfoV = calls.add("GetGpuFabricInfoV", guarded).keysBy(fabricKey)
+	getC2cModeInfo = calls.add("GetC2cModeInfoV", guarded, "/nvlink.c2c_enabled")
+	getUnitCount   = calls.add("UnitGetCount", unaffected)
 )
 
 // registration is a fabric block as NVML reports it.

@@ -38,13 +38,13 @@ func (g *gpu) faultFor(failure *profile.Failure, previous *fault) *fault {
 
 // stops counts a call if its class does, and reports whether it finds the GPU lost.
 func (f *fault) stops(class class) bool {
-	if class == trips {
+	if class == counted {
 		count := f.calls.Add(1)
 		if f.AfterCalls > 0 && count >= f.AfterCalls || f.noise.fraction(count) < f.Probability {
 			f.triggered.Store(true)
 		}
 	}
-	return class != answers && f.lost()
+	return class != unaffected && f.lost()
 }
 
 // tripped reports whether the failure has begun.

@@ -11,17 +11,17 @@ import (
 )
 
 var (
-	getNumFans         = calls.add("GetNumFans", answers, "fan.count")
-	getFanSpeed        = calls.add("GetFanSpeed", answers).keysBy(fanKey("fan.speed_percent"))
-	getFanSpeedV2      = calls.add("GetFanSpeed_v2", fails).keysBy(fanKey("fan.speed_percent"))
-	getTargetFanSpeed  = calls.add("GetTargetFanSpeed", fails).keysBy(fanKey("fan.target_speed_percent"))
-	getFanSpeedRPM     = calls.add("GetFanSpeedRPM", fails, "fan.max_speed_rpm")
-	getMinMaxFanSpeed  = calls.add("GetMinMaxFanSpeed", fails, "fan.min_speed_percent", "fan.max_speed_percent")
-	getFanPolicy       = calls.add("GetFanControlPolicy_v2", fails, "fan.controls")
-	getCoolerInfo      = calls.add("GetCoolerInfo", fails, "fan.count")
-	setFanSpeed        = calls.add("SetFanSpeed_v2", fails, "fan.controls")
-	setDefaultFanSpeed = calls.add("SetDefaultFanSpeed_v2", fails, "fan.controls")
-	setFanPolicy       = calls.add("SetFanControlPolicy", fails, "fan.controls")
+	getNumFans         = calls.add("GetNumFans", unaffected, "fan.count")
+	getFanSpeed        = calls.add("GetFanSpeed", unaffected).keysBy(fanKey("fan.speed_percent"))
+	getFanSpeedV2      = calls.add("GetFanSpeed_v2", guarded).keysBy(fanKey("fan.speed_percent"))
+	getTargetFanSpeed  = calls.add("GetTargetFanSpeed", guarded).keysBy(fanKey("fan.target_speed_percent"))
+	getFanSpeedRPM     = calls.add("GetFanSpeedRPM", guarded, "fan.max_speed_rpm")
+	getMinMaxFanSpeed  = calls.add("GetMinMaxFanSpeed", guarded, "fan.min_speed_percent", "fan.max_speed_percent")
+	getFanPolicy       = calls.add("GetFanControlPolicy_v2", guarded, "fan.controls")
+	getCoolerInfo      = calls.add("GetCoolerInfo", guarded, "fan.count")
+	setFanSpeed        = calls.add("SetFanSpeed_v2", guarded, "fan.controls")
+	setDefaultFanSpeed = calls.add("SetDefaultFanSpeed_v2", guarded, "fan.controls")
+	setFanPolicy       = calls.add("SetFanControlPolicy", guarded, "fan.controls")
 )
 
 // fanKey explains a speed: by the lack of fans, a lost GPU, a manual setting, or else by key.

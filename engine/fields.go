@@ -62,8 +62,8 @@ func widen[T ~uint32 | ~int32 | ~int](value T, ret nvml.Return) (uint64, nvml.Re
 func bit(set bool) uint64 { return uint64(flag[uint32](set)) }
 
 var (
-	getFieldValues   = calls.add("GetFieldValues", answers)
-	clearFieldValues = calls.add("ClearFieldValues", answers)
+	getFieldValues   = calls.add("GetFieldValues", unaffected)
+	clearFieldValues = calls.add("ClearFieldValues", unaffected)
 )
 
 // GetFieldValues fills in the value, type, time and return code of each entry

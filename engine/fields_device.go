@@ -36,7 +36,7 @@ func (t fieldTable) addMemory() {
 	t.mirror(nvml.FI_DEV_PCIE_REPLAY_COUNTER, asUint32, Reading{Call: "GetPcieReplayCounter"}, func(d *Device) (uint64, nvml.Return) {
 		return widen(d.GetPcieReplayCounter())
 	})
-	t.add(nvml.FI_DEV_PCIE_REPLAY_ROLLOVER_COUNTER, asUint32, keyed(answers), func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
+	t.add(nvml.FI_DEV_PCIE_REPLAY_ROLLOVER_COUNTER, asUint32, keyed(unaffected), func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
 		return 0, supported(s.PCIe != nil, nvml.SUCCESS)
 	})
 	for id, counter := range map[uint32]nvml.PcieUtilCounter{
@@ -102,7 +102,7 @@ func (t fieldTable) addPower() {
 	}
 
 	throttled := func(id uint32, cause throttleCause, key string) {
-		c := keyed(fails, "clocks_throttle_reasons.counters."+key)
+		c := keyed(guarded, "clocks_throttle_reasons.counters."+key)
 		t.add(id, asUint64, c, func(d *Device, s *state, _ uint32) (uint64, nvml.Return) {
 			return s.throttleNanos(cause, d.node.Now()), nvml.SUCCESS
 		})
@@ -117,18 +117,18 @@ func (t fieldTable) addPower() {
 		nvml.FI_DEV_PERF_POLICY_BOARD_LIMIT, nvml.FI_DEV_PERF_POLICY_LOW_UTILIZATION,
 		nvml.FI_DEV_PERF_POLICY_RELIABILITY, nvml.FI_DEV_PERF_POLICY_TOTAL_BASE_CLOCKS,
 	} {
-		t.add(id, asUint64, keyed(fails), func(*Device, *state, uint32) (uint64, nvml.Return) { return 0, nvml.SUCCESS })
+		t.add(id, asUint64, keyed(guarded), func(*Device, *state, uint32) (uint64, nvml.Return) { return 0, nvml.SUCCESS })
 	}
 }
 
 func (t fieldTable) addThermal() {
-	memory := keyed(answers, "thermal.temperature_memory_c")
+	memory := keyed(unaffected, "thermal.temperature_memory_c")
 	t.add(nvml.FI_DEV_MEMORY_TEMP, asUint32, memory, func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
 		return widen(given(max(block(s.Thermal).TemperatureMemoryC, 0), nvml.SUCCESS))
 	})
 	// A T.Limit threshold is the margin that is left when the GPU reaches it.
 	margin := func(id uint32, key string, threshold func(profile.Thermal) int) {
-		c := keyed(answers, "thermal."+key).from(nvml.DEVICE_ARCH_ADA)
+		c := keyed(unaffected, "thermal."+key).from(nvml.DEVICE_ARCH_ADA)
 		t.add(id, asInt32, c, func(_ *Device, s *state, _ uint32) (uint64, nvml.Return) {
 			celsius := threshold(block(s.Thermal))
 			return uint64(uint32(bounded(s.thermalLimit()) - bounded(celsius))), supported(celsius != 0, nvml.SUCCESS)

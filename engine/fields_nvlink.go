@@ -52,7 +52,7 @@ func linkSpeed(g *gpu, _ *state, l *wiring.Link) (uint64, nvml.Return) {
 }
 
 func (t fieldTable) addLinks() {
-	count := keyed(answers).keysBy(linksKey)
+	count := keyed(unaffected).keysBy(linksKey)
 	t.add(nvml.FI_DEV_NVLINK_LINK_COUNT, asUint32, count, func(d *Device, _ *state, _ uint32) (uint64, nvml.Return) {
 		return widen(d.wired().LinksUp(), nvml.SUCCESS)
 	})
@@ -71,14 +71,14 @@ func (t fieldTable) addLinks() {
 		return widen(answer(number, supported(number >= 0, nvml.SUCCESS)))
 	})
 
-	speed := keyed(answers, "/nvlink.bandwidth_per_link_mbps")
+	speed := keyed(unaffected, "/nvlink.bandwidth_per_link_mbps")
 	ofLink(nvml.FI_DEV_NVLINK_GET_SPEED, speed, linkSpeed)
 	t.addNumbered(nvml.FI_DEV_NVLINK_SPEED_MBPS_L0, nvml.FI_DEV_NVLINK_SPEED_MBPS_L6, asUint32, speed, linkSpeed)
 	t.add(nvml.FI_DEV_NVLINK_SPEED_MBPS_COMMON, asUint32, speed, func(d *Device, s *state, _ uint32) (uint64, nvml.Return) {
 		return linkSpeed(d.gpu, s, &wiring.Link{Up: d.wired().LinksUp() > 0})
 	})
 
-	lowPower := keyed(answers).from(nvml.DEVICE_ARCH_HOPPER)
+	lowPower := keyed(unaffected).from(nvml.DEVICE_ARCH_HOPPER)
 	for id, value := range map[uint32]uint64{
 		nvml.FI_DEV_NVLINK_GET_POWER_STATE:               nvml.NVLINK_POWER_STATE_HIGH_SPEED,
 		nvml.FI_DEV_NVLINK_GET_POWER_THRESHOLD_MIN:       minLowPowerThreshold,
@@ -90,7 +90,7 @@ func (t fieldTable) addLinks() {
 			return value, supported(d.hasNVLink(), nvml.SUCCESS)
 		})
 	}
-	threshold := keyed(answers, "nvlink_low_power_threshold").from(nvml.DEVICE_ARCH_HOPPER)
+	threshold := keyed(unaffected, "nvlink_low_power_threshold").from(nvml.DEVICE_ARCH_HOPPER)
 	t.add(nvml.FI_DEV_NVLINK_GET_POWER_THRESHOLD, asUint32, threshold, func(d *Device, s *state, _ uint32) (uint64, nvml.Return) {
 		ret := supported(d.hasNVLink(), nvml.SUCCESS)
 		if s.NVLinkLowPowerThreshold == nil {
@@ -127,8 +127,8 @@ func (t fieldTable) addLinkCounters() {
 
 	// NVLink 5 has counters of its own, which monitors read in place of the older ones.
 	const packetBytes = 256
-	newTraffic := keyed(answers, linkTrafficKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
-	newErrors := keyed(answers, linkErrorKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
+	newTraffic := keyed(unaffected, linkTrafficKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
+	newErrors := keyed(unaffected, linkErrorKeys...).from(nvml.DEVICE_ARCH_BLACKWELL)
 	t.add(nvml.FI_DEV_NVLINK_COUNT_XMIT_BYTES, asUint64, newTraffic, traffic(1).sum)
 	t.add(nvml.FI_DEV_NVLINK_COUNT_RCV_BYTES, asUint64, newTraffic, traffic(1).sum)
 	t.add(nvml.FI_DEV_NVLINK_COUNT_XMIT_PACKETS, asUint64, newTraffic, traffic(packetBytes).sum)
@@ -151,6 +151,6 @@ func (t fieldTable) addLinkCounters() {
 	}
 	var zero linkReader = func(*gpu, *state, *wiring.Link) (uint64, nvml.Return) { return 0, nvml.SUCCESS }
 	for _, id := range alwaysZero {
-		t.add(id, asUint64, keyed(answers).from(nvml.DEVICE_ARCH_BLACKWELL), zero.sum)
+		t.add(id, asUint64, keyed(unaffected).from(nvml.DEVICE_ARCH_BLACKWELL), zero.sum)
 	}
 }

@@ -13,7 +13,7 @@ func (s *state) smoothing() profile.Smoothing { return block(block(s.Power).Smoo
 // addSmoothingField defines a field of power smoothing. read reports whether the
 // scope is valid. The fields came in the same driver as the setters.
 func (t fieldTable) addSmoothingField(id uint32, kind nvml.ValueType, key string, read func(s *state, scope uint32) (float64, bool)) {
-	c := keyed(answers, key, "power.smoothing.supported")
+	c := keyed(unaffected, key, "power.smoothing.supported")
 	c.driver = drivers.FunctionAdded("PowerSmoothingSetState")
 	t.add(id, kind, c, func(_ *Device, s *state, scope uint32) (uint64, nvml.Return) {
 		value, ok := read(s, scope)

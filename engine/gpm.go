@@ -12,12 +12,12 @@ import (
 const defaultPCIeMiBPerSec = 2048
 
 var (
-	queryGpmSupport = calls.add("GpmQueryDeviceSupport", answers, "gpm.supported", "architecture")
-	allocGpmSample  = calls.add("GpmSampleAlloc", answers)
-	getGpmSample    = calls.add("GpmSampleGet", fails, "gpm.supported", "architecture")
-	getGpmMetrics   = calls.add("GpmMetricsGet", answers, "dynamic_metrics.utilization", "utilization")
-	queryStreaming  = calls.add("GpmQueryIfStreamingEnabled", fails, "gpm.supported", "architecture")
-	setStreaming    = calls.add("GpmSetStreamingEnabled", fails, "gpm.supported", "architecture")
+	queryGpmSupport = calls.add("GpmQueryDeviceSupport", unaffected, "gpm.supported", "architecture")
+	allocGpmSample  = calls.add("GpmSampleAlloc", unaffected)
+	getGpmSample    = calls.add("GpmSampleGet", guarded, "gpm.supported", "architecture")
+	getGpmMetrics   = calls.add("GpmMetricsGet", unaffected, "dynamic_metrics.utilization", "utilization")
+	queryStreaming  = calls.add("GpmQueryIfStreamingEnabled", guarded, "gpm.supported", "architecture")
+	setStreaming    = calls.add("GpmSetStreamingEnabled", guarded, "gpm.supported", "architecture")
 )
 
 // GpmSample holds a GPU's activity at one moment.

@@ -7,12 +7,12 @@ import (
 )
 
 var (
-	getInforomImageVersion = calls.add("GetInforomImageVersion", answers, "inforom.image_version")
-	getInforomVersion      = calls.add("GetInforomVersion", answers, "inforom.{oem|ecc|pwr}_object")
-	getInforomChecksum     = calls.add("GetInforomConfigurationChecksum", answers, "inforom")
-	validateInforom        = calls.add("ValidateInforom", answers, "inforom")
-	getLastBBXFlushTime    = calls.add("GetLastBBXFlushTime", answers)
-	getBBXTimeData         = calls.add("GetBBXTimeData_v1", answers)
+	getInforomImageVersion = calls.add("GetInforomImageVersion", unaffected, "inforom.image_version")
+	getInforomVersion      = calls.add("GetInforomVersion", unaffected, "inforom.{oem|ecc|pwr}_object")
+	getInforomChecksum     = calls.add("GetInforomConfigurationChecksum", unaffected, "inforom")
+	validateInforom        = calls.add("ValidateInforom", unaffected, "inforom")
+	getLastBBXFlushTime    = calls.add("GetLastBBXFlushTime", unaffected)
+	getBBXTimeData         = calls.add("GetBBXTimeData_v1", unaffected)
 )
 
 // GetInforomImageVersion returns the version of the whole InfoROM.

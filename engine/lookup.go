@@ -10,12 +10,12 @@ import (
 )
 
 var (
-	getCount          = calls.add("DeviceGetCount", answers, "/system.num_devices", "/devices")
-	getHandleByIndex  = calls.add("DeviceGetHandleByIndex", fails)
-	getHandleByUUID   = calls.add("DeviceGetHandleByUUID", fails, "uuid")
-	getHandleByUUIDV  = calls.add("DeviceGetHandleByUUIDV", fails, "uuid")
-	getHandleBySerial = calls.add("DeviceGetHandleBySerial", fails, "serial")
-	getHandleByBusID  = calls.add("DeviceGetHandleByPciBusId", fails, "pci.bus_id")
+	getCount          = calls.add("DeviceGetCount", unaffected, "/system.num_devices", "/devices")
+	getHandleByIndex  = calls.add("DeviceGetHandleByIndex", guarded)
+	getHandleByUUID   = calls.add("DeviceGetHandleByUUID", guarded, "uuid")
+	getHandleByUUIDV  = calls.add("DeviceGetHandleByUUIDV", guarded, "uuid")
+	getHandleBySerial = calls.add("DeviceGetHandleBySerial", guarded, "serial")
+	getHandleByBusID  = calls.add("DeviceGetHandleByPciBusId", guarded, "pci.bus_id")
 )
 
 // DeviceGetCount returns the number of GPUs that this process can see, lost
@@ -116,7 +116,7 @@ func (n *Node) DeviceGetHandleByPciBusId(busID string) (*Device, nvml.Return) {
 	return nil, cmp.Or(valid(parses, ret), nvml.ERROR_NOT_FOUND)
 }
 
-var getAddressByIndex = calls.add("DeviceGetAddressByIndex", answers, "pci.bus_id")
+var getAddressByIndex = calls.add("DeviceGetAddressByIndex", unaffected, "pci.bus_id")
 
 // DeviceGetAddressByIndex returns the PCI address of a GPU, as in "0000:3B:00.0",
 // by its place among the visible ones. NVML has no such public call. nvidia-smi

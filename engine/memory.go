@@ -10,13 +10,13 @@ const (
 var memoryKeys = []string{"memory.total_bytes", "memory.used_bytes", "memory.free_bytes", "memory.reserved_bytes"}
 
 var (
-	getMemoryInfo     = calls.add("GetMemoryInfo", trips, memoryKeys...)
-	getMemoryInfoV2   = calls.add("GetMemoryInfo_v2", trips, memoryKeys...)
-	getBAR1MemoryInfo = calls.add("GetBAR1MemoryInfo", answers,
+	getMemoryInfo     = calls.add("GetMemoryInfo", counted, memoryKeys...)
+	getMemoryInfoV2   = calls.add("GetMemoryInfo_v2", counted, memoryKeys...)
+	getBAR1MemoryInfo = calls.add("GetBAR1MemoryInfo", unaffected,
 		"bar1_memory.total_bytes", "bar1_memory.used_bytes", "bar1_memory.free_bytes")
-	getMemoryBusWidth  = calls.add("GetMemoryBusWidth", answers, "memory.memory_bus_width")
-	getProtectedSizes  = calls.add("GetConfComputeMemSizeInfo", answers)
-	getProtectedMemory = calls.add("GetConfComputeProtectedMemoryUsage", answers)
+	getMemoryBusWidth  = calls.add("GetMemoryBusWidth", unaffected, "memory.memory_bus_width")
+	getProtectedSizes  = calls.add("GetConfComputeMemSizeInfo", unaffected)
+	getProtectedMemory = calls.add("GetConfComputeProtectedMemoryUsage", unaffected)
 )
 
 // GetMemoryInfo returns the frame buffer's figures. Used includes the reserved

@@ -11,16 +11,16 @@ import (
 )
 
 var (
-	getComputeProfile      = calls.add("GetComputeInstanceProfileInfo", fails, migTableKey)
-	getComputeProfileV     = calls.add("GetComputeInstanceProfileInfoV", fails, migTableKey)
-	getComputePlacements   = calls.add("GetComputeInstancePossiblePlacements", fails, migTableKey)
-	getComputeCapacity     = calls.add("GetComputeInstanceRemainingCapacity", fails).keysBy(migLayoutKeys)
-	getComputeInstances    = calls.add("GetComputeInstances", fails).keysBy(migLayoutKeys)
-	getComputeInstanceByID = calls.add("GetComputeInstanceById", fails).keysBy(migLayoutKeys)
-	createCompute          = calls.add("CreateComputeInstance", fails).keysBy(migLayoutKeys)
-	createPlacedCompute    = calls.add("CreateComputeInstanceWithPlacement", fails).keysBy(migLayoutKeys)
-	getComputeInstanceInfo = calls.add("ComputeInstanceGetInfo", fails).keysBy(migLayoutKeys)
-	destroyComputeInstance = calls.add("ComputeInstanceDestroy", fails).keysBy(migLayoutKeys)
+	getComputeProfile      = calls.add("GetComputeInstanceProfileInfo", guarded, migTableKey)
+	getComputeProfileV     = calls.add("GetComputeInstanceProfileInfoV", guarded, migTableKey)
+	getComputePlacements   = calls.add("GetComputeInstancePossiblePlacements", guarded, migTableKey)
+	getComputeCapacity     = calls.add("GetComputeInstanceRemainingCapacity", guarded).keysBy(migLayoutKeys)
+	getComputeInstances    = calls.add("GetComputeInstances", guarded).keysBy(migLayoutKeys)
+	getComputeInstanceByID = calls.add("GetComputeInstanceById", guarded).keysBy(migLayoutKeys)
+	createCompute          = calls.add("CreateComputeInstance", guarded).keysBy(migLayoutKeys)
+	createPlacedCompute    = calls.add("CreateComputeInstanceWithPlacement", guarded).keysBy(migLayoutKeys)
+	getComputeInstanceInfo = calls.add("ComputeInstanceGetInfo", guarded).keysBy(migLayoutKeys)
+	destroyComputeInstance = calls.add("ComputeInstanceDestroy", guarded).keysBy(migLayoutKeys)
 )
 
 // ComputeInstance is a handle to a compute instance, which backs one MIG device.

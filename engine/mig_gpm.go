@@ -2,7 +2,7 @@ package engine
 
 import "github.com/boardsmith-dev/boardsmith/engine/nvml"
 
-var getGpmMigSample = calls.add("GpmMigSampleGet", fails, "gpm.supported", "architecture")
+var getGpmMigSample = calls.add("GpmMigSampleGet", guarded, "gpm.supported", "architecture")
 
 // MigGet is [Device.GpmMigSampleGet].
 func (s *GpmSample) MigGet(d *Device, gpuInstance int) nvml.Return {

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	getGpuInstanceInfo = calls.add("GpuInstanceGetInfo", fails).keysBy(migLayoutKeys)
-	destroyGpuInstance = calls.add("GpuInstanceDestroy", fails).keysBy(migLayoutKeys)
+	getGpuInstanceInfo = calls.add("GpuInstanceGetInfo", guarded).keysBy(migLayoutKeys)
+	destroyGpuInstance = calls.add("GpuInstanceDestroy", guarded).keysBy(migLayoutKeys)
 )
 
 // GpuInstance is a handle to a GPU instance. One instance always has the same

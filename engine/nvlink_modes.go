@@ -17,12 +17,13 @@ const (
 var (
 	modeKeys = []string{"nvlink_bw_mode", "/nvlink.bw_mode.mode", "/nvlink.bw_mode.scope"}
 
-	getDeviceBwMode      = calls.add("GetNvlinkBwMode", fails, modeKeys...)
-	setDeviceBwMode      = calls.add("SetNvlinkBwMode", fails, modeKeys...)
-	getSupportedBwModes  = calls.add("GetNvlinkSupportedBwModes", fails, "/nvlink.bw_mode.supported", "/nvlink.bw_mode.scope")
-	getSystemBwMode      = calls.add("SystemGetNvlinkBwMode", answers, modeKeys...)
-	setSystemBwMode      = calls.add("SystemSetNvlinkBwMode", answers, modeKeys...)
-	setLowPowerThreshold = calls.add("SetNvLinkDeviceLowPowerThreshold", fails, "nvlink_low_power_threshold").from(nvml.DEVICE_ARCH_HOPPER)
+	getDeviceBwMode      = calls.add("GetNvlinkBwMode", guarded, modeKeys...)
+	setDeviceBwMode      = calls.add("SetNvlinkBwMode", guarded, modeKeys...)
+	getSupportedBwModes  = calls.add("GetNvlinkSupportedBwModes", guarded, "/nvlink.bw_mode.supported", "/nvlink.bw_mode.scope")
+	getSystemBwMode      = calls.add("SystemGetNvlinkBwMode", unaffected, modeKeys...)
+	setSystemBwMode      = calls.add("SystemSetNvlinkBwMode", unaffected, modeKeys...)
+	setLowPowerThreshold = calls.add("SetNvLinkDeviceLowPowerThreshold", guarded,
+		"nvlink_low_power_threshold").from(nvml.DEVICE_ARCH_HOPPER)
 )
 
 // bandwidthModes is a bw_mode block with its defaults filled in.

@@ -10,14 +10,14 @@ import (
 )
 
 var (
-	getComputeProcesses   = calls.add("GetComputeRunningProcesses", fails, "processes")
-	getGraphicsProcesses  = calls.add("GetGraphicsRunningProcesses", fails, "processes")
-	getMPSProcesses       = calls.add("GetMPSComputeRunningProcesses", fails, "processes")
-	getProcessDetails     = calls.add("GetRunningProcessDetailList", fails, "processes")
-	getProcessUtilization = calls.add("GetProcessUtilization", fails, "processes").unless(migModeOn)
-	getProcessesLoad      = calls.add("GetProcessesUtilizationInfo", fails, "processes").unless(migModeOn)
-	getOwnProcessName     = calls.add("GetProcessName", answers, "processes")
-	getProcessName        = calls.add("SystemGetProcessName", answers, "processes")
+	getComputeProcesses   = calls.add("GetComputeRunningProcesses", guarded, "processes")
+	getGraphicsProcesses  = calls.add("GetGraphicsRunningProcesses", guarded, "processes")
+	getMPSProcesses       = calls.add("GetMPSComputeRunningProcesses", guarded, "processes")
+	getProcessDetails     = calls.add("GetRunningProcessDetailList", guarded, "processes")
+	getProcessUtilization = calls.add("GetProcessUtilization", guarded, "processes").unless(migModeOn)
+	getProcessesLoad      = calls.add("GetProcessesUtilizationInfo", guarded, "processes").unless(migModeOn)
+	getOwnProcessName     = calls.add("GetProcessName", unaffected, "processes")
+	getProcessName        = calls.add("SystemGetProcessName", unaffected, "processes")
 )
 
 // noInstance is the instance id of a process or an event outside MIG.

@@ -25,15 +25,15 @@ func remappedKey(keys ...string) func(*Node, *state, Reading) []string {
 }
 
 var (
-	getRetiredPages      = calls.add("GetRetiredPages", answers, retirementKey)
-	getRetiredPagesV2    = calls.add("GetRetiredPages_v2", answers, retirementKey)
-	getRetirementPending = calls.add("GetRetiredPagesPendingStatus", answers,
+	getRetiredPages      = calls.add("GetRetiredPages", unaffected, retirementKey)
+	getRetiredPagesV2    = calls.add("GetRetiredPages_v2", unaffected, retirementKey)
+	getRetirementPending = calls.add("GetRetiredPagesPendingStatus", unaffected,
 		"retired_pages.pending_blacklist", "retired_pages.pending_retirement")
-	getRemappedRows     = calls.add("GetRemappedRows", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
-	getRemappedRowsV2   = calls.add("GetRemappedRows_v2", trips).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
-	getRemapHistogram   = calls.add("GetRowRemapperHistogram", trips, "remapped_rows.availability_histogram")
-	getRepairStatus     = calls.add("GetRepairStatus", answers, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
-	getUnrepairableFlag = calls.add("GetUnrepairableMemoryFlag_v1", answers).from(nvml.DEVICE_ARCH_AMPERE).
+	getRemappedRows     = calls.add("GetRemappedRows", counted).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
+	getRemappedRowsV2   = calls.add("GetRemappedRows_v2", counted).unless(migPartitioned).keysBy(remappedKey(remappedKeys...))
+	getRemapHistogram   = calls.add("GetRowRemapperHistogram", counted, "remapped_rows.availability_histogram")
+	getRepairStatus     = calls.add("GetRepairStatus", unaffected, "remapped_rows.pending").from(nvml.DEVICE_ARCH_AMPERE)
+	getUnrepairableFlag = calls.add("GetUnrepairableMemoryFlag_v1", unaffected).from(nvml.DEVICE_ARCH_AMPERE).
 				keysBy(remappedKey("remapped_rows.failure_occurred"))
 )
 

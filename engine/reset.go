@@ -6,9 +6,9 @@ import (
 )
 
 var (
-	resetGpus    = calls.add("DeviceResetGpus", fails, "processes")
-	getTimeslice = calls.add("GetTimeslice", fails)
-	setTimeslice = calls.add("SetTimeslice", fails)
+	resetGpus    = calls.add("DeviceResetGpus", guarded, "processes")
+	getTimeslice = calls.add("GetTimeslice", guarded)
+	setTimeslice = calls.add("SetTimeslice", guarded)
 )
 
 // DeviceResetGpus does what "nvidia-smi --gpu-reset" asks for through the

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	setSmoothingState    = calls.add("PowerSmoothingSetState", fails, "power.smoothing.state")
-	activateSmoothing    = calls.add("PowerSmoothingActivatePresetProfile", fails, "power.smoothing.active_profile")
-	updateSmoothingParam = calls.add("PowerSmoothingUpdatePresetProfileParam", fails, "power.smoothing.profiles")
+	setSmoothingState    = calls.add("PowerSmoothingSetState", guarded, "power.smoothing.state")
+	activateSmoothing    = calls.add("PowerSmoothingActivatePresetProfile", guarded, "power.smoothing.active_profile")
+	updateSmoothingParam = calls.add("PowerSmoothingUpdatePresetProfileParam", guarded, "power.smoothing.profiles")
 )
 
 // smooths reports whether the GPU has power smoothing.

@@ -9,12 +9,12 @@ import (
 
 // The version calls answer before Init, as nvidia-smi needs, so they have no guard.
 var (
-	_             = calls.add("SystemGetDriverVersion", answers, "/system.driver_version")
-	_             = calls.add("SystemGetNVMLVersion", answers, "/system.nvml_version")
-	_             = calls.add("SystemGetCudaDriverVersion", answers, "/system.cuda_version_major")
-	_             = calls.add("SystemGetCudaDriverVersion_v2", answers, "/system.cuda_version_major")
-	_             = calls.add("SystemGetDriverBranch", answers, "/system.driver_branch", "/system.driver_version")
-	getHicVersion = calls.add("SystemGetHicVersion", answers, "/system.hic")
+	_             = calls.add("SystemGetDriverVersion", unaffected, "/system.driver_version")
+	_             = calls.add("SystemGetNVMLVersion", unaffected, "/system.nvml_version")
+	_             = calls.add("SystemGetCudaDriverVersion", unaffected, "/system.cuda_version_major")
+	_             = calls.add("SystemGetCudaDriverVersion_v2", unaffected, "/system.cuda_version_major")
+	_             = calls.add("SystemGetDriverBranch", unaffected, "/system.driver_branch", "/system.driver_version")
+	getHicVersion = calls.add("SystemGetHicVersion", unaffected, "/system.hic")
 )
 
 // SystemGetDriverVersion returns the driver's version. It needs no Init.

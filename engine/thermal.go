@@ -9,14 +9,14 @@ import (
 var temperatureKeys = []string{"dynamic_metrics.temperature", "thermal.temperature_gpu_c"}
 
 var (
-	getTemperature     = calls.add("GetTemperature", trips, temperatureKeys...)
-	getTemperatureV    = calls.add("GetTemperatureV", trips, temperatureKeys...)
-	getThermalSettings = calls.add("GetThermalSettings", answers, temperatureKeys...)
-	getThreshold       = calls.add("GetTemperatureThreshold", answers,
+	getTemperature     = calls.add("GetTemperature", counted, temperatureKeys...)
+	getTemperatureV    = calls.add("GetTemperatureV", counted, temperatureKeys...)
+	getThermalSettings = calls.add("GetThermalSettings", unaffected, temperatureKeys...)
+	getThreshold       = calls.add("GetTemperatureThreshold", unaffected,
 		"thermal.{||||target_temperature|target_temperature|target_temperature}_c",
 		"thermal.{shutdown_threshold|slowdown_threshold|max_operating|max_operating|max_operating|max_operating|max_operating}_c")
-	setThreshold = calls.add("SetTemperatureThreshold", fails, "thermal.target_temperature_c")
-	getMargin    = calls.add("GetMarginTemperature", fails).from(nvml.DEVICE_ARCH_ADA).keysBy(marginKey)
+	setThreshold = calls.add("SetTemperatureThreshold", guarded, "thermal.target_temperature_c")
+	getMargin    = calls.add("GetMarginTemperature", guarded).from(nvml.DEVICE_ARCH_ADA).keysBy(marginKey)
 )
 
 func marginKey(_ *Node, s *state, _ Reading) []string {

@@ -42,11 +42,11 @@ var throttleKeys = []string{
 }
 
 var (
-	getEventReasons             = calls.add("GetCurrentClocksEventReasons", answers, throttleKeys...)
-	getThrottleReasons          = calls.add("GetCurrentClocksThrottleReasons", answers, throttleKeys...)
-	getSupportedEventReasons    = calls.add("GetSupportedClocksEventReasons", answers)
-	getSupportedThrottleReasons = calls.add("GetSupportedClocksThrottleReasons", answers)
-	getViolationStatus          = calls.add("GetViolationStatus", trips,
+	getEventReasons             = calls.add("GetCurrentClocksEventReasons", unaffected, throttleKeys...)
+	getThrottleReasons          = calls.add("GetCurrentClocksThrottleReasons", unaffected, throttleKeys...)
+	getSupportedEventReasons    = calls.add("GetSupportedClocksEventReasons", unaffected)
+	getSupportedThrottleReasons = calls.add("GetSupportedClocksThrottleReasons", unaffected)
+	getViolationStatus          = calls.add("GetViolationStatus", counted,
 		"clocks_throttle_reasons.counters.{sw_power_cap|sw_thermal_slowdown|sync_boost}_us")
 )
 

@@ -30,13 +30,13 @@ func levelKey(n *Node, s *state, r Reading) []string {
 }
 
 var (
-	getCommonAncestor     = calls.add("GetTopologyCommonAncestor", fails).keysBy(levelKey)
-	getNearestGpus        = calls.add("GetTopologyNearestGpus", answers).keysBy(rootKey())
-	getTopologyGpuSet     = calls.add("SystemGetTopologyGpuSet", answers, "/pcie_topology.root_complexes")
-	getCPUAffinity        = calls.add("GetCpuAffinity", answers).keysBy(rootKey("cpu_affinity", "numa_node"))
-	getCPUAffinityInScope = calls.add("GetCpuAffinityWithinScope", answers).keysBy(rootKey("cpu_affinity", "numa_node"))
-	getMemoryAffinity     = calls.add("GetMemoryAffinity", answers).keysBy(rootKey("numa_node"))
-	getNumaNodeID         = calls.add("GetNumaNodeId", answers).keysBy(rootKey("numa_node"))
+	getCommonAncestor     = calls.add("GetTopologyCommonAncestor", guarded).keysBy(levelKey)
+	getNearestGpus        = calls.add("GetTopologyNearestGpus", unaffected).keysBy(rootKey())
+	getTopologyGpuSet     = calls.add("SystemGetTopologyGpuSet", unaffected, "/pcie_topology.root_complexes")
+	getCPUAffinity        = calls.add("GetCpuAffinity", unaffected).keysBy(rootKey("cpu_affinity", "numa_node"))
+	getCPUAffinityInScope = calls.add("GetCpuAffinityWithinScope", unaffected).keysBy(rootKey("cpu_affinity", "numa_node"))
+	getMemoryAffinity     = calls.add("GetMemoryAffinity", unaffected).keysBy(rootKey("numa_node"))
+	getNumaNodeID         = calls.add("GetNumaNodeId", unaffected).keysBy(rootKey("numa_node"))
 )
 
 // enterPair begins a call on two devices of one node.

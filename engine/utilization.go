@@ -16,20 +16,20 @@ func utilizationKey(_ *Node, s *state, _ Reading) []string {
 }
 
 var (
-	getUtilizationRates   = calls.add("GetUtilizationRates", trips).unless(migModeOn).keysBy(utilizationKey)
-	getDynamicPstatesInfo = calls.add("GetDynamicPstatesInfo", trips).keysBy(utilizationKey)
-	getEncoderUtilization = calls.add("GetEncoderUtilization", answers, "utilization.encoder").unless(migModeOn)
-	getDecoderUtilization = calls.add("GetDecoderUtilization", answers, "utilization.decoder").unless(migModeOn)
-	getJpgUtilization     = calls.add("GetJpgUtilization", answers, "utilization.jpeg").unless(migModeOn)
-	getOfaUtilization     = calls.add("GetOfaUtilization", answers, "utilization.ofa").unless(migModeOn)
-	getEncoderCapacity    = calls.add("GetEncoderCapacity", answers, "utilization.encoder")
-	getEncoderSessions    = calls.add("GetEncoderSessions", answers)
-	getFBCSessions        = calls.add("GetFBCSessions", answers)
-	getEncoderStats       = calls.add("GetEncoderStats", answers,
+	getUtilizationRates   = calls.add("GetUtilizationRates", counted).unless(migModeOn).keysBy(utilizationKey)
+	getDynamicPstatesInfo = calls.add("GetDynamicPstatesInfo", counted).keysBy(utilizationKey)
+	getEncoderUtilization = calls.add("GetEncoderUtilization", unaffected, "utilization.encoder").unless(migModeOn)
+	getDecoderUtilization = calls.add("GetDecoderUtilization", unaffected, "utilization.decoder").unless(migModeOn)
+	getJpgUtilization     = calls.add("GetJpgUtilization", unaffected, "utilization.jpeg").unless(migModeOn)
+	getOfaUtilization     = calls.add("GetOfaUtilization", unaffected, "utilization.ofa").unless(migModeOn)
+	getEncoderCapacity    = calls.add("GetEncoderCapacity", unaffected, "utilization.encoder")
+	getEncoderSessions    = calls.add("GetEncoderSessions", unaffected)
+	getFBCSessions        = calls.add("GetFBCSessions", unaffected)
+	getEncoderStats       = calls.add("GetEncoderStats", unaffected,
 		"encoder_stats.session_count", "encoder_stats.average_fps", "encoder_stats.average_latency_us")
-	getFBCStats = calls.add("GetFBCStats", answers,
+	getFBCStats = calls.add("GetFBCStats", unaffected,
 		"fbc_stats.session_count", "fbc_stats.average_fps", "fbc_stats.average_latency_us")
-	getSamples = calls.add("GetSamples", fails).keysBy(samplesKey)
+	getSamples = calls.add("GetSamples", guarded).keysBy(samplesKey)
 )
 
 func samplesKey(_ *Node, s *state, r Reading) []string {

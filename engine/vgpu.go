@@ -15,14 +15,14 @@ var (
 		"virtualization.vgpu.guest.license.expiry", "virtualization.mode",
 	}
 
-	getVirtualizationMode = calls.add("GetVirtualizationMode", fails, "virtualization.mode")
-	getHostVgpuMode       = calls.add("GetHostVgpuMode", fails, "virtualization.host_vgpu_mode")
-	getSupportedVgpus     = calls.add("GetSupportedVgpus", fails, vgpuTypeKeys...)
-	getCreatableVgpus     = calls.add("GetCreatableVgpus", fails, vgpuTypeKeys...)
-	getVgpuMaxInstances   = calls.add("VgpuTypeGetMaxInstances", fails, vgpuTypeKeys...)
-	getActiveVgpus        = calls.add("GetActiveVgpus", fails, vgpuInstanceKeys...)
-	getLicensableFeatures = calls.add("GetGridLicensableFeatures", fails, licenseKeys...)
-	getLicenseState       = calls.add("GetGridLicenseState", fails, licenseKeys[1:]...)
+	getVirtualizationMode = calls.add("GetVirtualizationMode", guarded, "virtualization.mode")
+	getHostVgpuMode       = calls.add("GetHostVgpuMode", guarded, "virtualization.host_vgpu_mode")
+	getSupportedVgpus     = calls.add("GetSupportedVgpus", guarded, vgpuTypeKeys...)
+	getCreatableVgpus     = calls.add("GetCreatableVgpus", guarded, vgpuTypeKeys...)
+	getVgpuMaxInstances   = calls.add("VgpuTypeGetMaxInstances", guarded, vgpuTypeKeys...)
+	getActiveVgpus        = calls.add("GetActiveVgpus", guarded, vgpuInstanceKeys...)
+	getLicensableFeatures = calls.add("GetGridLicensableFeatures", guarded, licenseKeys...)
+	getLicenseState       = calls.add("GetGridLicenseState", guarded, licenseKeys[1:]...)
 )
 
 // vgpuAs returns the GPU's vgpu block if it is in this mode, and else nil.

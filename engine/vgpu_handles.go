@@ -15,7 +15,7 @@ import (
 const vgpuIDsPerGPU = 1000
 
 // onVgpu describes all the calls on types and instances. Every driver has them.
-var onVgpu = keyed(answers)
+var onVgpu = keyed(unaffected)
 
 // VgpuTypeId is a handle to a type of virtual GPU. The calls on a type that no
 // visible host offers answer ERROR_INVALID_ARGUMENT.

@@ -11,11 +11,11 @@ const (
 )
 
 var (
-	getWorkloadProfiles    = calls.add("WorkloadPowerProfileGetProfilesInfo", answers, workloadSupportedKey)
-	getCurrentWorkloads    = calls.add("WorkloadPowerProfileGetCurrentProfiles", answers, workloadRequestedKey, workloadSupportedKey)
-	setWorkloadProfiles    = calls.add("WorkloadPowerProfileSetRequestedProfiles", fails, workloadRequestedKey)
-	clearWorkloadProfiles  = calls.add("WorkloadPowerProfileClearRequestedProfiles", fails, workloadRequestedKey)
-	updateWorkloadProfiles = calls.add("WorkloadPowerProfileUpdateProfiles_v1", fails, workloadRequestedKey)
+	getWorkloadProfiles    = calls.add("WorkloadPowerProfileGetProfilesInfo", unaffected, workloadSupportedKey)
+	getCurrentWorkloads    = calls.add("WorkloadPowerProfileGetCurrentProfiles", unaffected, workloadRequestedKey, workloadSupportedKey)
+	setWorkloadProfiles    = calls.add("WorkloadPowerProfileSetRequestedProfiles", guarded, workloadRequestedKey)
+	clearWorkloadProfiles  = calls.add("WorkloadPowerProfileClearRequestedProfiles", guarded, workloadRequestedKey)
+	updateWorkloadProfiles = calls.add("WorkloadPowerProfileUpdateProfiles_v1", guarded, workloadRequestedKey)
 )
 
 // workloadSet is a set of workload profiles by id.
