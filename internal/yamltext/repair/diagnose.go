@@ -66,6 +66,9 @@ type diagnosis struct {
 // Diagnose explains the error that the parser returned while reading from r.
 func Diagnose(r *Reader, failure error, format Format) Problem {
 	d := &diagnosis{text: r.text, lines: splitLines(r.text), format: format, failure: failure, budget: parseBudget}
+	if tooLarge(d.lines) {
+		d.budget = 0
+	}
 	d.failing = d.findFailing(r.offset)
 	if d.failedWith("exceeded max depth") {
 		p := d.failing.problem("", nil)
@@ -156,6 +159,9 @@ const (
 // bestRepair returns the likeliest of the repairs that work best. Its fix is
 // safe if all of those give the same values.
 func (d *diagnosis) bestRepair() (best repair, found bool) {
+	if d.budget <= 0 {
+		return repair{}, false
+	}
 	top := useless
 	var values *yaml.Node
 	for _, r := range slices.Concat(d.lineRepairs(), d.indentRepairs()) {
@@ -166,7 +172,7 @@ func (d *diagnosis) bestRepair() (best repair, found bool) {
 			best.fix.Safe = false // a rival may be among the rest
 			break
 		}
-		switch g, root := d.grade(r); {
+		switch g, root := d.grade(r, top); {
 		case g > top:
 			best, top, values = r, g, root
 		case g == top && (g == local || !sameValues(values, root)):
@@ -177,8 +183,9 @@ func (d *diagnosis) bestRepair() (best repair, found bool) {
 	return best, top > useless
 }
 
-// grade tries a repair, and returns the repaired document if it parses.
-func (d *diagnosis) grade(r repair) (grade, *yaml.Node) {
+// grade tries a repair, and returns the repaired document if it parses. It gives
+// up on one that cannot do better than an earlier doubtful one.
+func (d *diagnosis) grade(r repair, earlier grade) (grade, *yaml.Node) {
 	text, err := finding.Apply(d.text, r.fix.Edits)
 	if err != nil {
 		return useless, nil
@@ -187,7 +194,7 @@ func (d *diagnosis) grade(r repair) (grade, *yaml.Node) {
 	lines := splitLines(text)
 	after := neighbour(lines, lines[max(d.failing.index, r.line.index)], 1)
 	worst := newOutline(lines, d.format).judge(r.line.index, after.index)
-	if worst == notYAML {
+	if worst == notYAML || worst == wrongPlace && earlier >= doubtful {
 		return useless, nil
 	}
 	root, read, err := d.parse(text)

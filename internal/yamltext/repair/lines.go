@@ -16,7 +16,8 @@ type line struct {
 	// before is what earlier lines have left open.
 	before lexer.Lexer
 	// literal is set for a line of the text after | or >, which has no tokens.
-	literal bool
+	literal    bool
+	tokenCount int32
 }
 
 func splitLines(text string) []line {
@@ -28,18 +29,30 @@ func splitLines(text string) []line {
 		body := strings.TrimLeft(content, " ")
 		l := line{index: len(lines), start: start, indent: len(content) - len(body), text: content, before: state}
 		if l.literal = literalBeyond >= 0 && (body == "" || l.indent > literalBeyond); !l.literal {
-			l.code, literalBeyond = lexLine(&state, content)
+			literalBeyond = l.lex(&state)
 		}
 		lines = append(lines, l)
 	}
 	return lines
 }
 
-// lexLine returns a line's code and, if that ends in | or >, the column of the key or dash before it.
-func lexLine(state *lexer.Lexer, text string) (code string, literalBeyond int) {
+// tooLarge reports whether a text has more in it than any document within the
+// limits needs, so that repairs are not worth their time.
+func tooLarge(lines []line) bool {
+	const most = 450_000
+	count := len(lines)
+	for _, l := range lines {
+		count += int(l.tokenCount)
+	}
+	return count > most
+}
+
+// lex finds the line's code. If that ends in | or >, it returns the column of the key or dash before it, and otherwise -1.
+func (l *line) lex(state *lexer.Lexer) (literalBeyond int) {
 	var last lexer.Token
 	owner := 0
-	for token := range state.Tokens(text) {
+	for token := range state.Tokens(l.text) {
+		l.tokenCount++
 		switch token.Kind {
 		case lexer.Comment:
 			continue
@@ -50,10 +63,11 @@ func lexLine(state *lexer.Lexer, text string) (code string, literalBeyond int) {
 		}
 		last = token
 	}
-	if value := last.Text(text); last.Kind == lexer.Plain && state.Depth == 0 && strings.IndexAny(value, "|>") == 0 {
-		return text[:last.End], owner
+	l.code = l.text[:last.End]
+	if value := last.Text(l.text); last.Kind == lexer.Plain && state.Depth == 0 && strings.IndexAny(value, "|>") == 0 {
+		return owner
 	}
-	return text[:last.End], -1
+	return -1
 }
 
 // tokens returns the tokens of the line's code.

@@ -54,7 +54,11 @@ type search struct {
 // changing indentation alone. The text is one that parses. The fixes are in
 // written order, do not overlap, and have no File.
 func Reindentations(text string, format Format) (fixes []finding.Fix) {
-	o := newOutline(splitLines(text), format)
+	lines := splitLines(text)
+	if tooLarge(lines) {
+		return nil
+	}
+	o := newOutline(lines, format)
 	for _, s := range o.shifts(len(o.rows), true) {
 		fixes = append(fixes, finding.Fix{Title: o.title(s), Edits: o.edits(s), Safe: s.certain})
 	}

@@ -60,8 +60,8 @@ func (d *diagnosis) indentRepairs() []repair {
 		s.certain = false
 	}
 	l := d.lines[o.rows[s.first].line]
-	message := fmt.Sprintf("this line is indented by %d spaces, which does not line up with its block; indent it by %d",
-		l.indent, l.indent+s.by)
+	message := fmt.Sprintf("this line is indented by %s, which does not line up with its block; indent it by %d",
+		wording.Count(l.indent, "space"), l.indent+s.by)
 	if s.last > s.first {
 		message += fmt.Sprintf(", and move the %d below it along", s.last-s.first)
 	}
@@ -276,6 +276,8 @@ func (d *diagnosis) punctuationRepairs(l line) []repair {
 	switch {
 	case strings.HasPrefix(gap, ": "):
 		return d.valueRepairs(l, value)
+	case gap != ordinarySpaces(gap):
+		return nil // that is for characterRepairs
 	case strings.HasPrefix(gap, ":"):
 		return []repair{l.replace(keyEnd+1, keyEnd+1, " ", "Add the space", "a space is missing after the colon")}
 	}
