@@ -135,5 +135,5 @@ func TestDebugLogsEachCallAndStrictNamesTheUnmodelled(t *testing.T) {
 
 	machine.Setenv("MOCK_NVML_DEBUG", "")
 	machine.Setenv("MOCK_NVML_STRICT", "1")
-	wantText(t, machine.SMI("550", "conf-compute", "-f").Stderr, "nvmlSystemGetConfComputeState is not modelled")
+	wantText(t, machine.SMI("550", "-q").Stderr, "nvmlDeviceGetVgpuHeterogeneousMode is not modelled")
 }
