@@ -3,8 +3,6 @@
 package main
 
 import (
-	"math"
-
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
@@ -22,17 +20,6 @@ const (
 
 // A policy is a setting of "compute-policy". Its only kind is 0, the time slice.
 type policy struct{ kind, value uint32 }
-
-// A processSample holds one process's use of each engine: SM, memory, encoder, decoder, JPEG and OFA.
-type processSample struct {
-	timestamp uint64
-	engines   [6]engineUse
-}
-
-type engineUse struct {
-	percent, _, pid uint32
-	_               [17]uint32
-}
 
 func commandSlot(slot int32, device *engine.Device, b, c, d, e address) (ret nvml.Return, known bool) {
 	switch slot {
@@ -58,27 +45,4 @@ func commandSlot(slot int32, device *engine.Device, b, c, d, e address) (ret nvm
 		return ret, true
 	}
 	return 0, false
-}
-
-func putProcessSamples(device *engine.Device, since uint64, count, out address) nvml.Return {
-	loads, ret := device.GetProcessUtilization(since)
-	if ret != nvml.SUCCESS {
-		return ret
-	}
-	room := ref[uint32](count)
-	samples := make([]processSample, min(len(loads), int(*room)))
-	for i := range samples {
-		load := loads[i]
-		samples[i].timestamp = load.TimeStamp
-		for unit := range samples[i].engines {
-			samples[i].engines[unit].pid = math.MaxUint32 // An idle engine must match no process.
-		}
-		for unit, percent := range []uint32{load.SmUtil, load.MemUtil, load.EncUtil, load.DecUtil} {
-			if percent > 0 {
-				// pmon averages over all the samples, and a process is in only one of them.
-				samples[i].engines[unit] = engineUse{percent: min(percent, 100) * uint32(len(samples)), pid: load.Pid}
-			}
-		}
-	}
-	return putAll(out, room, samples)
 }

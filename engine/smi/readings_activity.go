@@ -173,7 +173,10 @@ func clockReadings(name string, call func(*engine.Device, nvml.ClockType) (uint3
 }
 
 func (c clocks) deprecatedSince(first release) clocks {
-	return clocks{c.graphics.deprecatedSince(first), c.sm.deprecatedSince(first), c.memory.deprecatedSince(first), c.video.deprecatedSince(first)}
+	return clocks{
+		c.graphics.deprecatedSince(first), c.sm.deprecatedSince(first),
+		c.memory.deprecatedSince(first), c.video.deprecatedSince(first),
+	}
 }
 
 // graphicsClocks returns the clocks that go with a memory clock, or a failure.

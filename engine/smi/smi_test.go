@@ -217,7 +217,8 @@ func TestSpansAreOrderedAndNameRealCalls(t *testing.T) {
 					t.Fatalf("%q: span %+v holds %q, and the one before ends at %d", command, span, text, end)
 				}
 				end = span.End
-				if isCall := strings.Contains(span.Reading.Call, "Get"); isCall && !hasMethod(span.Reading.Call) || !isCall && text != "N/A" {
+				isCall := strings.Contains(span.Reading.Call, "Get")
+				if isCall && !hasMethod(span.Reading.Call) || !isCall && text != "N/A" {
 					t.Errorf("%q: %q is said to come from %q", command, text, span.Reading.Call)
 				}
 			}
@@ -390,7 +391,8 @@ func TestAMissingFabricReadingLeadsToTheKeyThatCausesIt(t *testing.T) {
 }
 
 func TestPowerSmoothingFieldsReadTheProfile(t *testing.T) {
-	const query = "-i 0 --format=csv,noheader --query-gpu=power_smoothing.enabled,power_smoothing.tmp_floor,power_smoothing.curr_profile.ramp_up_rate"
+	const query = "-i 0 --format=csv,noheader --query-gpu=" +
+		"power_smoothing.enabled,power_smoothing.tmp_floor,power_smoothing.curr_profile.ramp_up_rate"
 	// The two drivers number these fields differently.
 	for _, driver := range []string{"580.105.08", "610.43.02"} {
 		node := newNode(t, strings.Replace(sample, "550.54.15", driver, 1), "", `all: {power: {smoothing: {
@@ -416,7 +418,7 @@ func TestMonitorShowsTheShareOfTimeSpentThrottled(t *testing.T) {
 		Wait:  func(delay time.Duration) bool { now = now.Add(delay); return true },
 	}
 	last := host.Run(node, strings.Fields("dmon -i 0 -s v -c 2 -d 7 -o T --format csv,noheader,nounit"), smi.Options{}).Stdout
-	if !strings.HasSuffix(flushed, ":40, 0, 0, 0\n") || !strings.HasSuffix(last, ":47, 0, 100, 1\n") || len(last) > len(" 01:46:47, 0, 100, 1\n") {
+	if !strings.HasSuffix(flushed, ":40, 0, 0, 0\n") || !regexp.MustCompile(`^ \S+:47, 0, 100, 1\n$`).MatchString(last) {
 		t.Errorf("the rounds are %q and %q", flushed, last)
 	}
 }

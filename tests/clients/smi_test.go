@@ -109,3 +109,21 @@ func TestRefusedSettersChangeNothing(t *testing.T) {
 		}
 	})
 }
+
+// The two releases read samples of different sizes through the same call.
+func TestProcessMonitorShowsEachProcessItsOwnUtilization(t *testing.T) {
+	var processes []string
+	for pid := 1; pid <= 90; pid++ {
+		processes = append(processes, fmt.Sprintf("{pid: %d, name: p, sm_util: %[1]d, mem_util: 7, dec_util: 3}", pid))
+	}
+	machine := nativetest.NewMachine(t, nativetest.Files{Profile: `version: "1.0"
+system: {driver_version: "550.163.01", num_devices: 1}
+device_defaults: {processes: [` + strings.Join(processes, ", ") + "]}\n"})
+	for _, release := range nativetest.Releases {
+		output := succeed(t, machine.SMI(release, "pmon", "-c", "1"))
+		for pid := 1; pid <= 30; pid++ {
+			wantText(t, output, fmt.Sprintf("0 %d C %[1]d 7 - 3 ", pid))
+		}
+		wantText(t, output, "0 90 C - - - - ")
+	}
+}

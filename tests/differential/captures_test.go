@@ -87,7 +87,8 @@ func TestXMLHasTheCapturedElements(t *testing.T) {
 				files = boardFiles("a100", "")
 			}
 			if strings.Contains(path, "smi580_") {
-				// That is nvidia-smi 580 over Mokka, whatever the driver. It answered none of these, so they are one line each.
+				// That is nvidia-smi 580 over Mokka, whatever the driver.
+				// Mokka answered none of these calls, so they are one line each.
 				layout = smi.Layout580
 				skipped += `|row_remapper_histogram|supported_clocks>|accounted_processes>`
 			}
