@@ -57,12 +57,26 @@ func clearAccounted(c *change) nvml.Return {
 // resetGPUs resets all of the GPUs, or none.
 func (s *session) resetGPUs(gpus []*target) {
 	var devices []*engine.Device
+	computeOnly := false
 	for _, gpu := range gpus {
-		if bus := busID.take(gpu); gpu.isVGPUGuest() {
+		bus := busID.take(gpu)
+		current, pending, _ := gpu.device.GetGpuOperationMode()
+		switch {
+		case gpu.isVGPUGuest():
 			s.fail(exitStatus(nvml.ERROR_NOT_SUPPORTED), "GPU Reset couldn't run because GPU %s is in vGPU mode.\n", bus)
 			return
+		case current != pending:
+			s.fail(statusOther, "GPU Reset couldn't run because there is a GPU Operation Mode change in flight for GPU %s. "+
+				"Please reboot your system.\n", bus)
+			return
 		}
-		devices = append(devices, gpu.device)
+		devices, computeOnly = append(devices, gpu.device), computeOnly || current == nvml.GOM_COMPUTE
+	}
+	if computeOnly {
+		for _, gpu := range gpus {
+			s.fail(exitStatus(nvml.ERROR_NOT_SUPPORTED), "Resetting GPU %s is not supported.\n", busID.take(gpu))
+		}
+		return
 	}
 	if ret := s.node.DeviceResetGpus(devices); ret != nvml.SUCCESS {
 		s.failCall(ret, "GPU reset unavailable")

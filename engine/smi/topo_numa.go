@@ -1,8 +1,6 @@
 package smi
 
 import (
-	"strings"
-
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
@@ -53,20 +51,22 @@ func (s *session) printNUMA(query numaQuery, gpus []*target) bool {
 func (s *session) printGPUsNear(text string) bool {
 	number, _ := leadingNumber(text, 0)
 	devices, ret := s.node.SystemGetTopologyGpuSet(int(uint32(number)))
-	var indices []string
-	for _, device := range devices {
-		if ret == nvml.SUCCESS {
-			index := deviceIndex.take(&target{session: s, device: device})
-			indices, ret = append(indices, index.text), index.ret
-		}
-	}
-	switch {
-	case ret != nvml.SUCCESS:
-		s.fail(statusOther, "Failed to find GPUs with affinity to CPU\n\n")
-	case len(indices) == 0:
+	if ret == nvml.SUCCESS && len(devices) == 0 {
 		s.printf("No GPUs were found to have an affinity with CPU %d.\n\n", int32(number))
-	default:
-		s.printf("The GPUs that have an affinity with CPU %d are:\n%s\n\n", int32(number), strings.Join(indices, ", "))
+		return true
+	}
+	if ret == nvml.SUCCESS {
+		s.printf("The GPUs that have an affinity with CPU %d are:\n", int32(number))
+	}
+	for i, device := range devices {
+		index := deviceIndex.take(&target{session: s, device: device})
+		if ret = index.ret; ret != nvml.SUCCESS {
+			break
+		}
+		s.print(index.text + either(i < len(devices)-1, ", ", "\n\n"))
+	}
+	if ret != nvml.SUCCESS {
+		s.fail(statusOther, "Failed to display GPUs with affinity for a given CPU information\n\n")
 	}
 	return ret == nvml.SUCCESS
 }

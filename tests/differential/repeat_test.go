@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -114,6 +112,18 @@ func TestMonitorRepeatsItsHeadings(t *testing.T) {
 	}
 }
 
+// possible says whether Linux could run these processes: each id is below its limit, and is used once.
+func possible(processes []profile.Process) bool {
+	seen := map[uint32]bool{}
+	for _, p := range processes {
+		if p.PID >= 1<<22 || seen[p.PID] {
+			return false
+		}
+		seen[p.PID] = true
+	}
+	return true
+}
+
 // NVIDIA's pmon takes a while for each GPU, so it runs on one GPU of every fourth profile.
 func TestProcessMonitorOnRandomProfiles(t *testing.T) {
 	t.Parallel()
@@ -121,8 +131,8 @@ func TestProcessMonitorOnRandomProfiles(t *testing.T) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			node := drawNode(t, seed)
-			if slices.ContainsFunc(node.profile.GPUs()[0].Processes, func(p profile.Process) bool { return p.PID > math.MaxInt32 }) {
-				t.Skip("no system has so high a process id, and the binary answers one with stray memory")
+			if !possible(node.profile.GPUs()[0].Processes) {
+				t.Skip("the binary prints nothing, or stray memory, for process ids that no system has")
 			}
 			newPair(t, node.Files).agree("pmon -c 1 -s um -i 0")
 		})

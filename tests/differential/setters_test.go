@@ -163,3 +163,12 @@ func TestSubcommandsAndSettersUnderFailuresThatCountCalls(t *testing.T) {
 		})
 	}
 }
+
+func TestResetUnderOperationModes(t *testing.T) {
+	t.Parallel()
+	for _, modes := range []string{"current: compute, pending: compute", "current: low_dp, pending: low_dp", "pending: compute"} {
+		files := wiredFiles(t)
+		files.Overrides = "version: 1\ndevices: {\"3\": {gpu_operation_mode: {" + modes + "}}}\n"
+		newPair(t, files).agree("-r -i 2,3", "-r -i 1,3")
+	}
+}
