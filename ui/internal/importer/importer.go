@@ -121,7 +121,7 @@ func (c *Card) resume(h panel.Host) (err error) {
 	if w.Stale() {
 		return errNotLoading
 	}
-	node, err := engine.New(w.Served(), engine.Options{Clock: w.Time})
+	node, err := engine.New(w.Served(), engine.Options{Clock: w.Time, IgnoreFailures: true})
 	if err != nil {
 		return err
 	}
