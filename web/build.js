@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const { metafile } = await build({
-  entryPoints: { page: "src/main.js", worker: "src/worker.js" },
+  entryPoints: { boot: "src/boot.js", page: "src/main.js", worker: "src/worker.js" },
   outdir: "dist",
   bundle: true,
   minify: true,

@@ -14,6 +14,6 @@ export default [
     },
   },
   { files: ["*.js"], languageOptions: { globals: globals.node } },
-  { files: ["src/**", "bench/**"], languageOptions: { globals: { ...globals.browser, Go: "readonly" } } },
+  { files: ["src/**", "bench/**"], languageOptions: { globals: { ...globals.browser, Go: "readonly", compiledProgram: "readonly" } } },
   { files: ["src/worker.js"], languageOptions: { globals: { VERSION: "readonly", ASSETS: "readonly" } } },
 ];

@@ -7,6 +7,7 @@ package site
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,17 +20,22 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/schema"
+	"github.com/boardsmith-dev/boardsmith/ui"
 	"github.com/boardsmith-dev/boardsmith/web"
 )
 
-// policy lets the page load and ask for nothing but its own files. CodeMirror
-// needs inline styles.
-const policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
-	"connect-src 'self'; img-src 'self' data:; worker-src 'self'; base-uri 'none'; form-action 'none'"
+// policy lets the page load and ask for nothing but its own files, and run the
+// one script that stands in its HTML. CodeMirror needs inline styles.
+var policy = func() string {
+	boot := sha256.Sum256(static(bootScript))
+	return "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'sha256-" + base64.StdEncoding.EncodeToString(boot[:]) + "'; " +
+		"style-src 'self' 'unsafe-inline'; connect-src 'self'; img-src 'self' data:; worker-src 'self'; base-uri 'none'; form-action 'none'"
+}()
 
 const (
 	indexName  = "index.html"
 	workerName = "worker.js"
+	bootScript = "dist/boot.js"
 	assetDir   = "assets/"
 	schemaDir  = "schema/"
 )
@@ -57,10 +63,12 @@ func New(program Program, base string) (*Site, error) {
 	script := s.addAsset("page.js", append(fmt.Appendf(nil, "%s\n;", program.Runtime), static("dist/page.js")...))
 	style := s.addAsset("page.css", static("css/base/*.css", "css/tabs/*.css"))
 	icon := s.addAsset("icon.svg", static("icon.svg"))
-	version := hash(fmt.Append(static(indexName), wasm, script, style, icon))
+	version := hash(fmt.Append(static(indexName, bootScript), wasm, script, style, icon))
 	fill := strings.NewReplacer(
 		"{{version}}", version,
 		"{{policy}}", policy,
+		"{{boot}}", string(static(bootScript)),
+		"{{preview}}", ui.Preview(),
 		"{{wasm}}", base+wasm,
 		"{{wasm-bytes}}", strconv.Itoa(len(program.Wasm)),
 		"{{script}}", base+script,
@@ -120,7 +128,8 @@ func (s *Site) Export(dir string) error {
 		}
 		return os.WriteFile(name, data, 0o644)
 	}
-	if old, err := os.ReadFile(filepath.Join(dir, indexName)); err == nil && !strings.Contains(string(old), `name="application-name" content="Boardsmith"`) {
+	const ownPage = `name="application-name" content="Boardsmith"`
+	if old, err := os.ReadFile(filepath.Join(dir, indexName)); err == nil && !strings.Contains(string(old), ownPage) {
 		return fmt.Errorf("%s already has another site's %s; export to a folder of its own", dir, indexName)
 	}
 	for name, f := range s.files {

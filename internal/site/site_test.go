@@ -161,3 +161,15 @@ func TestSaveKeepsABetterCompressionOfTheSameProgram(t *testing.T) {
 	}
 	saved(sample, Quick)
 }
+
+func TestThePageBringsTheFirstBoardAndIsTheSameEachTime(t *testing.T) {
+	page := string(newSite(t, sample, "").files[indexName].data)
+	for _, want := range []string{"| NVIDIA-SMI ", "device_defaults:", `data-testid="waiting"`} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if page != string(newSite(t, sample, "").files[indexName].data) {
+		t.Error("two builds of the page differ")
+	}
+}

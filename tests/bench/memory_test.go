@@ -15,11 +15,11 @@ import (
 )
 
 const watchProgramMemory = `{
-	const instantiate = WebAssembly.instantiateStreaming;
-	WebAssembly.instantiateStreaming = async (...args) => {
-		const made = await instantiate(...args);
-		window.programMemory = made.instance.exports.mem;
-		return made;
+	const instantiate = WebAssembly.instantiate;
+	WebAssembly.instantiate = async (...args) => {
+		const instance = await instantiate(...args);
+		window.programMemory = instance.exports.mem;
+		return instance;
 	};
 }`
 

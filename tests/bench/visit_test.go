@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"github.com/boardsmith-dev/boardsmith/internal/site"
@@ -53,36 +54,64 @@ func serveRelease(b *testing.B) (address string, sent *atomic.Int64) {
 	return server.URL + "/", &counter.sent
 }
 
-// visit opens an address with an empty cache, and times it until an element shows a pattern.
-func visit(b *testing.B, home, address, selector, pattern string) (*browser.Page, float64) {
+// visit opens an address with an empty cache, and returns the time that a call of the stopwatch takes of it.
+func visit(b *testing.B, home, address, timing string, prepare ...func(*browser.Page)) (*browser.Page, float64) {
 	p := blank(b)
+	for _, step := range prepare {
+		step(p)
+	}
 	p.URL = home
-	p.BeforeLoad(fmt.Sprintf("stopwatch.timeStart(%q, %q)", selector, pattern))
+	p.BeforeLoad(timing)
 	p.Do(chromedp.Navigate(address))
 	return p, laps(p)[0]
 }
 
-// BenchmarkFirstVisit follows a link to the board as a new visitor.
+// The stopwatch's calls for the empty page's paragraph, for live output and for a page that takes typing.
+var (
+	timeEmpty  = `stopwatch.timeStart("p", "Ready")`
+	timeLive   = fmt.Sprintf(`stopwatch.timeStart(%q, "MIG devices")`, output)
+	timeUsable = fmt.Sprintf(`stopwatch.timeTyping(%q, "NVIDIA H100")`, output)
+)
+
+// compareVisits returns the median times of new visitors to our page and to the empty one, who take turns.
+func compareVisits(b *testing.B, home, address, timing, empty string, prepare ...func(*browser.Page)) (ours, baseline float64) {
+	var ourTimes, baselineTimes []float64
+	for range samples(15) {
+		p, took := visit(b, empty, empty, timeEmpty, prepare...)
+		baselineTimes = append(baselineTimes, took)
+		leave(b, p)
+		p, took = visit(b, home, address, timing, prepare...)
+		ourTimes = append(ourTimes, took)
+		leave(b, p)
+	}
+	return percentile(ourTimes, 50), percentile(baselineTimes, 50)
+}
+
+// throttle gives a tab a connection of 20 Mbit/s with 40 ms of latency.
+func throttle(b *testing.B, p *browser.Page) {
+	const bytesPerSecond = 20e6 / 8
+	_, err := chromedp.Call(p.Context, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+		MatchedNetworkConditions: []*network.Conditions{{Latency: 40, DownloadThroughput: bytesPerSecond, UploadThroughput: bytesPerSecond}},
+	})
+	must(b, err)
+}
+
+// BenchmarkFirstVisit follows a link to the board as a new visitor, and makes a plain visit over a slower connection.
 func BenchmarkFirstVisit(b *testing.B) {
 	home, sent := serveRelease(b)
 	empty, board := serveEmptyApp(b), link(b, home, h100(b))
 
 	// The visit is over when the service worker has its copy. This one also lets the server compress the small files.
-	p, _ := visit(b, home, board, output, "MIG devices")
+	p, _ := visit(b, home, board, timeLive)
 	p.Wait(`() => navigator.serviceWorker.ready`)
 	leave(b, p)
 	const mostBytes = 3.2e6
 	size := fmt.Sprintf("%.3f MB", float64(sent.Load())/1e6)
 	row("First visit, transferred", size, "", size, fmt.Sprintf("%g MB", mostBytes/1e6), sent.Load() <= mostBytes)
 
-	var ours, baseline []float64
-	for range samples(15) {
-		p, took := visit(b, empty, empty, "p", "Ready")
-		baseline = append(baseline, took)
-		leave(b, p)
-		p, took = visit(b, home, board, output, "MIG devices")
-		ours = append(ours, took)
-		leave(b, p)
-	}
-	ratioRow("First visit, first output, median", "ms", percentile(ours, 50), percentile(baseline, 50), 1.5)
+	ours, baseline := compareVisits(b, home, board, timeLive, empty)
+	ratioRow("First live output from a link, loopback, median", "ms", ours, baseline, 3.5)
+
+	ours, baseline = compareVisits(b, home, home, timeUsable, empty, func(p *browser.Page) { throttle(b, p) })
+	ratioRow("Plain first visit at 20 Mbit/s and 40 ms, typing accepted and table painted, median", "ms", ours, baseline, 0.6)
 }

@@ -16,6 +16,16 @@ async function painted(holds) {
   });
 }
 
+/**
+ * Resolves once a change to the page makes a condition hold. Asking for frames all along would slow what is being timed.
+ * @param {() => boolean} holds
+ */
+function appeared(holds) {
+  return new Promise((resolve) => {
+    new MutationObserver((_, observer) => holds() && resolve(observer.disconnect())).observe(document, { childList: true, subtree: true });
+  });
+}
+
 /** @type {(selector: string, pattern: RegExp) => boolean} */
 const shows = (selector, pattern) => pattern.test(document.querySelector(selector)?.textContent ?? "");
 
@@ -44,16 +54,32 @@ const stopwatch = {
   },
 
   /**
-   * Times the page from the start of its navigation until an element shows a pattern, with no splash over it.
+   * Times the page from the start of its navigation until an element shows a pattern. What shows before Go has
+   * started does not count.
    * @type {(selector: string, pattern: string) => void}
    */
   timeStart(selector, pattern) {
     const ready = () => shows(selector, new RegExp(pattern)) && !document.getElementById("splash");
-    // Asking for frames all along would slow what is being timed.
-    const appeared = new Promise((resolve) => {
-      new MutationObserver(() => ready() && resolve(undefined)).observe(document, { childList: true, subtree: true });
-    });
-    laps.push(appeared.then(() => painted(ready)));
+    laps.push(appeared(ready).then(() => painted(ready)));
+  },
+
+  /**
+   * Times the page from the start of its navigation until it has taken a character in its editor, and painted that
+   * beside an element that shows a pattern. The character is typed as soon as there is an editor.
+   * @type {(selector: string, pattern: string) => void}
+   */
+  timeTyping(selector, pattern) {
+    const editor = () => /** @type {HTMLElement | null} */ (document.querySelector(".cm-content[contenteditable=true]"));
+    // Only CodeMirror colours the text, so the browser's own editing of the element does not count.
+    const taken = () => shows(".cm-content .yaml-comment", /^##/);
+    const visible = () => document.querySelector(selector)?.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    laps.push(
+      appeared(() => editor() !== null).then(() => {
+        editor()?.focus();
+        document.execCommand("insertText", false, "#");
+        return painted(() => taken() && shows(selector, new RegExp(pattern)) && visible() === true);
+      }),
+    );
   },
 };
 

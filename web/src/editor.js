@@ -28,6 +28,8 @@ let costs = [0, 0];
 let checkedAt = 0;
 let timer = 0;
 let editCount = 0;
+/** The document that was opened before Go, until Go has opened its own. @type {Opening | null} */
+let previewed = null;
 const view = new EditorView({
   dispatchTransactions(transactions) {
     for (const transaction of transactions) history.follow(shown, transaction);
@@ -121,22 +123,68 @@ export const typing = () => timer !== 0;
  */
 const dispatch = (kind, spec) => batch(() => commit(kind, documentOf(kind).state.update(spec)));
 
+export const composing = () => view.composing;
+
+export const focus = () => view.focus();
+
 /** @param {HTMLElement} parent */
 export function mount(parent) {
   parent.append(view.dom);
   view.requestMeasure();
 }
 
+/** @param {Opening} opening */
+function create([kind, text, label, placeholder]) {
+  documents.set(kind, { state: EditorState.create({ doc: text, extensions: [extensions(kind, label, placeholder), comparison.of([])] }) });
+}
+
 /**
- * Starts a document afresh, with no history.
- * @type {(kind: Kind, text: string, label: string, placeholder: string) => void}
+ * Opens a document before Go has started.
+ * @param {Opening} opening
  */
-export function load(kind, text, label, placeholder) {
-  const state = EditorState.create({ doc: text, extensions: [extensions(kind, label, placeholder), comparison.of([])] });
-  documents.set(kind, { state });
-  changed.delete(kind);
+export function preview(opening) {
+  previewed = opening;
+  create(opening);
+  show(opening[0]);
+}
+
+/**
+ * Starts the documents afresh, with no history. The one that was previewed goes on as it is.
+ * @param {Opening[]} openings
+ */
+export function load(openings) {
+  const [early, earlyText] = previewed ?? [];
+  previewed = null;
+  if (openings.some(([kind, text]) => kind === early && text === earlyText)) {
+    openings.filter(([kind]) => kind !== early).forEach(create);
+    return;
+  }
+  const typed = early && changed.has(early) ? documentOf(early).state.doc.toString() : null;
+  openings.forEach(create);
+  changed.clear();
   history.clear();
-  if (kind === shown) present();
+  if (shown) present();
+  // Go has opened something else, as it does for a damaged draft. What was typed must still not be lost.
+  if (early && typed !== null) retype(early, typed);
+}
+
+/**
+ * Returns the transaction that gives a document a new text. Only what differs is replaced, so that the cursor and
+ * the folds stay.
+ * @type {(kind: Kind, text: string) => Transaction}
+ */
+function replacement(kind, text) {
+  const { state } = documentOf(kind);
+  const differences = diff(state.doc.toString(), text, DIFF_LIMITS);
+  return state.update({ changes: differences.map((d) => ({ from: d.fromA, to: d.toA, insert: text.slice(d.fromB, d.toB) })) });
+}
+
+/**
+ * Gives a document a text as if the user had typed it.
+ * @type {(kind: Kind, text: string) => void}
+ */
+export function retype(kind, text) {
+  batch(() => history.follow(kind, commitUsers(kind, replacement(kind, text))));
 }
 
 function present() {
@@ -158,19 +206,12 @@ export function show(kind) {
 }
 
 /**
- * Gives documents new texts, as one step to undo. Only what differs is
- * replaced, so that the cursor and the folds stay.
+ * Gives documents new texts, as one step to undo.
  * @param {[Kind, string][]} texts
  */
 export function update(texts) {
-  /** @type {(kind: Kind, text: string) => Transaction} */
-  const replace = (kind, text) => {
-    const { state } = documentOf(kind);
-    const differences = diff(state.doc.toString(), text, DIFF_LIMITS);
-    return commit(kind, state.update({ changes: differences.map((d) => ({ from: d.fromA, to: d.toA, insert: text.slice(d.fromB, d.toB) })) }));
-  };
   batch(() => {
-    const edits = texts.map(([kind, text]) => /** @type {[Kind, Transaction]} */ ([kind, replace(kind, text)]));
+    const edits = texts.map(([kind, text]) => /** @type {[Kind, Transaction]} */ ([kind, commit(kind, replacement(kind, text))]));
     history.record(edits.filter(([, transaction]) => transaction.docChanged));
   });
 }

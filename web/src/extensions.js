@@ -54,7 +54,8 @@ const tips = (kind) => (_view, position) => {
   if (!answer) return null;
   const tip = /** @type {Tip} */ (JSON.parse(answer));
   const lines = (tip.lines ?? []).map((line) => element("p", {}, line));
-  return { pos: tip.from, end: tip.to, create: () => ({ dom: element("div", { className: "tip" }, element("strong", {}, tip.title), ...lines) }) };
+  const dom = element("div", { className: "tip" }, element("strong", {}, tip.title), ...lines);
+  return { pos: tip.from, end: tip.to, create: () => ({ dom }) };
 };
 
 /**

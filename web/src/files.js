@@ -61,13 +61,13 @@ export function watch() {
   addEventListener("beforeinput", selectBeforePaste, true);
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) addEventListener(type, drag, true);
   addEventListener("paste", paste, true);
-  addEventListener("change", ({ target }) => {
-    if (target instanceof HTMLInputElement && target.type === "file") {
-      const files = [...(target.files ?? [])];
-      // Emptied, the input reports the same file again.
-      void open(files, target.id === "choose-file" ? "choose" : "open").then(() => (target.value = ""));
-    }
-  });
+  addEventListener("change", ({ target }) => target instanceof HTMLInputElement && target.type === "file" && take(target));
+}
+
+/** @param {HTMLInputElement} chooser */
+export function take(chooser) {
+  // Emptied, the input reports the same file again.
+  void open([...(chooser.files ?? [])], chooser.id === "choose-file" ? "choose" : "open").then(() => (chooser.value = ""));
 }
 
 /**

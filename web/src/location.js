@@ -5,16 +5,19 @@ import { program } from "./program.js";
 let arrival = "";
 
 export function guard() {
-  const take = () => {
-    if (program) return;
-    arrival = location.hash;
-    setFragment("");
-  };
-  take();
-  addEventListener("popstate", (event) => {
-    event.stopImmediatePropagation();
-    take();
-  });
+  addEventListener("popstate", (event) => event.stopImmediatePropagation());
+}
+
+export const hasLink = () => location.hash.length > 1;
+
+/**
+ * Takes the fragment out of the address while Go starts.
+ * @param {boolean} first whether it is the first thing to open. If not, it has come since the page began to show a board.
+ */
+export function takeFragment(first) {
+  if (first) arrival = location.hash;
+  else if (hasLink()) program.navigate(location.hash);
+  setFragment("");
 }
 
 export function watch() {

@@ -1,32 +1,57 @@
-// Starts the Go program and gives it the glue that it calls as `boardsmith`.
+// Shows the page, starts the Go program and gives it the glue that it calls as `boardsmith`.
+import { showCrash } from "./crash.js";
 import * as editor from "./editor.js";
 import * as events from "./events.js";
 import * as files from "./files.js";
+import * as lastBoard from "./lastboard.js";
 import * as location from "./location.js";
-import { program, setProgram } from "./program.js";
-import { followProgress, hideSplash, showFailure } from "./splash.js";
+import * as preview from "./preview.js";
+import { deferred, program, setProgram } from "./program.js";
 import * as storage from "./storage.js";
 import * as undo from "./undo.js";
 import * as widgets from "./widgets.js";
 
 const settings = /** @type {HTMLElement} */ (document.currentScript).dataset;
-const WASM_TYPE = "application/wasm";
+/** How many milliseconds Go's start waits at most for a frame, and for a word that an input method is composing. */
+const LONGEST_WAIT = { frame: 100, word: 3000 };
+
+/** Gives the live page what the user did in the preview. */
+let finishHandOver = () => {};
 
 /** @param {Program} started */
 function connect(started) {
   setProgram(started);
-  events.watch();
-  files.watch();
+  storage.release();
+  lastBoard.forgetOutput();
   location.watch();
-  widgets.watch();
-  undo.watch();
+  widgets.rendered("");
+  finishHandOver();
   addEventListener("beforeunload", (event) => {
-    if (program.save() === false) event.preventDefault();
+    if (!save()) event.preventDefault();
   });
   // Phones end a page without beforeunload.
-  document.addEventListener("visibilitychange", () => program.save());
-  hideSplash();
+  document.addEventListener("visibilitychange", () => {
+    save();
+    if (!document.hidden) lastBoard.forgetOutput();
+  });
+  void runDeferred();
   void workOffline();
+}
+
+/** Reports whether leaving the page would lose nothing. */
+function save() {
+  const safe = program.save() !== false;
+  if (safe) lastBoard.keepOutput();
+  return safe;
+}
+
+async function runDeferred() {
+  // Go is calling us, and must have returned before it is called back.
+  await Promise.resolve();
+  for (const run of deferred.splice(0)) {
+    run();
+    program.changed();
+  }
 }
 
 async function workOffline() {
@@ -45,30 +70,47 @@ async function workOffline() {
   }
 }
 
-async function fetchProgram() {
-  const response = await fetch(settings.wasm ?? "");
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  followProgress(response.clone(), Number(settings.wasmBytes)).catch(() => {});
-  // As it came, the response reaches the compiler without passing through any script.
-  if (response.headers.get("Content-Type") === WASM_TYPE) return response;
-  // Not every file host knows the type.
-  return new Response(response.body, { headers: { "Content-Type": WASM_TYPE } });
+/** @type {(milliseconds: number) => Promise<void>} */
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** Resolves after the next frame, or soon in a hidden tab, which has none. */
+const painted = () => Promise.race([new Promise(requestAnimationFrame).then(() => sleep(0)), sleep(LONGEST_WAIT.frame)]);
+
+/** Moving the editor into the live page would end a composition in the middle of its word. */
+async function composed() {
+  const deadline = performance.now() + LONGEST_WAIT.word;
+  while (editor.composing() && performance.now() < deadline) await sleep(50);
 }
 
 async function start() {
   storage.guard();
   location.guard();
   widgets.restoreLook();
+  for (const part of [events, files, widgets, undo]) part.watch();
   Object.assign(globalThis, {
     boardsmith: { connect, editor, storage, listen: events.listen, copy: files.copy, download: files.download, location, widgets },
   });
+  const linked = location.hasLink();
+  preview.show(linked);
+
+  const go = new Go();
+  let instance;
   try {
-    const go = new Go();
-    const { instance } = await WebAssembly.instantiateStreaming(fetchProgram(), go.importObject);
-    await go.run(instance);
-    showFailure("Boardsmith stopped because of a fault of its own. Copy any text that you need, then reload the page.", editor.texts());
+    // Go keeps the browser busy as it starts, so a board that can be shown is painted first.
+    const shown = linked || painted();
+    instance = await WebAssembly.instantiate(await compiledProgram, go.importObject);
+    await shown;
   } catch (error) {
-    showFailure(`Boardsmith could not run: ${error instanceof Error ? error.message : error}. Reload the page to try again.`, editor.texts());
+    preview.fail(`Boardsmith could not start: ${error instanceof Error ? error.message : error}. Reload the page to try again.`);
+    return;
+  }
+  await composed();
+  location.takeFragment(linked);
+  finishHandOver = preview.handOver();
+  try {
+    await go.run(instance);
+  } finally {
+    showCrash(editor.texts());
   }
 }
 

@@ -24,8 +24,23 @@ function attempt(use, otherwise) {
   }
 }
 
+/** @type {Map<string, string>} */
+const held = new Map();
+
 /** @type {(area: Area, key: string) => string} */
-export const get = (area, key) => attempt(() => window[area].getItem(key) ?? "", "");
+export const get = (area, key) => held.get(area + key) ?? attempt(() => window[area].getItem(key) ?? "", "");
+
+/**
+ * Is get, and makes that give the same value until release. Go then opens the very draft that the preview has shown,
+ * whatever another tab has stored since.
+ * @type {typeof get}
+ */
+export function hold(area, key) {
+  held.set(area + key, get(area, key));
+  return get(area, key);
+}
+
+export const release = () => held.clear();
 
 /** @type {(area: Area, key: string, value: string) => boolean} */
 export const set = (area, key, value) =>

@@ -29,6 +29,17 @@ interface Program {
   offerUpdate(): void;
 }
 
+/** A document to open, what a screen reader calls its editor, and what that shows while it is empty. */
+type Opening = [kind: Kind, text: string, label: string, placeholder: string];
+
+/** What can be shown of a board before Go has started. With no text, there is no editor until then. */
+interface Board {
+  title: string;
+  command: string;
+  text: string | null;
+  output: string;
+}
+
 /** Replaces the text between two positions. */
 interface Change {
   from: number;
@@ -65,6 +76,9 @@ declare class Go {
   importObject: WebAssembly.Imports;
   run(instance: WebAssembly.Instance): Promise<void>;
 }
+
+/** From boot.js. */
+declare const compiledProgram: Promise<WebAssembly.Module>;
 
 /** Put before the service worker by the server. */
 declare const VERSION: string;

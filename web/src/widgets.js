@@ -116,7 +116,6 @@ export function watch() {
   addEventListener("focusin", ({ target }) => {
     if (target instanceof HTMLInputElement && target.readOnly) target.select();
   });
-  for (const splitter of document.querySelectorAll(/** @type {"div"} */ ("[data-split]"))) splitter.ariaValueNow = String(splitOf(splitter));
 }
 
 /** @type {Element | null} */
@@ -129,6 +128,8 @@ export async function settled() {
   await new Promise((resolve) => {
     waiting.push(() => resolve(undefined));
     program.changed();
+    // The preview has no renders to wait for.
+    if (document.querySelector("#splash .page")) resolve(undefined);
   });
   await new Promise(requestAnimationFrame);
 }
@@ -140,6 +141,9 @@ export async function settled() {
 export function rendered(focus) {
   noteRender();
   showValues();
+  for (const splitter of document.querySelectorAll(/** @type {"div"} */ ("[data-split]:not([aria-valuenow])"))) {
+    splitter.ariaValueNow = String(splitOf(splitter));
+  }
   const dialog = document.querySelector("dialog");
   if (dialog && !dialog.open) {
     beforeDialog = document.activeElement;

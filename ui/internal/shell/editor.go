@@ -14,8 +14,13 @@ import (
 
 const editorID = "editor"
 
-// labels names each document's tab, and says what goes in it while it is empty.
-var labels = map[profile.Kind]struct{ title, placeholder string }{
+// label names a document's tab, and says what goes in it while it is empty.
+type label struct{ title, placeholder string }
+
+// forEditor returns what a screen reader calls the document's editor.
+func (l label) forEditor() string { return l.title + " YAML" }
+
+var labels = map[profile.Kind]label{
 	profile.KindProfile: {"Profile", "Paste or drop a profile, or start from a built-in board.\nCtrl+Space lists the keys."},
 	profile.KindMIG:     {"MIG table", "This board has no MIG table.\nPaste or drop one, or press Ctrl+Space for its keys."},
 	profile.KindOverrides: {"Overrides", "Overrides lie on top of the profile, and setters such as\n" +
@@ -43,6 +48,10 @@ func codeMirror(method string, args ...any) app.Value {
 
 // pull gives the workspace what the user has typed.
 func (e *editor) pull(w *workspace.Workspace) {
+	if e.views == nil {
+		// What was typed before Go started waits until its board is open.
+		return
+	}
 	changes := codeMirror("takeChanges")
 	for i := range changes.Length() {
 		change := changes.Index(i)
@@ -61,10 +70,12 @@ func (e *editor) pull(w *workspace.Workspace) {
 func (e *editor) push(w *workspace.Workspace) {
 	if e.generation != w.Generation() {
 		e.generation, e.comparing, e.views = w.Generation(), false, map[profile.Kind]*workspace.View{}
+		var openings []any
 		for _, kind := range share.Kinds() {
 			e.views[kind] = workspace.NewView(w.Text(kind))
-			codeMirror("load", string(kind), e.views[kind].Text, labels[kind].title+" YAML", labels[kind].placeholder)
+			openings = append(openings, []any{string(kind), e.views[kind].Text, labels[kind].forEditor(), labels[kind].placeholder})
 		}
+		codeMirror("load", openings)
 	}
 	var texts []any
 	for _, kind := range share.Kinds() {

@@ -32,9 +32,11 @@ func (p *page) begin() {
 }
 
 func (p *page) openBoard(board profiles.Board) {
-	p.switchTo(p.shelf.Begin(board.Title, share.Workspace{
-		Name: board.Name + ".yaml", Profile: share.Document{Text: board.Profile}, Table: share.Document{Text: board.Table},
-	}, true))
+	p.switchTo(p.shelf.Begin(board.Title, stateOf(board), true))
+}
+
+func stateOf(board profiles.Board) share.Workspace {
+	return share.Workspace{Name: board.Name + ".yaml", Profile: share.Document{Text: board.Profile}, Table: share.Document{Text: board.Table}}
 }
 
 // newProfile is about the least that loads and draws a table.

@@ -43,6 +43,8 @@ type page struct {
 	focus string
 	// checked is the workspace's revision after the last event.
 	checked int
+	// preview is set if the page is drawn to be shown before Go has started.
+	preview bool
 
 	// mounted is closed once ctx is set.
 	mounted chan struct{}
@@ -58,18 +60,30 @@ type page struct {
 
 // Run shows the page with these result tabs, the first in front.
 func Run(tabs []panel.Tab, importers []panel.Importer, guide panel.Guide) {
-	p := &page{
-		tabs: tabs, importers: importers, guide: guide, tab: tabs[0], listening: map[string]bool{}, mounted: make(chan struct{}),
-		shelf: drafts.Shelf{Shared: storage("localStorage"), Own: storage("sessionStorage"), Now: time.Now, NewID: newID},
-	}
+	p := newPage(tabs, importers, guide)
 	app.RouteWithRegexp(".*", func() app.Composer { return p })
 	app.RunWhenOnBrowser()
 }
 
+func newPage(tabs []panel.Tab, importers []panel.Importer, guide panel.Guide) *page {
+	return &page{
+		tabs: tabs, importers: importers, guide: guide, tab: tabs[0], listening: map[string]bool{}, mounted: make(chan struct{}),
+		shelf: drafts.Shelf{Shared: storage("localStorage"), Own: storage("sessionStorage"), Now: time.Now, NewID: newID},
+	}
+}
+
 func newID() string { return strconv.FormatUint(rand.Uint64(), 36) }
 
-// OnInit opens the first board, so that the first render already shows it.
-func (p *page) OnInit() { p.act(p.begin) }
+// OnInit opens the first board and takes in what was typed before Go started, so that the first render shows both.
+func (p *page) OnInit() {
+	p.act(func() {
+		p.begin()
+		p.editor.push(&p.workspace)
+		// Should the typed text not load, the results are then those of the board as it was opened.
+		p.workspace.Checked()
+		p.editor.pull(&p.workspace)
+	})
+}
 
 // OnMount hands the page to the glue.
 func (p *page) OnMount(ctx app.Context) {

@@ -76,7 +76,10 @@ func (p *page) renderResults() app.UI {
 	content := p.part(panel.Empty("This tab has failed", "Your text is safe in the editor."), func() app.UI { return p.tab.Render(p) })
 	pane := app.Section().Class("pane results-pane").Aria("label", "Results")
 	var status app.UI = app.Span()
-	if reason := p.staleness(); reason != "" {
+	if p.preview {
+		pane.Class("stale")
+		status = panel.Badge("hint", "Starting…").DataSet("testid", "waiting").Title("The results follow your typing once the page has started")
+	} else if reason := p.staleness(); reason != "" {
 		pane.Class("stale")
 		status = panel.Badge("warning", "").DataSet("testid", "stale").Title("This is the result of the last text that loaded").
 			Body(app.Span().Body(app.Text("Stale"), app.Span().Class("reason").Text(": "+reason)))

@@ -39,7 +39,10 @@ func place(w *workspace.Workspace, span finding.Span) string {
 }
 
 func (p *page) renderProblems() app.UI {
-	findings := p.workspace.Findings()
+	var findings []finding.Finding
+	if !p.preview {
+		findings = p.workspace.Findings()
+	}
 	var counts, items []app.UI
 	for _, severity := range severities {
 		if n := finding.Count(findings, severity); n > 0 {
@@ -51,6 +54,8 @@ func (p *page) renderProblems() app.UI {
 	}
 	note := app.P().Class("all-clear")
 	switch {
+	case p.preview:
+		note.Text("You can type already. Checking begins once the page has started.")
 	case len(findings) == 0:
 		note.Body(panel.Check.Render(), app.Text("No problems found."))
 	case len(findings) > maxListed:

@@ -189,6 +189,7 @@ func (t *Tab) Render(h panel.Host) app.UI {
 			t.renderViews(h),
 		),
 		app.Pre().ID(outputID).DataSet("testid", outputID).Class("terminal-output").TabIndex(0).Role("region").
+			DataSet("live", t.once == nil).
 			Aria("label", "Output. Press n or p to pick a value, and Enter to go to its key").
 			Attr(h.On("click", func(e panel.Event) {
 				if caret, found := caretAt(e); found {
