@@ -20,8 +20,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/tests/browser"
 )
 
-// bareEditor returns a tab with CodeMirror alone, and the cursor after the temperature.
-func bareEditor(b *testing.B, text string) *browser.Page {
+// bareEditor returns a tab with CodeMirror alone, and the cursor after some of its text.
+func bareEditor(b *testing.B, text, before string) *browser.Page {
 	bundle := exec.CommandContext(b.Context(), "node_modules/.bin/esbuild", "bench/bare.js", "--bundle", "--minify", "--log-level=error")
 	bundle.Dir, bundle.Stderr = filepath.Join(testenv.Root(b), "web"), os.Stderr
 	script, err := bundle.Output()
@@ -31,8 +31,8 @@ func bareEditor(b *testing.B, text string) *browser.Page {
 	p := blank(b)
 	p.URL = serveBaseline(b, script, nil)
 	p.Do(chromedp.Navigate(p.URL))
-	browser.Eval[chromedp.Void](p, `(text, before) => edit(text, text.indexOf(before) + before.length)`, text, temperature)
-	p.WaitText(".cm-activeLine", temperature)
+	browser.Eval[chromedp.Void](p, `(text, before) => edit(text, text.indexOf(before) + before.length)`, text, before)
+	p.WaitText(".cm-activeLine", before)
 	return p
 }
 

@@ -90,11 +90,16 @@ func link(b *testing.B, base string, board share.Workspace) string {
 	return address
 }
 
+// open opens a board in a tab, with the cursor after some of its text.
+func open(b *testing.B, p *browser.Page, board share.Workspace, before string) {
+	p.Visit(link(b, p.URL, board))
+	p.Select(profile.KindProfile, before)
+	browser.Eval[chromedp.Void](p, `() => getSelection().collapseToEnd()`)
+}
+
 // edit opens a board in a tab, with the cursor after the temperature.
 func edit(b *testing.B, p *browser.Page, board share.Workspace) *browser.Page {
-	p.Visit(link(b, p.URL, board))
-	p.Select(profile.KindProfile, temperature)
-	browser.Eval[chromedp.Void](p, `() => getSelection().collapseToEnd()`)
+	open(b, p, board, temperature)
 	p.WaitText(output, "MIG")
 	// The browser lays out only what is in view, so the temperature has to be.
 	p.Wait(`(selector) => {

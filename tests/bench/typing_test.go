@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/tests/browser"
 )
@@ -67,14 +66,17 @@ func BenchmarkKeystroke(b *testing.B) {
 	for _, view := range []struct{ name, command string }{{"summary", ""}, {"`-q`", "nvidia-smi -q"}} {
 		board := h100(b)
 		board.Command = view.command
-		bare := &subject{page: bareEditor(b, board.Profile.Text), selectors: []string{".cm-activeLine"}}
-		ours := results(edit(b, blank(b), board))
-		race(b, samples(100), bare, ours)
-		ratioRow("Keystroke, "+view.name+", median", "ms", percentile(ours.times, 50), percentile(bare.times, 50), 2.5)
-		ratioRow("Keystroke, "+view.name+", 95th percentile", "ms", percentile(ours.times, 95), percentile(bare.times, 95), 3.5)
-		leave(b, bare.page)
-		leave(b, ours.page)
+		compareKeystrokes(b, view.name, results(edit(b, blank(b), board)), bareEditor(b, board.Profile.Text, temperature))
 	}
+}
+
+func compareKeystrokes(b *testing.B, view string, ours *subject, baseline *browser.Page) {
+	bare := &subject{page: baseline, selectors: []string{".cm-activeLine"}}
+	race(b, samples(100), bare, ours)
+	ratioRow("Keystroke, "+view+", median", "ms", percentile(ours.times, 50), percentile(bare.times, 50), 2.5)
+	ratioRow("Keystroke, "+view+", 95th percentile", "ms", percentile(ours.times, 95), percentile(bare.times, 95), 3.5)
+	leave(b, bare.page)
+	leave(b, ours.page)
 }
 
 // BenchmarkKeystrokeKubernetes times a key in the GPU's name until the Kubernetes tab shows it in the node's labels.
@@ -85,20 +87,14 @@ func BenchmarkKeystrokeKubernetes(b *testing.B) {
 	}{{"device plugin", share.Kubernetes{MIGStrategy: "mixed"}}, {"DynamicMIG", share.Kubernetes{DRA: true, DynamicMIG: true}}} {
 		board := h100(b)
 		board.Kubernetes = view.settings
-		bare := &subject{page: bareEditor(b, board.Profile.Text), selectors: []string{".cm-activeLine"}}
+		const name = `name: "NVIDIA H100 80GB HBM3`
 		p, labels := blank(b), browser.ID("k8s-labels")
-		p.Visit(link(b, p.URL, board))
-		p.Click(browser.ID("tab-kubernetes"))
-		p.Middle(labels, "HBM3")
-		p.Select(profile.KindProfile, `name: "NVIDIA H100 80GB HBM3`)
-		browser.Eval[chromedp.Void](p, `() => getSelection().collapseToEnd()`)
-		p.Settle()
+		open(b, p, board, name)
+		// A click by script leaves the focus in the editor.
+		browser.Eval[chromedp.Void](p, `(tab) => document.querySelector(tab).click()`, browser.ID("tab-kubernetes"))
+		p.Middle(labels+" > *", "HBM3")
 		ours := &subject{page: p, selectors: []string{".cm-activeLine", labels}}
-		race(b, samples(100), bare, ours)
-		ratioRow("Keystroke, "+view.name+", median", "ms", percentile(ours.times, 50), percentile(bare.times, 50), 2.5)
-		ratioRow("Keystroke, "+view.name+", 95th percentile", "ms", percentile(ours.times, 95), percentile(bare.times, 95), 3.5)
-		leave(b, bare.page)
-		leave(b, p)
+		compareKeystrokes(b, "Kubernetes tab, "+view.name, ours, bareEditor(b, board.Profile.Text, name))
 	}
 }
 
@@ -111,7 +107,7 @@ func BenchmarkTenfold(b *testing.B) {
 
 	// Each burst of keys is followed by a pause, as between two lines.
 	const burst, stall = 20, 100.0
-	bare := &subject{page: bareEditor(b, board.Profile.Text)}
+	bare := &subject{page: bareEditor(b, board.Profile.Text, temperature)}
 	echo := &subject{page: large.page}
 	for round := range samples(5) {
 		for _, s := range []*subject{bare, echo} {
