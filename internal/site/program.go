@@ -100,7 +100,12 @@ func Compile(ctx context.Context, root string) (p Program, err error) {
 	}
 	defer os.RemoveAll(scratch)
 	out := filepath.Join(scratch, "app.wasm")
-	if _, err := goCommand(ctx, root, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./cmd/wasm"); err != nil {
+	flags, err := withoutServer(ctx, root, scratch)
+	if err != nil {
+		return p, err
+	}
+	flags = append(flags, "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, "./cmd/wasm")
+	if _, err := goCommand(ctx, root, append([]string{"build"}, flags...)...); err != nil {
 		return p, err
 	}
 	settings, err := goCommand(ctx, root, "env", "GOROOT", "GOVERSION")
@@ -128,7 +133,7 @@ func goCommand(ctx context.Context, dir string, args ...string) (string, error) 
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	// No checksum database knows a fork. The server has its own module's sum, and go.sum the others.
-	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GONOSUMDB=github.com/boardsmith-dev/boardsmith")
+	cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GONOSUMDB=github.com/boardsmith-dev/boardsmith")
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, strings.TrimSpace(stderr.String()))
