@@ -73,6 +73,19 @@ func TestFixAllIsOneStepToUndo(t *testing.T) {
 	p.WaitDocument(profile.KindProfile, broken)
 }
 
+func TestFixAllLeavesSuggestionsOneClickAway(t *testing.T) {
+	p := Open(t)
+	guess := strings.Replace(small, "name:", "clocks: {graphics_min: 300}\n  name:", 1)
+	p.OpenFiles(p.File("a.yaml", strings.Replace(guess, "num_devices", "num_device", 1)))
+	p.Click(ID("fix-all"))
+	p.WaitDocument(profile.KindProfile, guess)
+	const suggestion = `[data-rule="unknown-key"] `
+	p.WaitText(suggestion+ID("fix"), "Suggestion: Rename to graphics_max")
+	p.Screenshot("suggestion")
+	p.Click(suggestion + ID("fix"))
+	p.WaitDocument(profile.KindProfile, strings.Replace(guess, "graphics_min", "graphics_max", 1))
+}
+
 func TestOverridesApplyTravelAndCanBeCleared(t *testing.T) {
 	p := Open(t)
 	overrides := "all:\n  thermal:\n    temperature_gpu_c: 87\n"
