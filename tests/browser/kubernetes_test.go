@@ -28,7 +28,7 @@ func TestTheKubernetesTabFollowsEditsAndKeepsItsSettings(t *testing.T) {
 
 	p.Replace(profile.KindProfile, "          compute_instances:\n            - {profile: \"1c\", count: 3}\n", "")
 	p.WaitText(headline, "9 × nvidia.com/mig-1g.10gb")
-	p.ClickText(headline, "9")
+	p.ClickText(headline+" button", "9")
 	p.WaitText(ID("k8s-note"), "devices[0].mig.gpu_instances")
 	p.Screenshot("mixed")
 	p.Choose(ID("k8s-sharing"), "time-slicing")
