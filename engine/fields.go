@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/drivers"
@@ -22,7 +23,7 @@ type field struct {
 // fieldTable holds the fields by their ids in package nvml. It never changes once it is built.
 type fieldTable map[uint32]field
 
-var fields = func() fieldTable {
+var fields = sync.OnceValue(func() fieldTable {
 	t := fieldTable{}
 	t.addMemory()
 	t.addPower()
@@ -32,7 +33,7 @@ var fields = func() fieldTable {
 	t.addLinkCounters()
 	t.addC2C()
 	return t
-}()
+})
 
 // The types of the values.
 const (
@@ -101,7 +102,7 @@ func (n *Node) fieldAt(id, scope uint32) field {
 	if id >= nvml.FI_DEV_POWER_AVERAGE && id <= nvml.FI_DEV_POWER_REQUESTED_LIMIT && scope != nvml.POWER_SCOPE_GPU {
 		return field{}
 	}
-	return fields[drivers.HeaderFieldID(n.driver, id)]
+	return fields()[drivers.HeaderFieldID(n.driver, id)]
 }
 
 func (f field) get(d *Device, scope uint32) (uint64, nvml.Return) {

@@ -169,7 +169,7 @@ func TestFieldsHaveGates(t *testing.T) {
 
 func TestEveryFieldIsExplainedAndAllocatesNothing(t *testing.T) {
 	r := newRig(t, fieldedRig)
-	for id := range fields {
+	for id := range fields() {
 		id = drivers.FieldID(r.driver, id)
 		if c, _ := r.decidingCall(Reading{Call: "GetFieldValues", Args: [3]int{int(id)}}); c == nil {
 			t.Errorf("field %d mirrors no call", id)

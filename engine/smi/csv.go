@@ -3,6 +3,7 @@ package smi
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 )
@@ -50,15 +51,17 @@ type entry map[string]value
 // table is what one --query-* option can show.
 type table struct {
 	query, help *option
-	columns     []column
+	// columns builds them on first use, so that the page does not pay for it as it starts.
+	columns func() []column
 	// entries lists a GPU's rows. If it is nil there is one.
 	entries func(gpu *target, wanted []column) []entry
 }
 
-func newTable(name, help string, entries func(*target, []column) []entry, columns ...column) table {
+func newTable(name, help string, entries func(*target, []column) []entry, build func() []column) table {
+	columns := sync.OnceValue(build)
 	return table{
 		query: &option{long: "--query-" + name, value: "FIELD,...", help: help, values: func(*engine.Node) (names []string) {
-			for _, c := range columns {
+			for _, c := range columns() {
 				names = append(names, c.names...)
 			}
 			return names
@@ -105,7 +108,7 @@ func fieldHelpCommand() command {
 
 // columns returns those that a table has in the session's layout.
 func (s *session) columns(t table) []column {
-	return slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.absent.covers(s.release) })
+	return slices.DeleteFunc(slices.Clone(t.columns()), func(c column) bool { return c.absent.covers(s.release) })
 }
 
 func queryCSV(s *session, line commandLine) {
@@ -167,7 +170,7 @@ func (s *session) csvHeader(wanted []column) {
 func (t *target) csvRows(from table, wanted []column, units bool) {
 	// Whatever order the fields are given in, they are read once and in the table's.
 	common := entry{}
-	for _, c := range from.columns {
+	for _, c := range from.columns() {
 		if c.value.take != nil && wants(wanted, c.names[0]) {
 			common[c.names[0]] = c.value.take(t)
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 var tables = []table{
-	newTable("gpu", "A row for each GPU", nil, gpuColumns...),
+	newTable("gpu", "A row for each GPU", nil, gpuColumns),
 	listTable("compute-apps", "A row for each compute process", computeApps,
 		listed("pid", ""), listed("process_name name", ""), listed("used_gpu_memory used_memory", unitMiB)),
 	listTable("accounted-apps", "A row for each accounting record", accountedApps,
@@ -25,10 +25,12 @@ var tables = []table{
 
 // listTable makes a table whose rows can also say which GPU they are of.
 func listTable(name, help string, entries func(*target, []column) []entry, columns ...column) table {
-	return newTable(name, help, entries, append([]column{
-		col("timestamp", now(timestampFormat)), col("gpu_name", productName), col("gpu_bus_id", pciBusID),
-		col("gpu_serial", serial), col("gpu_uuid", deviceUUID),
-	}, columns...)...)
+	return newTable(name, help, entries, func() []column {
+		return append([]column{
+			col("timestamp", now(timestampFormat)), col("gpu_name", productName), col("gpu_bus_id", pciBusID),
+			col("gpu_serial", serial), col("gpu_uuid", deviceUUID),
+		}, columns...)
+	})
 }
 
 // listed is a column whose values come from a table's entries.

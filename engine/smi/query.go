@@ -26,7 +26,7 @@ func queryCommand() command {
 
 // sections lists the words that -d takes.
 func sections() (all []string) {
-	for _, i := range gpuReport {
+	for _, i := range gpuReport() {
 		if i.section != "" && !slices.Contains(all, i.section) {
 			all = append(all, i.section)
 		}
@@ -62,7 +62,7 @@ func query(s *session, line commandLine) {
 	case ofUnits:
 		s.queryUnits(line)
 	default:
-		s.queryGPUs(line, slices.DeleteFunc(slices.Clone(gpuReport), func(i item) bool {
+		s.queryGPUs(line, slices.DeleteFunc(slices.Clone(gpuReport()), func(i item) bool {
 			return filtered && !slices.Contains(wanted, i.section) || !filtered && i.onRequest
 		}))
 	}
@@ -165,7 +165,7 @@ func (s *session) xmlReport(gpus []*target) {
 	for _, gpu := range gpus {
 		if id := busID.take(gpu); id.ok() {
 			s.line("\t<gpu id=\"{}\">", id.as(s.escapeXML(id.text)))
-			gpu.write(xmlWriter{}, 2, gpuReport)
+			gpu.write(xmlWriter{}, 2, gpuReport())
 			s.print("\t</gpu>\n")
 		} else {
 			s.fail(exitStatus(id.ret), "\t<error_string>%s%s</error_string>\n", noBusID, id)
