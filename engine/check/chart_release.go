@@ -25,6 +25,21 @@ type release struct {
 // standInProfile takes the place of a board of the chart's own, so that the values have something to go into.
 const standInProfile = head + "\n"
 
+func standIn() *profile.Document {
+	return profile.Parse(profile.KindProfile, profile.Source{Data: []byte(standInProfile)})
+}
+
+// cost returns about how many nodes are read to apply the values to their profile, which is nil if they have none.
+func (r *release) cost(board *profile.Board) int {
+	switch {
+	case board == nil:
+		return r.Render(standIn()).Cost()
+	case board.Profile == nil:
+		return 0
+	}
+	return r.Serve(board).Cost()
+}
+
 // boardless are the rules whose findings in the values hold whatever the board.
 func boardless(id string) bool {
 	rules := []*Rule{&wrongType, &overLimit, &migEntry, &misplacedKey, &keyCase, &unknownKey, &unknownWord, &outOfRange, &rangeOrder, &noEffect}
@@ -58,7 +73,7 @@ func (r *release) check(written Result) []finding.Finding {
 
 // checkProfile returns the findings of the profile that the chart makes from the values.
 func (r *release) checkProfile(v valuesPass, written Result) (found []finding.Finding) {
-	doc := profile.Parse(profile.KindProfile, profile.Source{Data: []byte(standInProfile)})
+	doc := standIn()
 	if v.custom != nil {
 		doc = v.custom.Doc
 	} else if r.profile != nil {

@@ -270,3 +270,23 @@ topology: {enabled: true, domains: [{uuid: u, cliques: [{id: 1, nodes: [a]}]}]}
 		}
 	}
 }
+
+func TestValuesThatTakeTooMuchWorkStopAtALimit(t *testing.T) {
+	const lost = "  failureInjection: {enabled: true, mode: lost}\n"
+	const changes = lost + "  mig: {enabled: true, gpuInstances: [{profile: 1g.6gb}]}\n  dynamicMetrics: {enabled: true}\n"
+	large := halvesValues + "    notes: [" + strings.Repeat("1,", 35_000) + "1]\n"
+	for name, c := range map[string]struct {
+		text    string
+		limited bool
+	}{
+		"one change":   {large + lost, false},
+		"five changes": {large + changes, true},
+	} {
+		m := openValues(t, c.text)
+		found := m.Check()
+		limited := len(found) == 1 && found[0].Rule == overLimit.ID
+		if _, whole := m.Unpack(); limited != c.limited || whole == c.limited {
+			t.Errorf("%s: whole is %t, with:%s", name, whole, listed(found))
+		}
+	}
+}

@@ -45,7 +45,7 @@ func OpenManifest(source profile.Source) *Manifest {
 	text, _, err := profile.ReadText(source.Data)
 	m, isManifest := &Manifest{source: source, text: text}, false
 	if tooLarge := len(source.Data) > profile.MaxDocumentBytes; tooLarge || err != nil {
-		if !mentions(text, "ConfigMap", "customConfig") || !mentionsOurKeys(text) {
+		if !mentions(text, "ConfigMap", "customConfig", "gpuInstances", "failureInjection", "dynamicMetrics") || !mentionsOurKeys(text) {
 			return nil
 		}
 		m.faults = profile.Parse("", source).Findings
@@ -212,6 +212,12 @@ func notCheckedAt(offset int, format string, args ...any) finding.Finding {
 func tooManyNodes(offset int) finding.Finding {
 	return limitAt(offset, "with aliases expanded the file's documents have more than %d nodes in all, the limit, "+
 		"so none from here on is checked; split it", profile.MaxNodes)
+}
+
+// tooManyChanges is tooManyNodes where chart values add to the work.
+func tooManyChanges(offset int) finding.Finding {
+	return limitAt(offset, "counted again for each key that the chart sets in them, the file's profiles have more than %d nodes, the limit, "+
+		"so none from here on is checked; split the file, or set those keys in the profile itself", profile.MaxNodes)
 }
 
 // Empty reports whether the manifest holds nothing that can be checked.

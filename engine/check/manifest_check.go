@@ -70,24 +70,32 @@ func (m *Manifest) check(fleet *Fleet) (all []finding.Finding) {
 		f.Span = locate(f.Start.Offset, f.End.Offset)
 		all = append(all, f)
 	}
-	for _, r := range m.releases {
-		all = append(all, placer{m, r, locate}.findings(r.check(Result{}))...)
+	stopAt := func(limit finding.Finding) []finding.Finding {
+		limit.Span = locate(limit.Start.Offset, limit.End.Offset)
+		return finding.Sort(append(all, limit))
 	}
 	nodes := 0
+	for _, r := range m.releases {
+		if nodes += r.cost(nil); nodes > profile.MaxNodes {
+			return stopAt(tooManyChanges(r.base + r.Span().Start.Offset))
+		}
+		all = append(all, placer{m, r, locate}.findings(r.check(Result{}))...)
+	}
 	for _, in := range m.inputs() {
 		if nodes > profile.MaxNodes {
-			base := m.named(cmp.Or(in.Profile.Name, in.Table.Name, in.Overrides.Name, in.Topology.Name)).base
-			f := tooManyNodes(base)
-			f.Span = locate(base, base)
-			return finding.Sort(append(all, f))
+			return stopAt(tooManyNodes(m.named(cmp.Or(in.Profile.Name, in.Table.Name, in.Overrides.Name, in.Topology.Name)).base))
 		}
 		result, place := Run(in), placer{m, m.releaseOf(in), locate}
 		for _, doc := range result.Documents {
 			nodes += doc.Nodes
 		}
 		found := result.Findings
-		if place.release != nil {
-			found = place.release.check(result)
+		if r := place.release; r != nil {
+			cost := r.cost(result.Board)
+			if nodes += cost; cost > 0 && nodes > profile.MaxNodes {
+				return stopAt(tooManyChanges(r.profile.base))
+			}
+			found = r.check(result)
 		}
 		all = append(all, place.findings(found)...)
 		all = append(all, fleet.join(result.Board, place.release, place.span)...)

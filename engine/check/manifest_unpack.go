@@ -17,10 +17,11 @@ import (
 // Helm values is as the chart would serve it.
 func (m *Manifest) Unpack() (inputs []Input, whole bool) {
 	inputs, whole = m.inputs(), len(m.unparsed)+len(m.faults) == 0
+	budget := profile.MaxNodes
 	for i := range inputs {
 		r := m.releaseOf(inputs[i])
 		m.extract(&inputs[i])
-		if r != nil && r.serve(&inputs[i]) != nil {
+		if r != nil && (budget < 0 || !r.serve(&inputs[i], &budget)) {
 			whole = false
 		}
 	}
@@ -39,22 +40,25 @@ func (m *Manifest) extract(in *Input) {
 	}
 }
 
-// serve applies the values to their profile. One that does not load is left as it is.
-func (r *release) serve(in *Input) error {
+// serve applies the values to their profile, and reports whether it could, within a
+// budget of nodes to read. A profile that does not load is left as it is.
+func (r *release) serve(in *Input, budget *int) bool {
 	if topology := r.Topology(); topology != "" {
 		in.Topology = profile.Source{Name: "topology.yaml", Data: []byte(topology)}
 	}
 	board := profile.Load(in.Profile, profile.Source{})
-	if board.Profile == nil {
-		return nil
+	if *budget -= board.Doc.Nodes; board.Profile == nil {
+		return true
 	}
-	text, err := r.Serve(board)
+	plan := r.Serve(board)
+	if *budget -= plan.Cost(); *budget < 0 {
+		return false
+	}
+	text, err := plan.Text()
 	if err == nil {
 		in.Profile.Data = []byte(text)
-	} else if !board.Loads() {
-		return nil
 	}
-	return err
+	return err == nil || !board.Loads()
 }
 
 // Rewrite returns the file with its one profile replaced by what edit makes of it.

@@ -68,27 +68,57 @@ func overlay(layers ...*profile.Node) profile.Value {
 	return profile.BlockOf(fields...)
 }
 
-// Render makes the changes that the chart makes to a profile's text when it is installed.
-func (v Values) Render(doc *profile.Document) *profile.Editor {
-	editor := doc.Edit().KeepAliases()
-	for _, s := range settings() {
-		if v.Enabled(s.block) {
-			editor.Set(s.to, s.value(v.Get(s.from), doc.Root))
-		}
-	}
-	return editor
+// Plan is the changes that the chart makes to a profile's text.
+type Plan struct {
+	doc *profile.Document
+	// changes are named by their paths, and added counts the nodes that they bring.
+	changes []profile.Field
+	added   int
 }
 
-// Serve returns a parsed profile as the release's node serves it: rendered, cut to
+func (p *Plan) set(path string, value profile.Value) {
+	p.changes = append(p.changes, profile.Field{Name: path, Value: value})
+}
+
+// Cost returns about how many nodes Text has to read, since each change parses the text anew.
+func (p *Plan) Cost() int {
+	const bytesPerNode = 32 // comments take time too
+	return len(p.changes) * (p.doc.Nodes + p.added + len(p.doc.Text)/bytesPerNode)
+}
+
+// Text returns the profile with the changes made.
+func (p *Plan) Text() (string, error) {
+	editor := p.doc.Edit().KeepAliases()
+	for _, change := range p.changes {
+		editor.Set(change.Name, change.Value)
+	}
+	return editor.Text()
+}
+
+// Render plans the changes that the chart makes to a profile when it is installed.
+func (v Values) Render(doc *profile.Document) *Plan {
+	plan := &Plan{doc: doc}
+	for _, s := range settings() {
+		if from := v.Get(s.from); v.Enabled(s.block) {
+			plan.set(s.to, s.value(from, doc.Root))
+			for range from.All() {
+				plan.added++
+			}
+		}
+	}
+	return plan
+}
+
+// Serve plans a parsed profile as the release's node serves it: rendered, cut to
 // gpu.count, and in the clique that the topology gives the node.
-func (v Values) Serve(board *profile.Board) (string, error) {
-	editor, p := v.Render(board.Doc), board.Profile
+func (v Values) Serve(board *profile.Board) *Plan {
+	plan, p := v.Render(board.Doc), board.Profile
 	if count := v.Count(p); count < p.Count() {
-		editor.Set("system.num_devices", profile.ValueOf(count))
+		plan.set("system.num_devices", profile.ValueOf(count))
 	}
 	domain, clique := v.Clique()
 	if clique == nil || p.DeviceDefaults.Fabric == nil {
-		return editor.Text()
+		return plan
 	}
 	paths := []string{"device_defaults.fabric"}
 	for i := range p.Devices {
@@ -99,13 +129,13 @@ func (v Values) Serve(board *profile.Board) (string, error) {
 	for _, path := range paths {
 		fabric := board.Root().Get(path)
 		if uuid := domain.Get("uuid").Text(); uuid != fabric.Get("cluster_uuid").Text() {
-			editor.Set(path+".cluster_uuid", profile.Text(uuid))
+			plan.set(path+".cluster_uuid", profile.Text(uuid))
 		}
 		if id := clique.Get("id"); id.Text() != fabric.Get("clique_id").Text() {
-			editor.Set(path+".clique_id", id.Copy())
+			plan.set(path+".clique_id", id.Copy())
 		}
 	}
-	return editor.Text()
+	return plan
 }
 
 // Topology returns the cluster topology that the chart mounts, or "" if it mounts none.

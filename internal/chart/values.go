@@ -37,12 +37,17 @@ func Boards() []Board {
 // Keys returns the keys that the chart reads in the block at a path of its values.
 // At the top, they are only those that concern a profile.
 func Keys(path string) []string {
-	return map[string][]string{
-		"":         {"gpu", "driverVersion", "topology", "nodeSelector"},
-		"gpu":      {"profile", "customConfig", "count", "mig", "failureInjection", "dynamicMetrics"},
-		"gpu.mig":  {"enabled", "gpuInstances"},
-		"topology": {"enabled", "domains"},
-	}[path]
+	switch path {
+	case "":
+		return []string{"gpu", "driverVersion", "topology", "nodeSelector"}
+	case "gpu":
+		return []string{"profile", "customConfig", "count", "mig", "failureInjection", "dynamicMetrics"}
+	case "gpu.mig":
+		return []string{"enabled", "gpuInstances"}
+	case "topology":
+		return []string{"enabled", "domains"}
+	}
+	return nil
 }
 
 // Values are one release's values.
