@@ -83,7 +83,7 @@ func (c clues) fitName() bool {
 	case profile.KindMIG:
 		return c.only("version") || mentions(c.text, "nvml_profile")
 	case profile.KindTopology:
-		return mentions(c.text, "clique")
+		return mentions(c.text, "clique") || c.has("version") && c.respelled().only("version", "domains")
 	}
 	return len(c.keys) <= 3 && setsDeviceKey(c.text) || c.respelled().only("version", "all", "devices") && !isInventory(c.text)
 }

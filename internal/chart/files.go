@@ -43,24 +43,28 @@ func KindByName(name string) profile.Kind {
 	return ""
 }
 
+// usualValues are top keys that most charts have, or those that are installed beside Mokka's.
+var usualValues = []string{
+	"affinity", "controller", "dcgmExporter", "devicePlugin", "driverVersion", "fullnameOverride", "gfd", "global", "gpu", "image",
+	"imagePullSecrets", "ingress", "migManager", "migStrategy", "nameOverride", "nfd", "nodeSelector", "nvidiaDriverRoot", "operator",
+	"podAnnotations", "replicaCount", "resources", "service", "serviceAccount", "tolerations", "toolkit",
+}
+
 // LooksLikeValues reports whether a file is some chart's values, going by its name
-// and by the keys that most charts have. It says nothing of which chart.
+// and its top keys. It says nothing of which chart. A file with a profile's
+// version is an attempt at a profile, whatever its other keys.
 func LooksLikeValues(name, text string) bool {
-	for _, part := range nameParts(name) {
-		if slices.Contains(strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' }), "values") {
-			return true
-		}
-	}
-	usual := []string{
-		"affinity", "devicePlugin", "driverVersion", "fullnameOverride", "global", "gpu", "image", "imagePullSecrets", "migManager",
-		"nameOverride", "nodeSelector", "podAnnotations", "replicaCount", "resources", "serviceAccount", "tolerations",
-	}
+	likely := slices.ContainsFunc(nameParts(name), func(part string) bool {
+		return slices.Contains(strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' }), "values")
+	})
 	for line := range strings.Lines(bom.Trim(text)) {
-		if key, _, isKey := strings.Cut(line, ":"); isKey && slices.Contains(usual, key) {
-			return true
+		key, value, isKey := strings.Cut(line, ":")
+		if value, _, _ = strings.Cut(value, "#"); key == "version" && strings.Trim(value, "\"' \t\r\n") == "1.0" {
+			return false
 		}
+		likely = likely || isKey && slices.Contains(usualValues, key)
 	}
-	return false
+	return likely
 }
 
 // Portable returns text as it goes inside another file: without a byte order mark,

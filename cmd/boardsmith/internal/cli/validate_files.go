@@ -169,7 +169,8 @@ func (f *checkedFile) classify(insist bool) (known bool) {
 	case insist && unwrap.ForeignValues(f.Source):
 		f.note = "these Helm values hold no profile and nothing else that is particular to Mokka's chart, so they are not checked"
 	case insist:
-	case f.hasTable() && !unwrap.ForeignValues(f.Source):
+	// Detect reads no further than the limit, which the check will name.
+	case len(f.Data) > profile.MaxDocumentBytes && unwrap.Conceals(f.Source), f.hasTable() && !unwrap.ForeignValues(f.Source):
 		f.kind, known = profile.KindProfile, true
 	case chart.KindByName(f.path) != "":
 		f.note = "this file is named like one of Mokka's documents but does not read like one, so it is not checked"

@@ -31,6 +31,9 @@ func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
 		{"values.yaml", padding + "gpu: {customConfig: " + strconv.Quote(soundBoard) + "}", "1 limit"},
 		{"values.yaml", "gpu:\n  profile: h100\n   failureInjection: {}", "1 syntax"},
 		{"b.yaml", soundBoard + padding, "1 limit"},
+		{"b.yaml", padding + soundBoard, "1 limit"},
+		{"prod.yaml", "gpu:\n  mig: {enabled: true, gpuInstances: []}\n" + padding, "1 limit"},
+		{"topology.yaml", "version: 1\ndomain: [{name: a}]", "0 unknown-key"},
 
 		{"values.yaml", "gpu: {profile: h100}", "0 not-checked"},
 		{"overrides.yaml", "resources: {limits: {memory: 1Gi}}", "0 not-checked"},
@@ -59,11 +62,25 @@ func TestNothingOfOursIsSkippedInSilence(t *testing.T) {
 }
 
 func TestAnotherChartsValuesAreNotABrokenProfile(t *testing.T) {
-	inFolder(t, map[string]string{"values.yaml": "operator: {defaultRuntime: docker}", "prod.yaml": "replicaCount: 2\ndevices: [a]"})
-	for _, name := range []string{"values.yaml", "prod.yaml"} {
+	files := map[string]string{
+		"values.yaml": "daemonsets: {priorityClassName: high}", "prod.yaml": "replicaCount: 2\ndevices: [a]",
+		"cluster.yaml": "driver: {enabled: false}\ntoolkit: {enabled: true}",
+	}
+	inFolder(t, files)
+	for name := range files {
 		got := run("", "validate", "--fix", "-q", name)
 		if got.status != 0 || !strings.Contains(got.stdout, "Helm values hold no profile") || !strings.Contains(got.stdout, "Not checked in full: 1 file") {
 			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestAnAttemptAtAProfileDoesNotPassAsValues(t *testing.T) {
+	files := map[string]string{"mine.yaml": "gpu:\n  name: A100\nversion: \"1.0\" # a guess\r\n", "my-values.yaml": "version: 1.0"}
+	inFolder(t, files)
+	for name := range files {
+		if got := validated(t, "", name); !strings.HasPrefix(got, "1") || !strings.Contains(got, "missing-key") {
+			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }
