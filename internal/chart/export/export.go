@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
@@ -42,8 +43,8 @@ const annotationLimit = 256 << 10
 
 // unit is what one file installs.
 type unit struct {
-	// name is the file's and the ConfigMap's, and release that of the Helm release.
-	name, release string
+	// name is the ConfigMap's, release that of the Helm release, and fileName the file's.
+	name, release, fileName string
 	// text is the profile with its table, and values what it says.
 	text   string
 	values *profile.Profile
@@ -54,6 +55,11 @@ type unit struct {
 
 // Board returns a board as one file. name is what Kubernetes is to call it.
 func Board(board *profile.Board, format Format, name string) (profile.Source, error) {
+	return BoardAs(board, format, name, format.FileName(name))
+}
+
+// BoardAs is [Board] for a file whose name is given, so that the command in its comment names it.
+func BoardAs(board *profile.Board, format Format, name, fileName string) (profile.Source, error) {
 	if err := fleet.CheckName(name); err != nil {
 		return profile.Source{}, err
 	}
@@ -62,9 +68,9 @@ func Board(board *profile.Board, format Format, name string) (profile.Source, er
 		return profile.Source{}, err
 	}
 	if format == Profile {
-		return profile.Source{Name: format.FileName(name), Data: joined.Doc.Encoding.Bytes(joined.Doc.Text)}, nil
+		return profile.Source{Name: fileName, Data: joined.Doc.Encoding.Bytes(joined.Doc.Text)}, nil
 	}
-	return unit{name: name, release: "nvml-mock", text: joined.Doc.Text, values: joined.Profile}.file(format)
+	return unit{name: name, release: "nvml-mock", fileName: fileName, text: joined.Doc.Text, values: joined.Profile}.file(format)
 }
 
 // TopologyName is the name of a fleet's cluster topology.
@@ -111,6 +117,9 @@ func (f *Fleet) Names() (names []string) {
 	return names
 }
 
+// NextName returns the name of the file that one more node would have.
+func (f *Fleet) NextName() string { return f.format.FileName(f.nodes.NumberedName(f.nodes.Size())) }
+
 // Files yields the files one at a time, in the order of Names.
 func (f *Fleet) Files() iter.Seq2[profile.Source, error] {
 	return func(yield func(profile.Source, error) bool) {
@@ -132,7 +141,10 @@ func (f *Fleet) nodeFile(node int) (profile.Source, error) {
 		return profile.Source{}, err
 	}
 	name := f.nodes.NodeName(node)
-	u := unit{name: name, release: f.nodes.NumberedName(node), text: text, values: f.nodes.Board(node).Profile, node: name}
+	u := unit{
+		name: name, release: f.nodes.NumberedName(node), fileName: f.format.FileName(name),
+		text: withoutNodeComment(text), values: f.nodes.Board(node).Profile, node: name,
+	}
 	if _, id, ok := f.nodes.Clique(node); ok {
 		// With every clique in every file, a fleet's size would be the square of its nodes.
 		domain := f.topology.Domains[0]
@@ -152,22 +164,43 @@ func (u unit) file(format Format) (profile.Source, error) {
 		text = u.nodeComment() + chart.Portable(u.text)
 	}
 	if len(text) > profile.MaxDocumentBytes {
-		return profile.Source{}, fmt.Errorf("%s would be larger than 1 MiB, the limit for a document", format.FileName(u.name))
+		return profile.Source{}, fmt.Errorf("%s would be larger than 1 MiB, the limit for a document", u.fileName)
 	}
-	return profile.Source{Name: format.FileName(u.name), Data: []byte(text)}, nil
+	return profile.Source{Name: u.fileName, Data: []byte(text)}, nil
+}
+
+const nodeCommentStart = "# For the node with the label " + chart.HostnameLabel + "="
+
+// withoutNodeComment drops the first line of a profile that was itself exported for a node.
+func withoutNodeComment(text string) string {
+	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, nodeCommentStart) {
+		return rest
+	}
+	return text
+}
+
+// fileArgument returns the file's name as it goes into a shell command inside a comment.
+func (u unit) fileArgument() string {
+	switch {
+	case strings.ContainsFunc(u.fileName, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }):
+		return "FILE"
+	case strings.Trim(strings.ToLower(u.fileName), "abcdefghijklmnopqrstuvwxyz0123456789._-") == "":
+		return u.fileName
+	}
+	return "'" + strings.ReplaceAll(u.fileName, "'", `'\''`) + "'"
 }
 
 func (u unit) nodeComment() string {
 	if u.node == "" {
 		return ""
 	}
-	return fmt.Sprintf("# For the node with the label %s=%s.\n", chart.HostnameLabel, u.node)
+	return nodeCommentStart + u.node + ".\n"
 }
 
 func (u unit) helm() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Values for Mokka's Helm chart. Install them with:\n#   helm upgrade --install %s %s -f %s\n",
-		u.release, chart.Address, Helm.FileName(u.name))
+		u.release, chart.Address, u.fileArgument())
 	if u.node != "" {
 		fmt.Fprintf(&out, "nodeSelector:\n  %s: %s", chart.HostnameLabel, profile.Text(u.node))
 	}
@@ -197,7 +230,7 @@ metadata:
     %s: "true"
 data:
   %s: %s
-`, apply, ConfigMap.FileName(u.name), u.nodeComment(),
+`, apply, u.fileArgument(), u.nodeComment(),
 		chart.OperatorPrefix+u.name, chart.OperatorLabel, chart.OperatorKey, chart.Literal(u.text, 2))
 }
 
@@ -231,4 +264,22 @@ func LeftBehind(overrides profile.Source) string {
 	}
 	return fmt.Sprintf("overrides belong to a running node, so these in %s are not exported: %s; to install them, set them in the profile",
 		overrides.Name, wording.List(names, "and"))
+}
+
+// OtherValues returns a sentence that names what Helm values set besides the board,
+// such as the nodes that it is for, or "" if that is nothing.
+func OtherValues(file profile.Source) string {
+	var names []string
+	for values := range chart.Find(profile.Parse("", file).Root) {
+		for _, n := range values.Children {
+			// The topology is a document of its own, and has a sentence of its own.
+			if n.Name != "gpu" && n.Name != "topology" && n.ShadowedBy == nil {
+				names = append(names, wording.Label(n.Name))
+			}
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("only the board is exported, and not these values of %s: %s", file.Name, wording.List(names, "and"))
 }

@@ -86,7 +86,12 @@ func (f *exportFlags) run(sys System, cmd *cobra.Command) error {
 	if f.fleet.given(cmd) {
 		return f.writeFleet(sys, board, f.fleet.options(cmd))
 	}
-	file, err := export.Board(board, export.Format(f.format), cmp.Or(f.fleet.Name, fleet.NameOf(board.Doc.Name)))
+	format, name := export.Format(f.format), cmp.Or(f.fleet.Name, fleet.NameOf(board.Doc.Name))
+	fileName := filepath.Base(f.output)
+	if toStdout {
+		fileName = format.FileName(name)
+	}
+	file, err := export.BoardAs(board, format, name, fileName)
 	if err != nil {
 		return err
 	}
@@ -98,7 +103,7 @@ func (f *exportFlags) run(sys System, cmd *cobra.Command) error {
 		return err
 	}
 	table := profile.SiblingTable(f.output)
-	if _, err := os.Stat(table); err == nil && export.Format(f.format) == export.Profile {
+	if _, err := os.Stat(table); err == nil && format == export.Profile {
 		return fmt.Errorf("%s would pass for a second MIG table of %s; choose another name", table, f.output)
 	}
 	return atomicfile.Write(f.output, file.Data, 0o644)
@@ -122,6 +127,11 @@ func (f *exportFlags) review(sys System, documents *unwrap.Board) error {
 	}
 	if topology := documents.Topology; topology.Name != "" {
 		sys.warn(fmt.Errorf("the topology in %s is not exported; --nodes writes a new one", documents.File.Name))
+	}
+	if documents.Manifest != nil {
+		if note := export.OtherValues(documents.File); note != "" {
+			sys.warn(errors.New(note))
+		}
 	}
 	overrides, err := f.findOverrides(sys)
 	for _, source := range overrides {
@@ -198,5 +208,10 @@ func (f *exportFlags) writeFleet(sys System, board *profile.Board, options fleet
 		written += " and " + export.TopologyName
 	}
 	fmt.Fprintf(sys.Stderr, "Wrote %s to %s\n", written, f.output)
+	if next := filepath.Join(f.output, files.NextName()); !slices.Contains(paths, next) {
+		if _, err := os.Lstat(next); err == nil {
+			sys.warn(fmt.Errorf("%s and any later nodes are left from a larger fleet; remove them unless they are still wanted", next))
+		}
+	}
 	return nil
 }

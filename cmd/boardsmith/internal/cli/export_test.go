@@ -147,6 +147,36 @@ func TestExportSaysWhatItLeavesOutOrRefuses(t *testing.T) {
 	}
 }
 
+func TestTheInstallCommandNamesTheFileThatIsWritten(t *testing.T) {
+	inFolder(t, builtInFiles("t4"))
+	for name, want := range map[string]string{"mine.yaml": "mine.yaml", "it's $mine.yaml": `'it'\''s $mine.yaml'`, "a\u2028b: c": "FILE"} {
+		for _, format := range []string{"helm", "configmap"} {
+			run("", "export", "-f", "t4.yaml", "--format", format, "--force", "-o", name)
+			if got := string(testenv.Read(t, name)); !strings.Contains(got, " -f "+want+"\n") {
+				t.Errorf("%q starts:\n%.200s", name, got)
+			}
+		}
+	}
+}
+
+func TestExportingAgainLeavesNothingStaleUnsaid(t *testing.T) {
+	inFolder(t, builtInFiles("t4"))
+	succeed(t, "export -f t4.yaml --nodes 3 --format helm -o values")
+	for _, c := range []struct{ args, want string }{
+		{"-f values/t4-0001.values.yaml --format helm", "not these values of values/t4-0001.values.yaml: nodeSelector"},
+		{"-f t4.yaml --nodes 2 --format helm -o values --force", "t4-0002.values.yaml and any later nodes are left"},
+	} {
+		if got := run("", strings.Fields("export "+c.args)...); got.status != 0 || !strings.Contains(got.stderr, c.want) {
+			t.Errorf("%s: got status %d and %q", c.args, got.status, got.stderr)
+		}
+	}
+	succeed(t, "export -f t4.yaml --node-names old -o .")
+	succeed(t, "export -f old.yaml --node-names new -o .")
+	if got := string(testenv.Read(t, "new.yaml")); strings.Contains(got, "hostname=old") || !strings.Contains(got, "hostname=new") {
+		t.Errorf("it starts:\n%.200s", got)
+	}
+}
+
 func TestAFleetIsSoundAndRepeatable(t *testing.T) {
 	inFolder(t, builtInFiles("gb200", "h100"))
 	cluster := succeed(t, "k8s nodes -f gb200.yaml --nodes 20 --dra")
