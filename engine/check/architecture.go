@@ -177,7 +177,7 @@ device_defaults:
 var featureDriver = Rule{
 	ID: "feature-driver", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
 	Doc: "The driver is new enough to have the NVML function that reports each feature. " +
-		"For `addressing_mode` this is a hint, since nvidia-smi shows it on older drivers too.",
+		"For `addressing_mode` this is a hint, since real boards have a mode under older drivers too.",
 	Example: Example{Profile: head + `
 device_defaults:
   fan: {count: 1, max_speed_rpm: 3000}
@@ -201,7 +201,7 @@ device_defaults:
 				}
 				if reported[f.function] = true; f.path == "addressing_mode" {
 					p.reportAt(n, n.KeySpan(), finding.Hint,
-						"before driver %d only nvidia-smi shows the addressing mode; a program that calls %s does not find it",
+						"before driver %d the addressing mode reads as N/A, since NVML has no %s yet",
 						added, f.function)
 					continue
 				}
