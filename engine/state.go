@@ -59,7 +59,7 @@ func (g *gpu) advance(device *profile.Device) {
 	next.fault = g.faultFor(next.Failure, before.fault)
 	next.pastFaults = before.pastFaults
 	if before.fault != nil && before.fault != next.fault {
-		next.pastFaults = append(before.pastFaults, before.fault)
+		next.pastFaults = append(next.pastFaults, before.fault)
 	}
 	for cause := range throttleCauses {
 		next.throttled[cause] = before.accrued(cause, next.since)

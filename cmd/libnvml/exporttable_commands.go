@@ -18,8 +18,8 @@ const (
 	slotNearestCPUNodes    = 223 // topo -C
 )
 
-// A policy is a setting of "compute-policy". Its only kind is 0, the time slice.
-type policy struct{ kind, value uint32 }
+// A policy is a setting of "compute-policy". Its first field is its kind, which is always 0, the time slice.
+type policy struct{ _, value uint32 }
 
 func commandSlot(slot int32, device *engine.Device, b, c, d, e address) (ret nvml.Return, known bool) {
 	switch slot {

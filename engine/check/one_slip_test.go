@@ -142,7 +142,7 @@ var slipKinds = map[string]func(t typist) string{
 	},
 	"lost comma or bracket": func(t typist) string {
 		end := t.n.Span().End.Offset
-		if !t.n.Parent.Flow || !strings.Contains(",]}", t.text[end:end+1]) {
+		if !t.n.Parent.Flow || !strings.ContainsAny(t.text[end:end+1], ",]}") {
 			return ""
 		}
 		return t.text[:end] + t.text[end+1:]

@@ -284,7 +284,7 @@ func TestRandomActionsDoWhatTheySayAndNothingElse(t *testing.T) {
 func step(t *testing.T, docs edit.Documents, a action) edit.Documents {
 	t.Helper()
 	after, err := edit.Apply(docs, a.change)
-	problem := ""
+	var problem string
 	switch {
 	case err != nil:
 		problem = err.Error()

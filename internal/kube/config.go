@@ -39,7 +39,10 @@ const (
 )
 
 // The bounds of a shared resource's replicas. The plugin has only the lower one.
-const MinReplicas, MaxReplicas = 2, 1_000_000
+const (
+	MinReplicas = 2
+	MaxReplicas = 1_000_000
+)
 
 const (
 	resourcePrefix = "nvidia.com/"

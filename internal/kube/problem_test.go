@@ -188,7 +188,8 @@ func TestATableThatTheProgramsCannotUseStopsThem(t *testing.T) {
 	if _, problems := m.Resources(kube.Config{Strategy: "mixed"}); len(problems) != 1 || problems[0].ID != "unknown-mig-profile" {
 		t.Errorf("with a 3_SLICE_GFX row: %v", problems)
 	}
-	m = machineOf(t, h100.Profile, h100.Table[:strings.Index(h100.Table, `  - name: "7g`)])
+	partialTable, _, _ := strings.Cut(h100.Table, `  - name: "7g`)
+	m = machineOf(t, h100.Profile, partialTable)
 	if _, problems := m.Slices(kube.DRAConfig{DynamicMIG: true}); len(problems) != 1 || problems[0].ID != "slice-refused" {
 		t.Errorf("with no row for the whole GPU: %v", problems)
 	}

@@ -118,8 +118,8 @@ func TestTheEngineDoesNotTouchTheMachine(t *testing.T) {
 	}
 }
 
-func TestTheRendererKnowsGPUsOnlyThroughNVML(t *testing.T) {
-	for _, p := range load(t, packages.NeedDeps, nil, "./engine/smi/...") {
+func TestSMIAndKubeKnowGPUsOnlyThroughNVML(t *testing.T) {
+	for _, p := range load(t, packages.NeedDeps, nil, "./engine/smi/...", "./internal/kube") {
 		for path, chain := range imports(p, helper) {
 			if under(path, module+"engine/profile") || under(path, module+"engine/mig") || under(path, module+"engine/internal") {
 				t.Error(chain)

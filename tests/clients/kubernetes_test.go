@@ -76,7 +76,9 @@ func TestMigPartedsCallsKeepInstanceIDsInRange(t *testing.T) {
 // first each time, and prints the GPU instance ids that result.
 func applyAsMigParted(out io.Writer, lib nvml.Interface) error {
 	gpu := must(device.New(lib).GetDevices())[0]
-	must(gpu.SetMigMode(nvml.DEVICE_MIG_ENABLE))
+	if activation := must(gpu.SetMigMode(nvml.DEVICE_MIG_ENABLE)); activation != nvml.SUCCESS {
+		panic(activation)
+	}
 	wanted := must(device.New(lib).ParseMigProfile("1g.5gb")).GetInfo()
 	instanceProfile := must(gpu.GetGpuInstanceProfileInfo(wanted.GIProfileID))
 	for range 3 {

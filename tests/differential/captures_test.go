@@ -98,7 +98,8 @@ func TestXMLHasTheCapturedElements(t *testing.T) {
 			}
 			skip, got := regexp.MustCompile(skipped), render(t, withDriver(t, files, text), layout, "-q -x -i 0").Stdout
 			sameLines(t, outline(text, "</gpu>", value, skip), outline(got, "</gpu>", value, skip))
-			sameDeprecations(t, text[:strings.Index(text, "</gpu>")], got)
+			firstGPU, _, _ := strings.Cut(text, "</gpu>")
+			sameDeprecations(t, firstGPU, got)
 		})
 	}
 }

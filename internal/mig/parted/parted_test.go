@@ -131,7 +131,7 @@ func TestNamesAreParsedAsMIGPartedDoes(t *testing.T) {
 	for name, want := range map[string]string{
 		"1g.10gb": "1g.10gb", "3c.3g.40gb": "3g.40gb", "1c.3g.40gb": "1c.3g.40gb", "01g.010gb": "1g.10gb",
 		"1g.24gb+me.all": "1g.24gb+me.all", "1g.24gb-me": "1g.24gb-me", "1g.5gb+me,Gfx2": "1g.5gb+me,Gfx2",
-		"": "", "1g": "", "19": "", "1G.10GB": "", "1g.10g": "", "g.10gb": "", " 1g.10gb": "", "1g.9.75gb": "", "1g.10gb.me": "",
+		"": "", "1g": "", "19": "", "1G.10GB": "", "1g.10g": "", "g.10gb": "", "\t1g.10gb": "", "1g.9.75gb": "", "1g.10gb.me": "",
 		"1g.10gb+": "", "1g.10gb+me-gfx": "", "1g.10gb+me+gfx": "", "1g.10gb+me,me": "", "1g.10gb+2me": "", "1g.10gb+me.": "", "1g.10gb+mé": "",
 	} {
 		if got, ok := canonicalName(name); got != want || ok != (want != "") {

@@ -158,7 +158,7 @@ func (c *Card) join(h panel.Host, captures []profile.Source) (err error) {
 	}
 	w.SetText(profile.KindProfile, text)
 	w.SetText(profile.KindMIG, table)
-	if kept := append(keptKeys, keptTableKeys...); len(kept) > 0 {
+	if kept := slices.Concat(keptKeys, keptTableKeys); len(kept) > 0 {
 		h.Report(errors.New("the listing has other values for these keys, which keep yours: " + strings.Join(kept, ", ")))
 	}
 	c.finish(h, next, result)

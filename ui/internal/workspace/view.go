@@ -118,7 +118,7 @@ func (v *View) Edited(text string, edits ...[]Change) *View {
 func (v *View) Replaced(next *View) *View {
 	followed := *next
 	followed.earlier = v.earlier
-	if !(v.plain() && next.plain()) && v.Text != next.Text && next.retyped(v.Text).exact != v.exact {
+	if (!v.plain() || !next.plain()) && v.Text != next.Text && next.retyped(v.Text).exact != v.exact {
 		removed := *v
 		removed.earlier = nil
 		followed.earlier = append(slices.Clone(v.earlier[max(len(v.earlier)+1-maxEarlier, 0):]), &removed)
