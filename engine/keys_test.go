@@ -210,8 +210,8 @@ func TestEveryKeyChangesAnAnswerOrIsDocumentedAsDescriptive(t *testing.T) {
 	}
 }
 
-// stretch sets every number below a key to the end of what loads.
-func stretch(format *profile.Key, block tree, high bool) {
+// setExtremes sets every number below a key to the end of what loads.
+func setExtremes(format *profile.Key, block tree, high bool) {
 	for _, key := range format.Keys {
 		// These have load rules of their own, or decide what the survey can reach.
 		if key.Status != profile.Read || slices.Contains([]string{"devices", "num_devices", "mig", "virtualization", "pcie_topology"}, key.Name) {
@@ -222,10 +222,10 @@ func stretch(format *profile.Key, block tree, high bool) {
 			if !present {
 				block[key.Name] = tree{}
 			}
-			stretch(key, block[key.Name].(tree), high)
+			setExtremes(key, block[key.Name].(tree), high)
 		case holdsKeys(key) && present:
 			for _, item := range reflect.ValueOf(value).Seq2() {
-				stretch(key.Item, item.Interface().(tree), high)
+				setExtremes(key.Item, item.Interface().(tree), high)
 			}
 		case key.Type == profile.Integer || key.Type == profile.Number:
 			block[key.Name] = extreme(key, high)
@@ -251,7 +251,7 @@ func extreme(key *profile.Key, high bool) any {
 func TestExtremeNumbersInAProfileBreakNoCall(t *testing.T) {
 	for _, high := range []bool{true, false} {
 		for i, root := range fixtures(t) {
-			if stretch(profile.Format(profile.KindProfile), root, high); surveyTree(t, root) == nil {
+			if setExtremes(profile.Format(profile.KindProfile), root, high); surveyTree(t, root) == nil {
 				t.Errorf("fixture %d does not load once stretched", i+1)
 			}
 		}

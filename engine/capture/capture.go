@@ -202,7 +202,8 @@ func misfit(line string) string {
 	switch {
 	case strings.HasPrefix(line, "| NVIDIA-SMI "):
 		return "this is nvidia-smi's summary table, which holds too few readings"
-	case strings.HasPrefix(line, "NVIDIA-SMI has failed"), strings.HasPrefix(line, "Failed to initialize NVML"), line == "No devices were found":
+	case strings.HasPrefix(line, "NVIDIA-SMI has failed"),
+		strings.HasPrefix(line, "Failed to initialize NVML"), line == "No devices were found":
 		return "nvidia-smi failed on that machine with " + wording.Quote(line)
 	case strings.HasPrefix(line, "<!DOCTYPE nvidia_smi_log"):
 		return "the XML is cut off before its first element"

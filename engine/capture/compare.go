@@ -126,7 +126,9 @@ func (c *comparer) add(r reading, pairs []int) {
 			a, b = strings.Map(printable, a), strings.Map(printable, b)
 			i := slices.IndexFunc(found, func(d Difference) bool { return d.A == a && d.B == b })
 			if i < 0 {
-				i, found = len(found), append(found, Difference{Reading: r.title(), A: a, B: b, Adoptable: c.best != nil && len(keysFor(r.path)) > 0, path: r.path})
+				adoptable := c.best != nil && len(keysFor(r.path)) > 0
+				i = len(found)
+				found = append(found, Difference{Reading: r.title(), A: a, B: b, Adoptable: adoptable, path: r.path})
 			}
 			found[i].GPUs = append(found[i].GPUs, index)
 		}

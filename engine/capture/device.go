@@ -122,7 +122,8 @@ func (im *importer) importErrors(g *gpu, s settings) {
 			im.note(Inferred, defaults+"ecc", "uncorrectable SRAM errors count as SEC-DED; this driver does not say which kind they are.")
 		}
 	}
-	for element, key := range map[string]string{"multiple_single_bit_retirement": "single_bit_retirement", "double_bit_retirement": "double_bit_retirement"} {
+	causes := map[string]string{"multiple_single_bit_retirement": "single_bit_retirement", "double_bit_retirement": "double_bit_retirement"}
+	for element, key := range causes {
 		var addresses []string
 		for _, page := range g.items("retired_pages." + element + ".retired_pagelist.retired_page") {
 			addresses = append(addresses, page.get("retired_page_address"))
@@ -202,7 +203,8 @@ func (im *importer) importProcesses(g *gpu, s settings) {
 // clockTable writes the supported clocks. Most memory clocks share one long
 // list, which anchored writes only once.
 func clockTable(clocks []profile.MemoryClock, anchored bool) profile.Value {
-	anchored = anchored && len(clocks) > 1 && len(clocks[0].GraphicsClocks) > 1 && slices.Equal(clocks[0].GraphicsClocks, clocks[1].GraphicsClocks)
+	anchored = anchored && len(clocks) > 1 && len(clocks[0].GraphicsClocks) > 1 &&
+		slices.Equal(clocks[0].GraphicsClocks, clocks[1].GraphicsClocks)
 	var rows []profile.Value
 	for i, clock := range clocks {
 		list := profile.ValueOf(clock.GraphicsClocks)

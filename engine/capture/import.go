@@ -141,12 +141,14 @@ func (im *importer) chooseGPUs() {
 		im.note(NotHeld, "", "the listings go up to GPU %d, but the output of -q ends at GPU %d.", listed-1, len(im.gpus)-1)
 	}
 	if count := len(im.gpus); count > profile.MaxGPUs {
-		im.note(NotHeld, "devices", "the capture has %d GPUs and a profile serves at most %d, so those from index %[2]d on are left out.", count, profile.MaxGPUs)
+		im.note(NotHeld, "devices", "the capture has %d GPUs and a profile serves at most %d, so those from index %[2]d on are left out.",
+			count, profile.MaxGPUs)
 		im.gpus = im.gpus[:profile.MaxGPUs]
 	}
 	for index, g := range im.gpus {
 		if name := im.listingOf(index).name; name != "" && name != g.get("product_name") {
-			im.note(NotHeld, "", "nvlink -s calls a GPU %s that -q calls %s. Are they from one machine?", wording.Quote(name), wording.Quote(g.get("product_name")))
+			im.note(NotHeld, "", "nvlink -s calls a GPU %s that -q calls %s. Are they from one machine?",
+				wording.Quote(name), wording.Quote(g.get("product_name")))
 		}
 	}
 }

@@ -69,7 +69,8 @@ func (im *importer) switched() bool {
 	direct := false
 	for index, g := range im.gpus {
 		_, sum := im.bonds(index)
-		if sum > cmp.Or(len(im.listingOf(index).links), g.generation().NVLink.LinksPerGPU, wiring.MaxLinks) || g.get("fabric.state") == "Completed" {
+		ownLinks := cmp.Or(len(im.listingOf(index).links), g.generation().NVLink.LinksPerGPU, wiring.MaxLinks)
+		if sum > ownLinks || g.get("fabric.state") == "Completed" {
 			return true
 		}
 		direct = direct || sum > 0
@@ -161,11 +162,13 @@ func (im *importer) importPlaces() {
 			im.note(NotHeld, "pcie_topology", "the network adapters in topo -m.")
 		}
 		root, i := im.rootOf(p), 0
-		for i < len(roots) && (roots[i].NUMANode != root.NUMANode || roots[i].CPUAffinity != root.CPUAffinity || slices.ContainsFunc(members[i], p.bridged)) {
+		for i < len(roots) && (roots[i].NUMANode != root.NUMANode || roots[i].CPUAffinity != root.CPUAffinity ||
+			slices.ContainsFunc(members[i], p.bridged)) {
 			i++
 		}
 		if i == len(roots) {
-			for at := s.address(); root.ID == "" || slices.ContainsFunc(roots, func(r profile.RootComplex) bool { return r.ID == root.ID }); at.Bus++ {
+			sameID := func(r profile.RootComplex) bool { return r.ID == root.ID }
+			for at := s.address(); root.ID == "" || slices.ContainsFunc(roots, sameID); at.Bus++ {
 				root.ID = fmt.Sprintf("pci%04x:%02x", at.Domain, uint8(at.Bus))
 			}
 			roots, members = append(roots, root), append(members, nil)
@@ -186,7 +189,8 @@ func (p *place) bridged(other int) bool {
 
 func (im *importer) rootOf(p *place) profile.RootComplex {
 	root := profile.RootComplex{NUMANode: wiring.None}
-	if cpus, dropped := cpulist.Parse(p.cpus); len(dropped) == 0 && !slices.ContainsFunc(cpus, func(r cpulist.Range) bool { return r.Last >= cpulist.Limit }) {
+	cpus, dropped := cpulist.Parse(p.cpus)
+	if len(dropped) == 0 && !slices.ContainsFunc(cpus, func(r cpulist.Range) bool { return r.Last >= cpulist.Limit }) {
 		root.CPUAffinity = p.cpus
 	} else if p.cpus != notAvailable {
 		im.note(NotHeld, "pcie_topology", "the CPU affinity %s.", wording.Quote(p.cpus))

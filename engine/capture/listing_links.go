@@ -80,7 +80,8 @@ var (
 func (c *Capture) readLinks(in *scanner) error {
 	heading := gpuHeading().FindStringSubmatch(in.next())
 	in.skipBlank()
-	if line := strings.ToLower(in.peek()); !strings.HasPrefix(line, "link") && (!strings.Contains(line, "nvlink") || strings.Contains(line, "nvidia-smi")) {
+	line := strings.ToLower(in.peek())
+	if !strings.HasPrefix(line, "link") && (!strings.Contains(line, "nvlink") || strings.Contains(line, "nvidia-smi")) {
 		return errGPUList
 	}
 	l, err := c.listing(in, heading[1])

@@ -124,7 +124,10 @@ func closestRow(rows []profile.MIGRow, seen *profile.MIGRow) (name string) {
 			continue
 		}
 		distance := 0
-		for _, gap := range []int{row.CopyEngines - seen.CopyEngines, row.Decoders - seen.Decoders, row.Encoders - seen.Encoders, row.JPEG - seen.JPEG, row.OFA - seen.OFA} {
+		for _, gap := range []int{
+			row.CopyEngines - seen.CopyEngines, row.Decoders - seen.Decoders, row.Encoders - seen.Encoders,
+			row.JPEG - seen.JPEG, row.OFA - seen.OFA,
+		} {
 			distance += 100 * max(gap, -gap)
 		}
 		if distance += max(row.Multiprocessors-seen.Multiprocessors, seen.Multiprocessors-row.Multiprocessors); distance < least {
@@ -261,7 +264,8 @@ func (im *importer) computeInstances(index int, b *migBoard, in *instance) []pro
 	}
 	if len(enums) == 0 {
 		// -q shows a MIG device for every compute instance, so there are none.
-		if im.gpus[index].get("mig_mode.current_mig") == "Enabled" && len(im.gpus[index].items(migDeviceList)) > 0 || slices.Contains(im.commands, commandComputeInstances) {
+		listsDevices := im.gpus[index].get("mig_mode.current_mig") == "Enabled" && len(im.gpus[index].items(migDeviceList)) > 0
+		if listsDevices || slices.Contains(im.commands, commandComputeInstances) {
 			return []profile.ComputeInstance{}
 		}
 		im.note(Inferred, defaults+"mig", "one compute instance in each GPU instance; mig -lci would show the real ones.")
@@ -276,7 +280,8 @@ func (im *importer) computeInstances(index int, b *migBoard, in *instance) []pro
 			continue
 		}
 		compute := profile.ComputeInstance{ID: uint32(id), Profile: fmt.Sprintf("%dc", size)}
-		if enums[id] != computeEnum(size) && slices.ContainsFunc(row.ComputeInstances, func(r profile.ComputeRow) bool { return r.NVMLProfile == enums[id] }) {
+		inTable := slices.ContainsFunc(row.ComputeInstances, func(r profile.ComputeRow) bool { return r.NVMLProfile == enums[id] })
+		if enums[id] != computeEnum(size) && inTable {
 			number, _ := enums[id].NVML()
 			compute.Profile, compute.ProfileID = "", &number
 		}

@@ -195,7 +195,8 @@ func (im *importer) gridScale(b *migBoard, listings []*listing) uint32 {
 	if grid <= units || grid%units != 0 {
 		return 1
 	}
-	im.note(NotHeld, tableTop, "the board's grid of %d memory units. Placements are scaled to %d, so multiply them by %d to get the real ones.", grid, units, grid/units)
+	im.note(NotHeld, tableTop, "the board's grid of %d memory units. Placements are scaled to %d, so multiply them by %d to get the real ones.",
+		grid, units, grid/units)
 	return grid / units
 }
 
@@ -207,7 +208,8 @@ func (b *migBoard) listedPlacements(profileID int, scale uint32, listings []*lis
 	}
 	for _, p := range listings[i].placements[profileID] {
 		at := profile.Placement{Start: p.Start / scale, Size: p.Size / scale}
-		if p.Size%scale != 0 || int(at.Size) != migsize.Units(int(at.Size)) || p.Start%p.Size != 0 || int(at.Start+at.Size) > b.units() || slices.Contains(scaled, at) {
+		misaligned := p.Size%scale != 0 || int(at.Size) != migsize.Units(int(at.Size)) || p.Start%p.Size != 0
+		if misaligned || int(at.Start+at.Size) > b.units() || slices.Contains(scaled, at) {
 			return nil
 		}
 		scaled = append(scaled, at)

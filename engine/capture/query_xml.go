@@ -74,18 +74,18 @@ func (c *Capture) readXML(in *scanner) error {
 	return c.setQuery(r.q, commandQueryXML)
 }
 
-// escapeInside mends an element of free text, which nvidia-smi prints as it is,
+// escapeInside repairs an element of free text, which nvidia-smi prints as it is,
 // even with a < or a control character in it.
 func escapeInside(element, text string) string {
 	start, end := "<"+element+">", "</"+element+">"
-	var mended strings.Builder
+	var repaired strings.Builder
 	for part := range strings.SplitAfterSeq(text, start) {
-		if name, after, ok := strings.Cut(part, end); ok && mended.Len() > 0 {
+		if name, after, ok := strings.Cut(part, end); ok && repaired.Len() > 0 {
 			part = strings.ReplaceAll(strings.ReplaceAll(strings.Map(legalInXML, name), "<", "&lt;"), ">", "&gt;") + end + after
 		}
-		mended.WriteString(part)
+		repaired.WriteString(part)
 	}
-	return mended.String()
+	return repaired.String()
 }
 
 func legalInXML(r rune) rune {

@@ -115,7 +115,8 @@ func eccColumns() (columns []column) {
 	}
 	for _, kind := range []nvml.MemoryErrorType{corrected, uncorrected} {
 		for _, period := range []nvml.EccCounterType{volatile, aggregate} {
-			prefix := "ecc.errors." + either(kind == corrected, "corrected.", "uncorrected.") + either(period == volatile, "volatile.", "aggregate.")
+			prefix := "ecc.errors." + either(kind == corrected, "corrected.", "uncorrected.") +
+				either(period == volatile, "volatile.", "aggregate.")
 			for _, p := range places {
 				columns = append(columns, col(prefix+p.name, eccCounter(kind, period, p.place).reading(decimal)))
 			}

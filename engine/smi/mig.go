@@ -229,7 +229,8 @@ func (gi gpuInstance) computeProfilesBySize() ([]computeProfile, nvml.Return) {
 		return nil, nvml.ERROR_NOT_SUPPORTED
 	}
 	slices.SortStableFunc(profiles, func(a, b computeProfile) int {
-		return cmp.Or(cmp.Compare(a.SliceCount, b.SliceCount), cmp.Compare(a.MultiprocessorCount, b.MultiprocessorCount), cmp.Compare(a.Id, b.Id))
+		return cmp.Or(cmp.Compare(a.SliceCount, b.SliceCount),
+			cmp.Compare(a.MultiprocessorCount, b.MultiprocessorCount), cmp.Compare(a.Id, b.Id))
 	})
 	return profiles, ret
 }

@@ -86,7 +86,8 @@ func (d *pciDevice) normalize() error {
 // rootListing returns the last root complex that lists an address.
 func rootListing(p *profile.Profile, model *wiring.Model, address string) wiring.Root {
 	for i, root := range slices.Backward(model.Roots) {
-		if slices.ContainsFunc(p.PCIeTopology.RootComplexes[i].Devices, func(listed string) bool { return strings.EqualFold(listed, address) }) {
+		listed := p.PCIeTopology.RootComplexes[i].Devices
+		if slices.ContainsFunc(listed, func(other string) bool { return strings.EqualFold(other, address) }) {
 			return root
 		}
 	}

@@ -70,7 +70,8 @@ func (m *procMirror) refresh() error {
 	links := make(map[string]bool, len(names))
 	for _, name := range names {
 		if !m.links[name] {
-			if failed := os.Symlink(path.Join(hostProcName, name), filepath.Join(m.dir, name)); failed != nil && !errors.Is(failed, fs.ErrExist) {
+			failed := os.Symlink(path.Join(hostProcName, name), filepath.Join(m.dir, name))
+			if failed != nil && !errors.Is(failed, fs.ErrExist) {
 				err = failed
 				continue
 			}

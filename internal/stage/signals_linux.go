@@ -41,7 +41,7 @@ func maskSignals(how int) error {
 // forward sends the command each signal that it has not had already, until done is closed.
 func forward(signals <-chan os.Signal, commandPID, bwrapPID int, done <-chan struct{}) {
 	command, _ := os.FindProcess(commandPID) // It never fails on Unix.
-	defer command.Release() //nolint:errcheck // Nothing depends on it.
+	defer command.Release()                  //nolint:errcheck // Nothing depends on it.
 	// What came before the command existed cannot have reached it from the terminal.
 	early := len(signals)
 	for ; ; early-- {

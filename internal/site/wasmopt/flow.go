@@ -5,34 +5,34 @@ import "slices"
 // flow is a function taken apart at its table.
 type flow struct {
 	// head and tail are the code before and after the loop.
-	head, tail []instruction
-	stretches  [][]step
-	// table gives the stretch of each PC, and is sorted.
+	head, tail  []instruction
+	basicBlocks [][]step
+	// table gives the basic block of each PC, and is sorted.
 	table []int
 }
 
-// step is an instruction of a stretch.
+// step is an instruction of a basic block.
 type step struct {
 	instruction
-	// to is where it branches to, if that lies outside the stretch.
+	// to is where it branches to, if that lies outside the basic block.
 	to label
 }
 
 type label struct {
-	kind    labelKind
-	stretch int
+	kind       labelKind
+	basicBlock int
 }
 
 type labelKind int
 
 const (
-	// inner is a label that begins and ends within a stretch, or none at all.
+	// inner is a label that begins and ends within a basic block, or none at all.
 	inner labelKind = iota
 	// exit leads out of the function, when its goroutine is suspended.
 	exit
-	// before leads to the start of a stretch, or of the loop that starts with it.
+	// before leads to the start of a basic block, or of the loop that starts with it.
 	before
-	// again leads back to the loop that starts with a stretch.
+	// again leads back to the loop that starts with a basic block.
 	again
 )
 
@@ -62,15 +62,15 @@ func readFlow(code []instruction) (f flow, ok bool) {
 	}
 	f.tail = code[at+3:]
 	for ; open > 0; open-- {
-		if !f.readStretch(open - 1) {
+		if !f.readBasicBlock(open - 1) {
 			return f, false
 		}
 	}
 	return f, true
 }
 
-// readStretch takes a stretch off the tail. loop is the depth of the function's loop from it.
-func (f *flow) readStretch(loop int) bool {
+// readBasicBlock takes a basic block off the tail. loop is the depth of the function's loop from it.
+func (f *flow) readBasicBlock(loop int) bool {
 	var steps []step
 	depth := 0
 	for i, in := range f.tail {
@@ -80,7 +80,7 @@ func (f *flow) readStretch(loop int) bool {
 		case in.op.opens():
 			depth++
 		case in.op == opEnd && depth == 0:
-			f.stretches, f.tail = append(f.stretches, steps), f.tail[i+1:]
+			f.basicBlocks, f.tail = append(f.basicBlocks, steps), f.tail[i+1:]
 			return true
 		case in.op == opEnd:
 			depth--
@@ -101,7 +101,7 @@ func (f *flow) readStretch(loop int) bool {
 }
 
 // readsPC reports whether the last instruction depends on what the PC was when
-// its stretch began, which straightening changes. The compiler only parks an
+// its basic block began, which straightening changes. The compiler only parks an
 // indirect call's target there, but assembly could do more.
 func readsPC(code sequence) bool {
 	last := len(code) - 1

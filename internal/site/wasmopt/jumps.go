@@ -5,16 +5,16 @@ import (
 	"slices"
 )
 
-// Go compiles a function to a row of stretches, and gets from one to another by
+// Go compiles a function to a row of basic blocks, and gets from one to another by
 // setting localPC and going back to a table at the top:
 //
 //	block                   ;; left when the goroutine is suspended
 //	  loop
 //	    block block block
 //	      local.get PC  br_table
-//	    end  stretch 0
-//	    end  stretch 1
-//	    end  stretch 2
+//	    end  basic block 0
+//	    end  basic block 1
+//	    end  basic block 2
 //	  end
 //	  unreachable
 //	end
@@ -24,8 +24,8 @@ import (
 // is optimized at length while the page starts.
 //
 // straighten makes a forward jump a plain branch, and gives backward ones a
-// loop around just the stretches concerned. A goroutine can still resume at any
-// stretch: each loop has a table for its own.
+// loop around just the basic blocks concerned. A goroutine can still resume at any
+// basic block: each loop has a table for its own.
 func straighten(code []instruction) []instruction {
 	flow, ok := readFlow(code)
 	if !ok {
@@ -33,7 +33,7 @@ func straighten(code []instruction) []instruction {
 	}
 	w := writer{flow: flow, out: slices.Clone(flow.head), labels: []label{{kind: exit}}}
 	w.findLoops()
-	w.region(0, len(flow.stretches)-1, false)
+	w.region(0, len(flow.basicBlocks)-1, false)
 	return append(w.out, flow.tail...)
 }
 
@@ -41,18 +41,18 @@ func straighten(code []instruction) []instruction {
 type writer struct {
 	flow
 	out sequence
-	// loops gives the last stretch of the loop that starts with each, or -1.
+	// loops gives the last basic block of the loop that starts with each, or -1.
 	loops []int
 	// labels are those that are open, the innermost last.
 	labels []label
 }
 
 func (w *writer) findLoops() {
-	w.loops = slices.Repeat([]int{-1}, len(w.stretches))
-	for from, steps := range w.stretches {
+	w.loops = slices.Repeat([]int{-1}, len(w.basicBlocks))
+	for from, steps := range w.basicBlocks {
 		for _, s := range steps {
-			if s.to.kind == before && s.to.stretch <= from {
-				w.loops[s.to.stretch] = from
+			if s.to.kind == before && s.to.basicBlock <= from {
+				w.loops[s.to.basicBlock] = from
 			}
 		}
 	}
@@ -88,9 +88,9 @@ func (w *writer) depth(l label) int {
 	return -1
 }
 
-// firstPC returns the lowest PC of a stretch.
-func (w *writer) firstPC(stretch int) int {
-	pc, _ := slices.BinarySearch(w.table, stretch)
+// firstPC returns the lowest PC of a basic block.
+func (w *writer) firstPC(basicBlock int) int {
+	pc, _ := slices.BinarySearch(w.table, basicBlock)
 	return pc
 }
 
@@ -99,10 +99,10 @@ func (w *writer) setPC(pc int) {
 	w.emit(opLocalSet, localPC)
 }
 
-// region writes the stretches from first to last, behind a table that leads
+// region writes the basic blocks from first to last, behind a table that leads
 // to the one that localPC names. A PC of 0 names the first.
 func (w *writer) region(first, last int, isLoop bool) {
-	// A part is a stretch or a loop, named by its first stretch.
+	// A part is a basic block or a loop, named by its first basic block.
 	var parts []int
 	nested := func(part int) bool { return w.loops[part] >= 0 && (part > first || !isLoop) }
 	for part := first; part <= last; part++ {
@@ -129,7 +129,7 @@ func (w *writer) region(first, last int, isLoop bool) {
 			w.region(part, w.loops[part], true)
 			w.close()
 		} else {
-			w.stretch(part)
+			w.basicBlock(part)
 		}
 	}
 }
@@ -147,25 +147,25 @@ func (w *writer) dispatch(parts []int) {
 		w.emit(opI32Add, 0)
 	}
 	// The last entry also stands for every PC above it.
-	stretches := w.table[lowest : w.firstPC(parts[len(parts)-1])+1]
-	table := binary.AppendUvarint(nil, uint64(len(stretches)-1))
-	for _, stretch := range stretches {
-		next, _ := slices.BinarySearch(parts, stretch+1)
+	basicBlocks := w.table[lowest : w.firstPC(parts[len(parts)-1])+1]
+	table := binary.AppendUvarint(nil, uint64(len(basicBlocks)-1))
+	for _, basicBlock := range basicBlocks {
+		next, _ := slices.BinarySearch(parts, basicBlock+1)
 		table = binary.AppendUvarint(table, uint64(next-1))
 	}
 	w.out = append(w.out, instruction{op: opBrTable, operands: string(table)})
 }
 
-func (w *writer) stretch(index int) {
-	steps := w.stretches[index]
+func (w *writer) basicBlock(index int) {
+	steps := w.basicBlocks[index]
 	for i := 0; i < len(steps); i++ {
 		switch s := steps[i]; {
 		case s.op == opIf && i+2 < len(steps) && steps[i+1].to.kind == before && steps[i+2].op == opEnd:
 			// An if that holds nothing but a jump.
-			w.jump(opBrIf, index, steps[i+1].to.stretch)
+			w.jump(opBrIf, index, steps[i+1].to.basicBlock)
 			i += 2
 		case s.to.kind == before:
-			w.jump(opBr, index, s.to.stretch)
+			w.jump(opBr, index, s.to.basicBlock)
 		case s.to.kind == exit:
 			w.emit(s.op, w.depth(s.to))
 		case s.op.opens():
@@ -178,7 +178,7 @@ func (w *writer) stretch(index int) {
 	}
 }
 
-// jump writes a branch between stretches. If it is not taken, the PC that it
+// jump writes a branch between basic blocks. If it is not taken, the PC that it
 // has set does no harm: every way into a loop sets another.
 func (w *writer) jump(op opcode, from, to int) {
 	if to <= from {
@@ -186,7 +186,7 @@ func (w *writer) jump(op opcode, from, to int) {
 		w.emit(op, w.depth(label{again, to}))
 		return
 	}
-	// A stretch within a loop is reached by way of that loop's table.
+	// A basic block within a loop is reached by way of that loop's table.
 	part := to
 	for w.depth(label{before, part}) < 0 {
 		part--

@@ -14,15 +14,15 @@ const coin = 0
 // randomFunction returns a function in the compiler's form, and its highest PC.
 func randomFunction(random *rand.Rand) (code []instruction, lastPC int) {
 	emit := func(op opcode, value int) { code = append(code, instruction{op: op, value: int64(value)}) }
-	stretches := 2 + random.IntN(9)
+	basicBlocks := 2 + random.IntN(9)
 	var table []byte
-	for stretch := range stretches {
-		table = append(table, slices.Repeat([]byte{byte(stretch)}, 1+random.IntN(3))...)
+	for basicBlock := range basicBlocks {
+		table = append(table, slices.Repeat([]byte{byte(basicBlock)}, 1+random.IntN(3))...)
 	}
 	code = slices.Clone(prologue)
 	emit(opBlock, noResult)
 	emit(opLoop, noResult)
-	for range stretches {
+	for range basicBlocks {
 		emit(opBlock, noResult)
 	}
 	emit(opLocalGet, localPC)
@@ -33,7 +33,7 @@ func randomFunction(random *rand.Rand) (code []instruction, lastPC int) {
 		emit(opLocalSet, localPC)
 		emit(opBr, depth)
 	}
-	for loop := stretches - 1; loop >= 0; loop-- {
+	for loop := basicBlocks - 1; loop >= 0; loop-- {
 		for range random.IntN(4) {
 			emit(opCall, len(code))
 			switch kind := random.IntN(8); kind {
