@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile/nopoll"
 )
 
 // ReadSource reads a YAML document. Of a file past the size limit it reads

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile/nopoll"
 )
 
 // lockFile takes the lock that package flock takes elsewhere. That package and

@@ -12,7 +12,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile"
 )
 
 const (

@@ -2,7 +2,7 @@ package check
 
 import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 )
 
 // wholeRow is a valid table up to its first row's placements.

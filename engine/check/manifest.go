@@ -11,8 +11,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/chart"
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 

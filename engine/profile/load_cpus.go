@@ -2,7 +2,7 @@ package profile
 
 import (
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 )
 
 func checkAffinities(p *Profile, root *Node) {

@@ -3,8 +3,8 @@ package profile
 import (
 	"cmp"
 
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 )
 
 // MaxMIGWidth is the most compute slices that a board can have.

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 )
 
 // checkRows checks the supported_profiles of owner for a board of width

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 

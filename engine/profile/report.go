@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/keypath"
 )

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/repair"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )

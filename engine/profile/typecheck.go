@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 )
 
 // checkTypes reports every value that the decoder fails on, where the decoder

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/boardsmith-dev/boardsmith/internal/fleet"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/fleet"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 	"github.com/boardsmith-dev/boardsmith/internal/kube/cluster"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/nativetest"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
-	"github.com/boardsmith-dev/boardsmith/internal/fleet"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 	"github.com/boardsmith-dev/boardsmith/internal/kube/cluster"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/edit/builtin"
-	"github.com/boardsmith-dev/boardsmith/internal/fleet"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile"
 )
 
 // documents is the text of a profile and of what goes with it. An empty table

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/stage"
+	"github.com/boardsmith-dev/boardsmith/internal/host/stage"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 

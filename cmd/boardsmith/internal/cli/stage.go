@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boardsmith-dev/boardsmith/internal/stage"
+	"github.com/boardsmith-dev/boardsmith/internal/host/stage"
 	"github.com/boardsmith-dev/boardsmith/native"
 )
 

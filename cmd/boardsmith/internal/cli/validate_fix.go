@@ -9,7 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/check"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile"
 )
 
 // fixed returns the new content of each file that the job's safe fixes change,

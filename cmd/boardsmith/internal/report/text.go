@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
-	"github.com/boardsmith-dev/boardsmith/internal/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
+	"github.com/boardsmith-dev/boardsmith/internal/wording/ruleid"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/bom"
 )
 

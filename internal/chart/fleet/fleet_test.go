@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
-	"github.com/boardsmith-dev/boardsmith/internal/fleet"
+	"github.com/boardsmith-dev/boardsmith/internal/chart/fleet"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile/nopoll"
 )
 
 // createUnseen is create, except that the file gets its name only once it is

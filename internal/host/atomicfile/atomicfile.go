@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/boardsmith-dev/boardsmith/internal/atomicfile/nopoll"
+	"github.com/boardsmith-dev/boardsmith/internal/host/atomicfile/nopoll"
 )
 
 // maxLinks is how many symbolic links in a row are followed, as on Linux.
