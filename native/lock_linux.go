@@ -23,7 +23,11 @@ func lockFile(path string) (unlock func(), err error) {
 	for end := time.Now().Add(lockPatience); ; _ = syscall.Nanosleep(&pause, nil) {
 		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 		if err == nil {
-			return func() { _ = file.Close() }, nil
+			return func() {
+				// Closing alone would leave the lock with a child that was forked meanwhile.
+				_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
+				_ = file.Close()
+			}, nil
 		}
 		if errors.Is(err, syscall.EWOULDBLOCK) {
 			if time.Now().Before(end) {
