@@ -19,6 +19,8 @@ static struct child {
     // broken, if set, says why Go cannot run here.
     const char *broken;
     int started, reported;
+    // A worker posts ready once it has been in Go.
+    sem_t ready;
     // A call is handed to the worker thread through these.
     sem_t asked, answered;
     int function, result;
@@ -29,26 +31,55 @@ static struct child {
 static void *child_worker(void *unused) {
     // This first call shows whether Go can run at all.
     call_go(CALL_START, NULL);
+    sem_post(&child.ready);
     for (;;) {
-        sem_post(&child.answered);
         gate_wait(&child.asked);
         gate_set_waited_ms(child.waited_ms);
         call_go(CALL_REFRESH, NULL);
         child.result = call_go(child.function, child.args);
+        sem_post(&child.answered);
     }
     return unused;
 }
 
-// Starts the worker, and returns why it cannot work, or NULL.
-static const char *start_child_worker(void) {
-    pthread_t worker;
+// Starts a thread that takes none of the host's signals, and reports whether it could.
+static int start_thread(pthread_t *thread, void *(*run)(void *)) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failed = pthread_create(&worker, NULL, child_worker, NULL);
+    int started = pthread_create(thread, NULL, run, NULL) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failed) return "it may not start a thread";
-    return gate_wait_briefly(&child.answered) ? NULL : "the copy of Go's runtime in it does not respond";
+    return started;
+}
+
+static void *visit_go(void *unused) {
+    call_go(CALL_START, NULL);
+    gate_sleep_ms(SETTLE_MS);
+    return unused;
+}
+
+// A new thread enters Go on the goroutine of the thread that ended last. If that one
+// ended just after a call, the runtime has asked its goroutine to yield, which would
+// hang a child. So a few threads take such goroutines now, yield while that still
+// works, and end last. Each generation of children uses up one.
+void child_prepare(void) {
+    enum { GENERATIONS = 4 };
+    pthread_t visitors[GENERATIONS];
+    int count = 0;
+    while (count < GENERATIONS && start_thread(&visitors[count], visit_go)) count++;
+    while (count > 0) pthread_join(visitors[--count], NULL);
+}
+
+// Starts the worker, and returns why it cannot work, or NULL.
+static const char *start_child_worker(void) {
+    // A worker that is told to yield in spite of child_prepare hangs, and the next gets
+    // another goroutine. One that was only slow takes turns with it, which does no harm.
+    for (int second = 0; second < PATIENCE_SECONDS; second++) {
+        pthread_t worker;
+        if (!start_thread(&worker, child_worker)) return "it may not start a thread";
+        if (gate_wait_seconds(&child.ready, 1)) return NULL;
+    }
+    return "the copy of Go's runtime in it does not respond";
 }
 
 int child_call(int function, uintptr_t *args) {
@@ -74,6 +105,7 @@ int child_call(int function, uintptr_t *args) {
 void child_reset(int interrupted) {
     const char *broken = interrupted ? "it was forked in the middle of an NVML call" : child.broken;
     child = (struct child){.lock = PTHREAD_MUTEX_INITIALIZER, .broken = broken};
+    sem_init(&child.ready, 0, 0);
     sem_init(&child.asked, 0, 0);
     sem_init(&child.answered, 0, 0);
 }

@@ -19,6 +19,13 @@ enum {
 // Go returns this, which is no nvmlReturn_t, to have a call repeated after a pause.
 enum { POLL_AGAIN = -1 };
 
+enum {
+    // How long after a call the runtime's own threads still take its locks.
+    SETTLE_MS = 25,
+    // How long the library waits for something that may never happen.
+    PATIENCE_SECONDS = 5,
+};
+
 // Runs the Go function with this number, and returns its nvmlReturn_t.
 HIDDEN int gate_call(int function, uintptr_t *args);
 #define CALL(function, ...) gate_call(function, (uintptr_t[]){__VA_ARGS__})
@@ -36,14 +43,20 @@ HIDDEN void gate_open(void);
 // Posts ready, and then keeps track of time for the gate. It never returns.
 HIDDEN void gate_tick(sem_t *ready);
 
+// Sleeps for less than a second, whatever signals come.
+HIDDEN void gate_sleep_ms(long ms);
+
 // Waits for a semaphore, whatever signals come.
 HIDDEN void gate_wait(sem_t *semaphore);
 
-// Waits a few seconds at most for a semaphore, and reports whether it was posted.
-HIDDEN int gate_wait_briefly(sem_t *semaphore);
+// Waits for a semaphore until the time is up, and reports whether it was posted.
+HIDDEN int gate_wait_seconds(sem_t *semaphore, int seconds);
 
 // Enters Go without the gate.
 #define call_go(function, args) boardsmithCall(function, (uintptr_t)(args))
+
+// Readies Go's runtime for a child, before the fork. It takes SETTLE_MS.
+HIDDEN void child_prepare(void);
 
 // Makes a call in a forked process, or refuses it if Go cannot run there.
 HIDDEN int child_call(int function, uintptr_t *args);

@@ -41,6 +41,8 @@ func init() {
 var (
 	// sensorMillis is the time that dynamic readings see.
 	sensorMillis atomic.Int64
+	// writers counts the setters that are changing the overrides.
+	writers atomic.Int32
 
 	upkeep struct {
 		sync.Mutex
@@ -62,7 +64,7 @@ func withoutTimers(options *engine.Options) {
 	if options.Store == nil {
 		return
 	}
-	options.Store = boundedStore{options.Store}
+	options.Store = guestStore{options.Store}
 	if options.Recheck > 0 {
 		upkeep.Lock()
 		defer upkeep.Unlock()
@@ -83,7 +85,9 @@ func refresh() {
 	}
 	now := time.Now()
 	sensorMillis.Store(now.UnixMilli())
-	if upkeep.interval > 0 && now.Sub(upkeep.lastRead) >= upkeep.interval {
+	// A setter reads the overrides anyway, and may be waiting for another process's
+	// lock. A getter that was told to read them too would wait with it.
+	if upkeep.interval > 0 && writers.Load() == 0 && now.Sub(upkeep.lastRead) >= upkeep.interval {
 		upkeep.lastRead = now
 		upkeep.store.Revision().Add(1)
 	}
@@ -110,10 +114,10 @@ func heapBytes() uint64 {
 	return upkeep.heap[0].Value.Uint64()
 }
 
-// boundedStore keeps a forked child's setters from using up the machine's memory.
-type boundedStore struct{ engine.Store }
+// guestStore counts the writers, and keeps a forked child's from using up the machine's memory.
+type guestStore struct{ engine.Store }
 
-func (s boundedStore) Update(change func(profile.Source) ([]byte, error)) error {
+func (s guestStore) Update(change func(profile.Source) ([]byte, error)) error {
 	upkeep.Lock()
 	full := forked() && heapBytes() > maxForkedHeap
 	upkeep.Unlock()
@@ -121,5 +125,7 @@ func (s boundedStore) Update(change func(profile.Source) ([]byte, error)) error 
 		return fmt.Errorf("this process was forked, so Go cannot free the %d MiB that its calls have used; call exec after fork",
 			maxForkedHeap>>20)
 	}
+	writers.Add(1)
+	defer writers.Add(-1)
 	return s.Store.Update(change)
 }

@@ -57,6 +57,6 @@ __attribute__((constructor)) static void after_runtime(void) {
     }
     // The wait has a limit, because some versions of glibc keep the runtime from
     // starting its threads until dlopen has returned.
-    gate_wait_briefly(&started);
+    gate_wait_seconds(&started, PATIENCE_SECONDS);
     pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
 }

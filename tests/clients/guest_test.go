@@ -16,8 +16,8 @@ func TestTheLibraryIsAGoodGuest(t *testing.T) {
 	python := cmp.Or(os.Getenv("BOARDSMITH_PYTHON"), testenv.Tool(t, "python3"))
 	// Each part of testdata/guest.py, and the one message that it should draw.
 	for part, message := range map[string]string{
-		"inherited": "", "broken_stderr": "", "descriptors": "", "garbage": "",
-		"fork_overrides": "", "fork_setters": "", "fork_threads": "",
+		"inherited": "", "broken_stderr": "", "descriptors": "", "garbage": "", "waiting_setter": "",
+		"fork_overrides": "", "fork_setters": "", "fork_threads": "", "fork_after_threads": "",
 		"fork_during_call": "forked in the middle of an NVML call",
 		"fork_memory":      "this process was forked, so Go cannot free",
 	} {

@@ -3,6 +3,7 @@
 "guest.py PART" runs one part over node.yaml, and fails by an assertion or by hanging.
 """
 
+import contextlib
 import ctypes
 import fcntl
 import os
@@ -232,22 +233,71 @@ def fork_threads():
         thread.join()
 
 
-def fork_during_call():
-    """A child that was forked in the middle of a call is refused, and says why."""
+def fork_after_threads():
+    """Threads that called and ended at once do not spoil a later child, or its own child."""
     load()
     gpu = first_gpu()
+    together = threading.Barrier(6)
 
-    def refused():
-        assert temperature(gpu)[0] == UNKNOWN
+    def call_and_end():
+        temperature(gpu)
+        together.wait()
 
+    def work():
+        set_limits(gpu, 1)
+        join(fork(lambda: set_limits(gpu, 2)))
+
+    for _ in range(3):
+        for thread in in_threads(together.parties, call_and_end):
+            thread.join()
+        time.sleep(0.05)
+        join(fork(work))
+
+
+@contextlib.contextmanager
+def setter_in_progress(gpu):
+    """Holds the overrides' lock while another thread's setter waits for it."""
     with open(OVERRIDES + ".lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         descriptors_open = len(os.listdir("/proc/self/fd"))
         (setter,) = in_threads(1, lambda: set_limits(gpu, 1))
         until(lambda: len(os.listdir("/proc/self/fd")) > descriptors_open)
-        join(fork(refused))
+        yield
+        assert setter.is_alive()
         fcntl.flock(lock, fcntl.LOCK_UN)
     setter.join()
+
+
+def waiting_setter():
+    """Getters go on while a setter waits for another writer."""
+    load()
+    gpu = first_gpu()
+    with setter_in_progress(gpu):
+        for _ in range(10):
+            time.sleep(0.01)
+            assert temperature(gpu) == (SUCCESS, 41)
+
+
+def fork_during_call():
+    """A child that was forked in the middle of a call is refused, says why, and keeps no lock."""
+    load()
+    gpu = first_gpu()
+
+    reader, writer = os.pipe()
+
+    def refused():
+        assert temperature(gpu)[0] == UNKNOWN
+        os.close(writer)
+        os.read(reader, 1)
+
+    with setter_in_progress(gpu):
+        # However many threads come and go, the setter's call is not overlooked.
+        for _ in range(1100):
+            in_threads(1, lambda: temperature(gpu))[0].join()
+        child = fork(refused)
+    set_limits(gpu, 2)
+    os.close(writer)
+    join(child)
 
 
 def fork_memory():
