@@ -51,6 +51,20 @@ func TestSettersKeepTheDocumentsText(t *testing.T) {
 	}
 }
 
+func TestASetterLeavesTheGPUsThatShareAnAnchorAlone(t *testing.T) {
+	for _, overrides := range []string{
+		"devices:\n  0: &capped\n    power: {enforced_limit_mw: 300}\n  1: *capped\n",
+		"devices: {0: &capped {power: {enforced_limit_mw: 300}}, 1: {<<: *capped, name: B}}",
+		"devices: {0: {power: {enforced_limit_mw: &cap 300}}, 1: {power: {enforced_limit_mw: *cap}}}",
+	} {
+		r := newRig(t, rigPower)
+		r.store.SetText(overrides)
+		r.ok()(r.SetPowerManagementLimit(200))
+		r.ok(200)(r.GetEnforcedPowerLimit())
+		r.ok(300)(r.gpu(1).GetEnforcedPowerLimit())
+	}
+}
+
 func TestASetterKeepsTheRestOfAClearedBlockCleared(t *testing.T) {
 	for _, overrides := range []string{
 		"all: {ecc: {errors: null}}",

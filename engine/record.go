@@ -118,7 +118,7 @@ func (n *Node) record(decide func(*change) nvml.Return) nvml.Return {
 		if err := refusal(n.overrides.latest); err != nil {
 			return nil, err
 		}
-		c := &change{editor: doc.Edit()}
+		c := &change{editor: doc.Edit().KeepAliases()}
 		if ret = decide(c); ret != nvml.SUCCESS {
 			return nil, errUnchanged
 		}
