@@ -13,7 +13,7 @@ import * as widgets from "./widgets.js";
 
 const settings = /** @type {HTMLElement} */ (document.currentScript).dataset;
 /** How many milliseconds Go's start waits at most for a frame, and for a word that an input method is composing. */
-const LONGEST_WAIT = { frame: 100, word: 3000 };
+const LONGEST_WAIT = { frame: 1000, word: 3000 };
 
 /** Gives the live page what the user did in the preview. */
 let finishHandOver = () => {};
