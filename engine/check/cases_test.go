@@ -232,17 +232,21 @@ func TestEveryGatedFeatureNamesAKeyAndAGate(t *testing.T) {
 func TestDetectGoesByContent(t *testing.T) {
 	for text, want := range map[string]string{
 		head: "profile true",
-		"\uFEFF---\r\n# c\r\nSystem:\r\n  driver_version: [\r\n":        "profile true",
-		"version: 1\nsytem:\n  driver_version: x\ndevices:\n- index: 0": "profile true",
-		`{"version": 1, "supported_profiles": []}`:                      "mig true",
-		"version: 1\nsuported_profiles:\n  - nvml_profile: 1_SLICE":     "mig true",
-		"version: 1\ndevices:\n  0: {draining: true}":                   "overrides true",
-		`{"all": {"failure": {"mode": "lost"}}}`:                        "overrides true",
-		"version: 1\ndomains:\n- cliques: []":                           "topology true",
-		"all:\n  hosts:\n    gpu1: {memory: 4}":                         "overrides false",
-		"domains: [example.com]":                                        "topology false",
-		"system:\n  locale: en":                                         "profile false",
-		"":                                                              "profile false",
+		"\uFEFF---\r\n# c\r\nSystem:\r\n  driver_version: [\r\n":          "profile true",
+		"version: 1\nsytem:\n  driver_version: x\ndevices:\n- index: 0":   "profile true",
+		`{"version": 1, "supported_profiles": []}`:                        "mig true",
+		"version: 1\nsuported_profiles:\n  - nvml_profile: 1_SLICE":       "mig true",
+		"version: 1\ndevices:\n  0: {draining: true}":                     "overrides true",
+		"{\n  version: 1, # c\n  supported_profiles: [{name: system}]\n}": "mig true",
+		`{"a": {"supported_profiles": []}, "b": "\"system\": {"}`:         "profile false",
+		`{"a": {"b": 1}}, "supported_profiles": []}`:                      "mig true",
+		`{"a": {"b": 1, "supported_profiles": []}`:                        "mig true",
+		`{"all": {"failure": {"mode": "lost"}}}`:                          "overrides true",
+		"version: 1\ndomains:\n- cliques: []":                             "topology true",
+		"all:\n  hosts:\n    gpu1: {memory: 4}":                           "overrides false",
+		"domains: [example.com]":                                          "topology false",
+		"system:\n  locale: en":                                           "profile false",
+		"":                                                                "profile false",
 	} {
 		if kind, sure := Detect(profile.Source{Name: "x.yaml", Data: []byte(text)}); fmt.Sprint(kind, " ", sure) != want {
 			t.Errorf("%q: got %s %t, want %s", text, kind, sure, want)

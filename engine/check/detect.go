@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/chart"
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
+	"github.com/boardsmith-dev/boardsmith/internal/yamltext/lexer"
 	"github.com/boardsmith-dev/boardsmith/internal/yamltext/textline"
 )
 
@@ -119,7 +118,7 @@ func setsDeviceKey(text string) bool {
 // them hold a list. It reads lines, since the document may not parse.
 func topKeys(text string) map[string]profile.Type {
 	keys, margin, last := map[string]profile.Type{}, -1, ""
-	for _, line := range textline.All(text) {
+	for offset, line := range textline.All(text) {
 		content := strings.TrimLeft(line, " \t\u00A0")
 		indent := len(line) - len(content)
 		switch {
@@ -128,7 +127,7 @@ func topKeys(text string) map[string]profile.Type {
 		case content == "", content[0] == '#', content[0] == '%', strings.HasPrefix(line, "---"):
 			continue
 		case content[0] == '{' && margin < 0:
-			return flowKeys(text)
+			return flowKeys(text[offset:])
 		case content[0] == '-':
 			if last != "" {
 				keys[last] = profile.List
@@ -148,20 +147,44 @@ func topKeys(text string) map[string]profile.Type {
 }
 
 // flowKeys is topKeys for a document in braces, such as JSON.
-// Aliases are not expanded, so that the work is bounded by the text's length.
 func flowKeys(text string) map[string]profile.Type {
 	keys := map[string]profile.Type{}
-	var doc yaml.Node
-	parses := len(text) <= profile.MaxDocumentBytes && yaml.Unmarshal([]byte(text), &doc) == nil
-	if parses && len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode {
-		for pair := range slices.Chunk(doc.Content[0].Content, 2) {
-			name := strings.ToLower(pair[0].Value)
-			if keys[name] = profile.Block; pair[1].Kind == yaml.SequenceNode {
-				keys[name] = profile.List
-			}
+	var l lexer.Lexer
+	// scalar is the last one seen, and key the top key whose value comes next.
+	var scalar, key string
+	closed, balanced := false, true
+	for _, line := range textline.All(text) {
+		if closed && isMarker(line) {
+			break
 		}
+		for token := range l.Tokens(line) {
+			if token.Kind == lexer.Comment || token.Kind == lexer.Property {
+				continue
+			}
+			balanced = balanced && !closed
+			switch token.Kind {
+			case lexer.Plain, lexer.Quoted:
+				scalar = token.Text(line)
+			case lexer.Colon:
+				if l.Depth == 1 {
+					key = strings.ToLower(strings.Trim(scalar, `"'`))
+					keys[key] = profile.Block
+					continue
+				}
+			case lexer.Open:
+				if key != "" && token.Text(line) == "[" {
+					keys[key] = profile.List
+				}
+			case lexer.Close:
+				closed = closed || l.Depth == 0
+			}
+			key = ""
+		}
+	}
+	if closed && balanced {
 		return keys
 	}
+	// With a brace too many or too few, the top keys may be at any depth.
 	for _, name := range []string{"device_defaults", "supported_profiles", "domains", "system", "all"} {
 		if strings.Contains(text, `"`+name+`"`) {
 			keys[name] = profile.Block
