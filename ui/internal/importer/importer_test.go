@@ -132,6 +132,14 @@ func TestMergeChangesOnlyWhatTheUserHasNot(t *testing.T) {
 	}
 }
 
+func TestMergeLeavesTheUsersAliasesTheirValues(t *testing.T) {
+	doc := profile.Parse(profile.KindOverrides, profile.Source{Name: "a", Data: []byte("a: &mine {c: 1}\nb: *mine\n")})
+	got, _, err := merge(doc, "a: {c: 1}\n", "a: {c: 2}\n")
+	if want := parse(profile.KindOverrides, "a: {c: 2}\nb: {c: 1}\n"); err != nil || !equal(parse(profile.KindOverrides, got), want) {
+		t.Errorf("%v:\n%s", err, got)
+	}
+}
+
 func TestOtherFilesAndFaultsLeaveTheBoardAlone(t *testing.T) {
 	r := newRig(t)
 	if rest := r.paste(mine); len(rest) != 1 {

@@ -26,7 +26,7 @@ func merge(doc *profile.Document, before, after string) (text string, kept []str
 	case !doc.Loads():
 		return "", nil, errNotLoading
 	}
-	m := merger{editor: doc.Edit()}
+	m := merger{editor: doc.Edit().KeepAliases()}
 	m.mergeBlock("", doc.Root, parse(doc.Kind, before), parse(doc.Kind, after))
 	text, err = m.editor.Text()
 	return withReport(text, before, after), m.kept, err
