@@ -177,7 +177,7 @@ func (v valuesPass) checkMIG() {
 		return
 	}
 	enabled, list := v.Get("gpu.mig.enabled"), v.Get("gpu.mig.gpuInstances")
-	switch board, _ := v.Values.Board(); {
+	switch board, _ := v.Board(); {
 	case v.custom != nil && v.custom.Root().Get("device_defaults.mig.max_gpu_instances") == nil:
 		v.report(enabled, "the chart cannot turn MIG on, because the profile has no device_defaults.mig.max_gpu_instances; "+
 			"add that and a MIG table")
@@ -264,7 +264,7 @@ func (v valuesPass) checkDriverVersion() {
 
 // checkChartBoard checks what can be known of one of the chart's own boards, and says what cannot.
 func (v valuesPass) checkChartBoard() {
-	board, known := v.Values.Board()
+	board, known := v.Board()
 	at := cmp.Or(v.Get("gpu.profile"), v.Get("gpu"), v.Get("topology"))
 	what := "its profile"
 	for _, value := range []struct{ path, what string }{{"gpu.count", "its number of GPUs"}, {"driverVersion", "its driver version"}} {

@@ -13,25 +13,25 @@ import (
 
 const head = "version: \"1.0\"\nsystem:\n  driver_version: \"580.65.06\"\n"
 
-func load(t testing.TB, text, table string) *profile.Board {
-	t.Helper()
+func load(tb testing.TB, text, table string) *profile.Board {
+	tb.Helper()
 	var source profile.Source
 	if table != "" {
 		source = profile.Source{Name: "b.mig.yaml", Data: []byte(table)}
 	}
 	board := profile.Load(profile.Source{Name: "b.yaml", Data: []byte(text)}, source)
 	if !board.Loads() {
-		t.Fatalf("%v in:\n%s", board.Findings(), text)
+		tb.Fatalf("%v in:\n%s", board.Findings(), text)
 	}
 	return board
 }
 
-func builtIn(t testing.TB, name string, options fleet.Options) *fleet.Fleet {
-	t.Helper()
+func builtIn(tb testing.TB, name string, options fleet.Options) *fleet.Fleet {
+	tb.Helper()
 	b, _ := profiles.Lookup(name)
-	f, err := fleet.New(load(t, b.Profile, b.Table), options)
+	f, err := fleet.New(load(tb, b.Profile, b.Table), options)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return f
 }

@@ -37,10 +37,11 @@ func inFolder(t *testing.T, files map[string]string) {
 func TestUsageErrorsExitWithTwo(t *testing.T) {
 	inFolder(t, nil)
 	for args, want := range map[string]string{
-		"shema":          "schema",
-		"schema":         "profile, mig, overrides, topology",
-		"schema board":   "profile, mig, overrides, topology",
-		"schema --bogus": "boardsmith schema --help",
+		"shema":                                "schema",
+		"schema":                               "profile, mig, overrides, topology",
+		"schema board":                         "profile, mig, overrides, topology",
+		"export --format helm --clique-size 0": "a clique has 1 to",
+		"schema --bogus":                       "boardsmith schema --help",
 	} {
 		if got := run("", strings.Fields(args)...); got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: got %+v, want status 2 and %q", args, got, want)

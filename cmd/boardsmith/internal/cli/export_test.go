@@ -27,11 +27,11 @@ func builtInFiles(names ...string) map[string]string {
 	return files
 }
 
-func succeed(t testing.TB, args string) string {
-	t.Helper()
+func succeed(tb testing.TB, args string) string {
+	tb.Helper()
 	got := run("", strings.Fields(args)...)
 	if got.status != 0 {
-		t.Fatalf("%s: %+v", args, got)
+		tb.Fatalf("%s: %+v", args, got)
 	}
 	return got.stdout
 }

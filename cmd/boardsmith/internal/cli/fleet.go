@@ -18,6 +18,13 @@ func (f *fleetFlags) add(cmd *cobra.Command) {
 	set.StringVar(&f.Name, "name", "", "what Kubernetes calls the board: its nodes are `NAME`-0000 and so on (default: the file's name)")
 	set.StringSliceVar(&f.NodeNames, "node-names", nil, "the `NAMES` of a real cluster's nodes, with commas between them")
 	set.IntVar(&f.CliqueSize, "clique-size", fleet.DefaultCliqueSize, "put `N` nodes in each NVLink clique, if the board has a fabric")
+	// To package fleet, 0 means the default.
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if f.CliqueSize == 0 {
+			return fmt.Errorf("a clique has 1 to %d nodes, not 0", fleet.MaxCliqueSize)
+		}
+		return nil
+	}
 }
 
 // given reports whether the flags ask for nodes.
