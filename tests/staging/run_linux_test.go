@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -119,6 +120,18 @@ func TestRunExitsAsItsCommandDoes(t *testing.T) {
 	if out, err := shell.Output(); err != nil || !strings.Contains(string(out), "T4") {
 		t.Errorf("a shell gave %q, %v", out, err)
 	}
+}
+
+// TestMain gives children the default action for the signals that this process inherited
+// as ignored, as it does under nohup or as a shell's background job.
+func TestMain(m *testing.M) {
+	sink := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(sink, s)
+		}
+	}
+	os.Exit(m.Run())
 }
 
 func TestRunPassesOnSignals(t *testing.T) {
