@@ -111,6 +111,8 @@ func commandsIn(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '|' || r == '\n' })
 }
 
+// No id here starts with a letter, as in "mig -lci -gi x". For one that does, the binary
+// reads an uninitialized variable (valgrind shows it), so its answer follows what the library left on the stack.
 func TestSubcommandArguments(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, wiredFiles(t))
@@ -121,7 +123,7 @@ topo -p2p rw|topo --p2pstatus=w -i 1|topo -m -p2p r|topo --matrix|topo --matrix_
 nvlink x|nvlink -i 0|nvlink -l 0|nvlink -s -l|nvlink -s -l x|nvlink -s --link=1x|nvlink -s -l 1|nvlink -s -e -l 18|nvlink -s -l -2|nvlink -s -l 0x2
 nvlink -s --link=|nvlink -s -l 0 -l 2|nvlink -s -i 1 -i 0|nvlink -s -i 9|nvlink -s=1|nvlink -p -i 2|nvlink -s -l x bogus
 nvlink --status --capabilities --pcibusid --errorcounters --id=0000:2B:00.0
-mig x|mig -gi 9|mig -C|mig -lgi=1|mig -lci -gi|mig -lci -gi=|mig -lci -gi x|mig -lci -gi 1,9 -ci 5|mig -lgi -i 1|mig -lgipp -i 1|mig -lgip -i 0
+mig x|mig -gi 9|mig -C|mig -lgi=1|mig -lci -gi|mig -lci -gi=|mig -lci -gi 0x|mig -lci -gi 1,9 -ci 5|mig -lgi -i 1|mig -lgipp -i 1|mig -lgip -i 0
 mig -lgi -i 9|mig -lci -lgi|mig -dci -lcip|mig -cgi 5 -lgipp|mig -cgi|mig -cgi=|mig -cgi x|mig -cgi :1|mig -cgi 5:1|mig -cgi 0x5|mig -dgi
 mig --list-gpu-instances --id=0|mig --list-compute-instances --gpu-instance-id=0|mig --list-compute-instance-profiles
 mig --list-gpu-instance-profiles --id 0|mig --list-gpu-instance-possible-placements|mig -cci -dci|mig -cci -i 0 x|mig -cci=|mig -cci :1|mig -dci -ci=
