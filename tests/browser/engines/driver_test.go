@@ -9,9 +9,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
-	"slices"
 	"testing"
 	"time"
 
