@@ -66,7 +66,8 @@ func (s settings) setup(machine *kube.Machine) kube.Setup {
 // change stores the settings after an edit. Turning a feature off also forgets
 // its details, which would otherwise stay in links unseen.
 func (v view) change(edit func(*settings)) {
-	s := v.settings
+	// The settings are read anew, since a click may have just ended the edit of a number.
+	s := settingsOf(v.host.Workspace().State().Kubernetes)
 	edit(&s)
 	s = settingsOf(share.Kubernetes(s))
 	if s.Sharing == "" {

@@ -140,3 +140,13 @@ func TestALinksSettingsCannotBreakTheTab(t *testing.T) {
 	p.Workspace().SetKubernetes(share.Kubernetes{MIGStrategy: "all", Sharing: "mps", Replicas: -3, Version: "x", Nodes: -1})
 	wantText(t, p, "offers 2 × nvidia.com/gpu")
 }
+
+func TestTwoChangesBeforeARenderBothCount(t *testing.T) {
+	p := open(t, "t4")
+	rendered := view{host: p, settings: settingsOf(share.Kubernetes{})}
+	rendered.change(func(s *settings) { s.Nodes = 7 })
+	rendered.change(func(s *settings) { s.DRA = true })
+	if got := p.Workspace().State().Kubernetes; got != (share.Kubernetes{DRA: true, Nodes: 7}) {
+		t.Errorf("got %+v", got)
+	}
+}
