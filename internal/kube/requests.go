@@ -20,8 +20,9 @@ spec:
       resources:
 `
 
+// requestName keeps the profiles with +me and -me apart, so that both requests fit in a namespace.
 func requestName(subject string) string {
-	return "use-" + strings.NewReplacer(".", "-", "+", "-").Replace(subject)
+	return "use-" + strings.NewReplacer("-me", "-no-me", ".", "-", "+", "-").Replace(subject)
 }
 
 // Pod returns the YAML of a Pod that asks for one of the resource.
