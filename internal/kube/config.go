@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -64,10 +65,32 @@ type SharedResource struct {
 	// Name is the resource's full name before any renaming.
 	Name     string
 	Replicas int
+	// Span is the entry in the config's file, if it has one.
+	Span finding.Span
 }
 
-// replicas returns 1 for a resource that is not shared. GFD goes by the first entry for it.
-func (c Config) replicas(resource string) int {
+// ResourceName completes a name such as "gpu", and says whether the plugin takes it.
+func ResourceName(written string) (name string, valid bool) {
+	short := strings.TrimPrefix(written, resourcePrefix)
+	malformed := func(part string) bool { return part == "" || !wellFormed(part, lowerAlphanumeric+"-") }
+	name = resourcePrefix + short
+	return name, len(name) <= maxLabelLength && !slices.ContainsFunc(strings.Split(short, "."), malformed)
+}
+
+// advertised returns the entry that the plugin goes by. Entries with one name give ids that
+// overlap, so that is the largest. A resource that is not shared has one replica.
+func (c Config) advertised(resource string) SharedResource {
+	largest := SharedResource{Name: resource, Replicas: 1}
+	for _, s := range c.Shared {
+		if s.Name == resource && s.Replicas > largest.Replicas {
+			largest = s
+		}
+	}
+	return largest
+}
+
+// labelledReplicas returns 1 for a resource that is not shared. GFD goes by the first entry for it.
+func (c Config) labelledReplicas(resource string) int {
 	if at := slices.IndexFunc(c.Shared, func(s SharedResource) bool { return s.Name == resource }); at >= 0 {
 		return c.Shared[at].Replicas
 	}

@@ -102,7 +102,7 @@ func (m *Machine) lostOnRead(reads func(*gpu) bool) (Problem, bool) {
 	if len(lost) == 0 {
 		return Problem{}, false
 	}
-	return m.problem("gpu-lost", lost[0].fromFailure(), "%s been lost at the first read of its memory.", gpusHave(lost)), true
+	return m.problem("gpu-lost", lost[0].fromFailure(), "%s been lost at the first read of GPU memory.", gpusHave(lost)), true
 }
 
 func anyGPU(*gpu) bool { return true }
@@ -119,7 +119,7 @@ func (m *Machine) lostGPUs(effect string) Problems {
 func (m *Machine) healthProblems(resources []Resource) Problems {
 	problems := m.lostGPUs("A running device plugin marks every device unhealthy in the resources concerned, and a new one stops.")
 	if p, found := m.lostOnRead(anyGPU); found {
-		problems = append(problems, p.warns("The device plugin marks it unhealthy."))
+		problems = append(problems, p.warns("The device plugin marks such a GPU unhealthy."))
 	}
 	for _, g := range m.gpusWhere(func(g *gpu) bool { return g.xid != 0 && !g.lost && !g.lostOnRead }) {
 		p := m.problem("xid", g.fromFailure(), "GPU %d has raised Xid %d.", g.index, g.xid)

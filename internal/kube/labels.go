@@ -20,6 +20,9 @@ type Label struct {
 	Value
 }
 
+// String returns the label as a line of GFD's file has it.
+func (l Label) String() string { return l.Key + "=" + l.Text }
+
 // Valid reports whether Kubernetes takes the label's value.
 func (l Label) Valid() bool {
 	return len(l.Text) <= maxLabelLength && wellFormed(l.Text, labelCharacters)
@@ -159,7 +162,7 @@ func (m *Machine) severalModels(effect string) Problems {
 // resource sets the labels that every resource has.
 func (l *labeler) resource(name string, product, count Value, shareable bool) {
 	replicas, sharing := 1, Sharing("none")
-	if shared := l.config.replicas(name); shareable && shared > 1 {
+	if shared := l.config.labelledReplicas(name); shareable && shared > 1 {
 		replicas, sharing = shared, l.config.Sharing
 		if !l.config.RenameShared {
 			product.Text += "-SHARED"
@@ -175,10 +178,9 @@ func (l *labeler) mig() {
 	capable := l.gpusWhere(func(g *gpu) bool { return g.migCapable })
 	l.set(resourcePrefix+"mig.capable", valueOf(len(capable) > 0, append(capable, l.gpus[0])[0].from(callMIGTable)))
 	strategy := l.config.Strategy
-	if strategy == StrategyNone {
-		return
+	if strategy != StrategyNone {
+		l.set(resourcePrefix+"mig.strategy", Value{string(strategy), fromConfig()})
 	}
-	l.set(resourcePrefix+"mig.strategy", Value{string(strategy), fromConfig()})
 	if strategy == StrategySingle {
 		if p, invalid := l.invalidSingle(func(a, b migDevice) bool { return a.name == b.name }); invalid {
 			l.problems = append(l.problems, p.warns("GFD labels the product MIG-INVALID."))
@@ -186,8 +188,10 @@ func (l *labeler) mig() {
 			return
 		}
 	}
-	for _, devices := range groupBy(l.migDevices(), migDevice.labelName) {
-		l.migResource(strategy.migResource(devices[0]), devices)
+	if strategy != StrategyNone {
+		for _, devices := range groupBy(l.migDevices(), migDevice.labelName) {
+			l.migResource(strategy.migResource(devices[0]), devices)
+		}
 	}
 	if p, found := l.emptyMIG(l.gpus); found {
 		l.problems = append(l.problems, p.warns("GFD counts such a GPU in gpu.count all the same."))

@@ -19,7 +19,7 @@ const (
 
 // Problem is something that goes wrong in Kubernetes although the profile is valid.
 type Problem struct {
-	// Span is the line to change. It has no File if the plugin's config is at fault.
+	// Span is the line to change. It has no File if no file says so, as for the page's sharing form.
 	finding.Span
 	// ID names the kind of problem, as the manual lists it.
 	ID string
@@ -77,6 +77,11 @@ func (m *Machine) problem(id string, origin Origin, format string, args ...any) 
 	return p
 }
 
+// problem starts a problem at an entry of the plugin's config.
+func (s SharedResource) problem(id, format string, args ...any) Problem {
+	return Problem{Span: s.Span, ID: id, cause: fmt.Sprintf(format, args...)}
+}
+
 func (p Problem) advising(advice string) Problem {
 	p.advice = advice
 	return p
@@ -93,21 +98,14 @@ func (p Problem) hints(effect string) Problem  { return p.with(finding.Hint, eff
 
 // gpusHave starts a sentence: "GPU 2 has" or "GPUs 0 and 1 have".
 func gpusHave(gpus []*gpu) string {
-	if len(gpus) == 1 {
-		return gpuList(gpus) + " has"
-	}
-	return gpuList(gpus) + " have"
-}
-
-func gpuList(gpus []*gpu) string {
 	indices := make([]string, len(gpus))
 	for i, g := range gpus {
 		indices[i] = strconv.Itoa(g.index)
 	}
 	if len(gpus) == 1 {
-		return "GPU " + indices[0]
+		return "GPU " + indices[0] + " has"
 	}
-	return "GPUs " + wording.List(indices, "and")
+	return "GPUs " + wording.List(indices, "and") + " have"
 }
 
 // tegra finds a name that makes GFD and the plugin leave NVML for CUDA.

@@ -57,6 +57,11 @@ func sharing(how kube.Sharing, strategy kube.Strategy, replicas int) kube.Config
 
 func TestEachProgramsProblemsNameTheLineToChange(t *testing.T) {
 	none, single, mixed := kube.Config{Strategy: "none"}, kube.Config{Strategy: "single"}, kube.Config{Strategy: "mixed"}
+	twoEntries := sharing(kube.MPS, "none", 2)
+	twoEntries.Shared = append(twoEntries.Shared, kube.SharedResource{Name: "nvidia.com/gpu", Replicas: 49})
+	migOnly := func(how kube.Sharing) kube.Config {
+		return kube.Config{Strategy: "none", Sharing: how, Shared: []kube.SharedResource{{Name: "nvidia.com/mig-1g.10gb", Replicas: 2}}}
+	}
 	for _, test := range []struct {
 		id, driver, gpu1 string
 		config           kube.Config
@@ -68,6 +73,7 @@ func TestEachProgramsProblemsNameTheLineToChange(t *testing.T) {
 		{"split-compute-instance", newDriver, splitMIG, mixed, "compute_instances", "", "error", "error"},
 		{"split-compute-instance", newDriver, splitMIG, none, "compute_instances", "", "", "error"},
 		{"mig-empty", newDriver, migOn, mixed, "mode_current: enabled", "warning", "warning", "warning"},
+		{"mig-empty", newDriver, migOn, none, "mode_current: enabled", "warning", "warning", "warning"},
 		{"mig-not-offered", newDriver, oneMIG, none, "mode_current: enabled", "", "hint", ""},
 		{"instance-id", newDriver, migOn + "  instances:\n    - {id: 15, profile: 1g.10gb}", mixed, "id: 15", "", "error", ""},
 		{"mps-with-mig", newDriver, oneMIG, sharing(kube.MPS, "none", 2), "mode_current: enabled", "error", "", ""},
@@ -75,6 +81,9 @@ func TestEachProgramsProblemsNameTheLineToChange(t *testing.T) {
 		{"mps-with-mig", newDriver, "", sharing(kube.MPS, "mixed", 2), "", "", "error", ""},
 		{"mps-replicas", newDriver, "", sharing(kube.MPS, "none", 49), "", "", "error", ""},
 		{"mps-replicas", newDriver, "", sharing(kube.MPS, "none", 48), "", "", "", ""},
+		{"mps-replicas", newDriver, "", twoEntries, "", "", "error", ""},
+		{"shared-resource-absent", newDriver, "", migOnly(kube.TimeSlicing), "", "", "hint", ""},
+		{"shared-resource-absent", newDriver, "", migOnly(kube.MPS), "", "", "error", ""},
 		{"label-value", newDriver, "name: " + strings.Repeat("x", 64), none, "name: xx", "warning", "", ""},
 		{"label-value", newDriver, "name: " + strings.Repeat("x", 63), none, "", "", "", ""},
 		{"label-value", newDriver, "name: H100 -", none, "name: H100 -", "warning", "", ""},

@@ -15,6 +15,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 	"github.com/boardsmith-dev/boardsmith/internal/kube/cluster"
+	"github.com/boardsmith-dev/boardsmith/internal/kube/pluginconfig"
 	"github.com/boardsmith-dev/boardsmith/internal/testkit/testenv"
 )
 
@@ -52,10 +53,11 @@ func matchRecordings(t *testing.T, folder string) {
 func (r recording) config(t *testing.T) (config kube.Config) {
 	t.Helper()
 	if len(r.words) > 1 {
-		var err error
-		if config, _, err = kube.ReadConfig(testenv.Read(t, filepath.Join(r.folder, "configs", r.words[1]+".yaml"))); err != nil {
-			t.Fatal(err)
+		read, findings := pluginconfig.Read(profile.Source{Data: testenv.Read(t, filepath.Join(r.folder, "configs", r.words[1]+".yaml"))})
+		if read == nil {
+			t.Fatal(findings)
 		}
+		config = *read
 	}
 	config.Strategy = kube.Strategy(r.words[0])
 	return config
@@ -75,7 +77,7 @@ func matchLabels(t *testing.T, r recording) {
 	labels, _ := r.machine(t).Labels(r.config(t))
 	var got strings.Builder
 	for _, label := range labels {
-		fmt.Fprintf(&got, "%s=%s\n", label.Key, label.Text)
+		fmt.Fprintln(&got, label)
 	}
 	// GFD was recorded on a host with no PCI tree to read the mode from.
 	if diff := cmp.Diff(strings.Replace(r.text, "gpu.mode=unknown", "gpu.mode=compute", 1), got.String()); diff != "" {

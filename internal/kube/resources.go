@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -43,19 +42,14 @@ type PluginDevice struct {
 
 // Resources returns what the device plugin advertises, sorted by name. There are none if it cannot start.
 func (m *Machine) Resources(config Config) ([]Resource, Problems) {
-	resources := m.unshared(config.Strategy)
-	if refusals := m.pluginRefusals(config, resources); len(refusals) > 0 {
+	if refusals := m.pluginRefusals(config); len(refusals) > 0 {
 		return nil, refusals
 	}
+	resources := m.unshared(config.Strategy)
 	problems := m.pluginWarnings(config, resources)
 	for i := range resources {
 		r := &resources[i]
-		// Entries with one name give ids that overlap, so the largest counts.
-		for _, shared := range config.Shared {
-			if shared.Name == r.Name {
-				r.Replicas = max(r.Replicas, shared.Replicas)
-			}
-		}
+		r.Replicas = config.advertised(r.Name).Replicas
 		if r.Replicas > 1 && config.RenameShared {
 			r.Name += ".shared"
 		}
@@ -68,7 +62,7 @@ func (m *Machine) Resources(config Config) ([]Resource, Problems) {
 // ShareAll returns the entries of a config that shares every resource which a strategy gives.
 func (m *Machine) ShareAll(strategy Strategy, replicas int) (shared []SharedResource) {
 	for _, r := range m.unshared(strategy) {
-		shared = append(shared, SharedResource{r.Name, replicas})
+		shared = append(shared, SharedResource{Name: r.Name, Replicas: replicas})
 	}
 	return shared
 }
@@ -104,7 +98,7 @@ func (m *Machine) unshared(strategy Strategy) (resources []Resource) {
 }
 
 // pluginRefusals returns what keeps the plugin from advertising anything.
-func (m *Machine) pluginRefusals(config Config, resources []Resource) Problems {
+func (m *Machine) pluginRefusals(config Config) Problems {
 	problems := m.tegra(plugin)
 	switch config.Strategy {
 	case StrategySingle:
@@ -123,42 +117,15 @@ func (m *Machine) pluginRefusals(config Config, resources []Resource) Problems {
 		}
 	}
 	if config.Sharing == MPS {
-		problems = append(problems, m.mpsRefusals(config, resources)...)
+		problems = append(problems, m.mpsRefusals(config)...)
 	}
 	return problems
 }
 
-func (m *Machine) mpsWithMIG(program string) Problems {
-	partitioned := m.gpusWhere(migEnabled)
-	if len(partitioned) == 0 {
-		return nil
-	}
-	p := m.problem("mps-with-mig", partitioned[0].fromMIGMode(), "The config shares by MPS, and %s MIG on.", gpusHave(partitioned))
-	return Problems{p.stops(program).advising("Turn MIG off, or share by time-slicing.")}
-}
-
-func (m *Machine) mpsRefusals(config Config, resources []Resource) Problems {
-	if problems := m.mpsWithMIG(plugin); config.Strategy != StrategyNone && len(problems) > 0 {
-		return problems
-	}
-	if config.Strategy == StrategyMixed {
-		return Problems{m.problem("mps-with-mig", fromConfig(), "The config shares by MPS, which does not go with the strategy mixed.").
-			stops(plugin).advising("Use the strategy none, or share by time-slicing.")}
-	}
-	for _, r := range resources {
-		for _, d := range r.Devices {
-			limit := 16
-			if major, minor := d.gpu.capabilityMajor, d.gpu.capabilityMinor; major > 7 || major == 7 && minor >= 5 {
-				limit = 48
-			}
-			if replicas := config.replicas(r.Name); replicas > limit {
-				return Problems{m.problem("mps-replicas", fromConfig(), "The config asks for %d replicas, and MPS allows %d on GPU %d.",
-					replicas, limit, d.gpu.index).with(finding.Error, "The MPS daemon stops, so the device plugin advertises nothing.").
-					advising("Lower the replicas.")}
-			}
-		}
-	}
-	return nil
+// absent starts the problem of an entry that names none of the node's resources.
+func (s SharedResource) absent(resources ...string) Problem {
+	return s.problem("shared-resource-absent", "The config shares %s, which the node does not have.", s.Name).
+		advising("The node has " + wording.List(resources, "and") + ".")
 }
 
 func (m *Machine) pluginWarnings(config Config, resources []Resource) (problems Problems) {
@@ -179,8 +146,7 @@ func (m *Machine) pluginWarnings(config Config, resources []Resource) (problems 
 	}
 	for _, shared := range config.Shared {
 		if len(names) > 0 && !slices.Contains(names, shared.Name) {
-			p := m.problem("shared-resource-absent", fromConfig(), "The config shares %s, which the node does not have.", shared.Name)
-			problems = append(problems, p.hints("The entry has no effect.").advising("The node has "+wording.List(names, "and")+"."))
+			problems = append(problems, shared.absent(names...).hints("The entry has no effect."))
 		}
 	}
 	return append(problems, m.severalModels("The device plugin does not tell them apart, so a pod can get either.")...)

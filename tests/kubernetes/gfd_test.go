@@ -46,22 +46,28 @@ func fromHost(key string) bool {
 	return key == "nvidia.com/gpu.mode" || strings.HasPrefix(key, "nvidia.com/vgpu.")
 }
 
-func compareWithGFD(t *testing.T, files nativetest.Files, config kube.Config) {
+// ourLabels returns the sorted labels that come from NVML. If GFD would stop, there are none.
+func ourLabels(t *testing.T, files nativetest.Files, config kube.Config) (ours []string, problems kube.Problems) {
 	t.Helper()
 	labels, problems := survey(t, files).Labels(config)
-	var ours []string
 	for _, label := range labels {
 		if !fromHost(label.Key) && !problems.Fatal() {
-			ours = append(ours, label.Key+"="+label.Text)
+			ours = append(ours, label.String())
 		}
 	}
 	slices.Sort(ours)
+	return ours, problems
+}
+
+func compareWithGFD(t *testing.T, files nativetest.Files, config kube.Config) {
+	t.Helper()
+	ours, problems := ourLabels(t, files, config)
 	// Among several models GFD picks by a map's order, which gives each answer one time in eight or more.
 	tries := 1
 	if slices.ContainsFunc(problems, func(p kube.Problem) bool { return p.ID == "several-models" }) {
 		tries = 150
 	}
-	run := gfd(t, files, config)
+	run := gfd(t, files, config.YAML())
 	theirs, log := run()
 	for ; tries > 1 && !slices.Equal(theirs, ours); tries-- {
 		theirs, log = run()
@@ -73,11 +79,11 @@ func compareWithGFD(t *testing.T, files nativetest.Files, config kube.Config) {
 }
 
 // gfd returns a function that runs GFD once, with no cluster, and returns its sorted labels. If it stops, there are none.
-func gfd(t *testing.T, files nativetest.Files, config kube.Config) func() (labels []string, log string) {
+func gfd(t *testing.T, files nativetest.Files, config string) func() (labels []string, log string) {
 	t.Helper()
 	program, machine, dir := testenv.KubernetesTool(t, "gpu-feature-discovery"), nativetest.NewMachine(t, files), t.TempDir()
 	configFile, output := filepath.Join(dir, "config.yaml"), filepath.Join(dir, "labels")
-	if err := os.WriteFile(configFile, []byte(config.YAML()), 0o644); err != nil {
+	if err := os.WriteFile(configFile, []byte(config), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	return func() (labels []string, log string) {

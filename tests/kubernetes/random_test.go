@@ -168,7 +168,7 @@ func TestRandomProfilesReachEveryKindOfLabel(t *testing.T) {
 		for _, strategy := range kube.Strategies() {
 			labels, problems := m.Labels(d.config(m, strategy))
 			for _, label := range labels {
-				fmt.Fprintf(&seen, "%s=%s\n", label.Key, label.Text)
+				fmt.Fprintln(&seen, label)
 			}
 			for _, p := range problems {
 				fmt.Fprintln(&seen, p.ID)

@@ -13,6 +13,14 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 )
 
+// Options gives a node these overrides, which may be empty.
+func Options(overrides profile.Source) (options engine.Options) {
+	if len(overrides.Data) > 0 {
+		options.Store = engine.NewMemoryStore(overrides.Name, string(overrides.Data))
+	}
+	return options
+}
+
 // Machine surveys a board on a host whose PCI tree follows its pcie_topology.
 func Machine(board *profile.Board, options engine.Options) (*kube.Machine, error) {
 	live, err := engine.New(board, options)

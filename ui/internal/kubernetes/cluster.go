@@ -39,7 +39,7 @@ func (v view) downloadCluster() error {
 			return err
 		}
 		text.Reset()
-		return cluster.Write(&text, nodes, nodeOptions(w), v.setup)
+		return cluster.Write(&text, nodes, cluster.Options(w.ServedOverrides()), v.setup)
 	}
 	// One node tells the size of all. The count is read anew, since the click may have just ended its edit.
 	if err := write(1); err != nil {

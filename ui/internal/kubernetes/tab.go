@@ -8,7 +8,6 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
-	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/share"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
@@ -50,20 +49,12 @@ type view struct {
 // Title implements [panel.Tab].
 func (*Tab) Title() string { return "Kubernetes" }
 
-// nodeOptions gives a node the workspace's overrides.
-func nodeOptions(w *workspace.Workspace) (options engine.Options) {
-	if overrides := w.ServedOverrides(); len(overrides.Data) > 0 {
-		options.Store = engine.NewMemoryStore(overrides.Name, string(overrides.Data))
-	}
-	return options
-}
-
 // compute returns nil if the workspace has no board that loads.
 func compute(w *workspace.Workspace, s settings) *result {
 	if w.Served() == nil {
 		return nil
 	}
-	machine, err := cluster.Machine(w.Served(), nodeOptions(w))
+	machine, err := cluster.Machine(w.Served(), cluster.Options(w.ServedOverrides()))
 	if err != nil {
 		return nil
 	}
@@ -174,7 +165,7 @@ func (v view) labels() app.UI {
 	copyAll := v.copyButton("Copy", "the labels", func() string {
 		var text strings.Builder
 		for _, label := range v.Labels {
-			fmt.Fprintf(&text, "%s=%s\n", label.Key, label.Text)
+			fmt.Fprintln(&text, label)
 		}
 		return text.String()
 	}).Aria("label", "Copy the labels").Disabled(len(cells) == 0)

@@ -25,6 +25,8 @@ and the device plugin ` + kube.PluginVersion + `, and by the DRA driver ` + kube
 What would go wrong is printed on standard error, with the line to change.
 The exit status is 1 if the real program would stop.`,
 		Args: cobra.ArbitraryArgs,
+		// After a missing or misspelt command, that is the fault to name, and not its flags.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("k8s takes one of the commands labels, resources, slices and nodes; see 'boardsmith k8s --help'")
 		},
@@ -42,7 +44,7 @@ func k8sLabelsCommand(sys System) *cobra.Command {
 	return listing(sys, cmd, func(out io.Writer, m *kube.Machine, config kube.Config) kube.Problems {
 		labels, problems := m.Labels(config)
 		for _, label := range labels {
-			fmt.Fprintf(out, "%s=%s\n", label.Key, label.Text)
+			fmt.Fprintln(out, label)
 		}
 		return problems
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/kube"
 	"github.com/boardsmith-dev/boardsmith/internal/kube/cluster"
+	"github.com/boardsmith-dev/boardsmith/internal/kube/pluginconfig"
 )
 
 // machineFlags name a board and its overrides.
@@ -37,7 +38,7 @@ func (f *machineFlags) survey(sys System) (s surveyed, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.options.Store = engine.NewMemoryStore(overrides.Name, string(overrides.Data))
+	s.options = cluster.Options(overrides)
 	// An answer for the board without its overrides would mislead.
 	var fault error
 	checked := s.options
@@ -54,7 +55,7 @@ type pluginFlags struct{ strategy, configFile string }
 
 func (f *pluginFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.strategy, "mig-strategy", "", "the MIG `STRATEGY`: none, single or mixed (default: the config's, or none)")
-	cmd.Flags().StringVar(&f.configFile, "plugin-config", "", "the device plugin's config `FILE`, for time-slicing or MPS")
+	cmd.Flags().StringVar(&f.configFile, "plugin-config", "", "the device plugin's config `FILE`, alone or in a ConfigMap, for time-slicing or MPS")
 }
 
 func (f *pluginFlags) config(sys System) (config kube.Config, err error) {
@@ -75,20 +76,14 @@ func (sys System) readPluginConfig(path string) (kube.Config, error) {
 	if err != nil {
 		return kube.Config{}, err
 	}
-	// Parsing first applies the limits, and gives a syntax error its line.
-	doc := profile.Parse("", source)
-	if !doc.Loads() {
-		return kube.Config{}, sys.refuse(doc.Findings)
+	config, findings := pluginconfig.Read(source)
+	if config == nil {
+		return kube.Config{}, sys.refuse(findings)
 	}
-	config, notes, err := kube.ReadConfig([]byte(doc.Text))
-	for _, note := range notes {
-		fmt.Fprintf(sys.Stderr, "%s: warning: %s\n", source.Name, note)
+	for _, f := range findings {
+		fmt.Fprintln(sys.Stderr, f)
 	}
-	if err != nil {
-		fmt.Fprintf(sys.Stderr, "%s: error: %v\n", source.Name, err)
-		return config, statusFindings
-	}
-	return config, nil
+	return *config, nil
 }
 
 const kubernetesVersionFlag = "kubernetes-version"

@@ -14,6 +14,7 @@ func inKubernetesFolder(t *testing.T) {
 	files := map[string]string{
 		"sliced.yaml":  "\uFEFFflags: {migStrategy: single}\r\nsharing:\r\n  timeSlicing: {resources: [{name: gpu, replicas: 4}]}\r\n",
 		"refused.yaml": "sharing: {mps: {resources: []}}",
+		"crowded.yaml": "kind: ConfigMap\ndata:\n  any: |\n    sharing:\n      mps: {resources: [{name: gpu, replicas: 49}]}\n",
 		"broken.yaml":  "sharing:\n  mps: [\n",
 		"xid.yaml":     `{version: 1, devices: {"1": {failure: {mode: ecc_uncorrectable, xid: {code: 48}}}}}`,
 	}
@@ -39,7 +40,8 @@ func TestK8sPrintsResultsAndProblemsApart(t *testing.T) {
 		{"resources -f h100.yaml --plugin-config sliced.yaml", 0, "nvidia.com/gpu 32\n", ""},
 		{"resources -f h100.yaml --overrides xid.yaml --devices", 0, "replicas=1 numa=0 unhealthy\n", "xid.yaml:1:"},
 		{"resources -f mixed-mig.yaml --mig-strategy mixed", 1, "", "mixed-mig.yaml:66:11: error: "},
-		{"resources -f h100.yaml --plugin-config refused.yaml", 1, "", "refused.yaml: error: "},
+		{"resources -f h100.yaml --plugin-config refused.yaml", 1, "", "refused.yaml:1:17: error: "},
+		{"resources -f h100.yaml --plugin-config crowded.yaml", 1, "", "crowded.yaml (any):2:21: error: The config asks for 49"},
 		{"resources -f h100.yaml --plugin-config broken.yaml", 1, "", "broken.yaml:2:"},
 		{"resources -f h100.yaml --overrides broken.yaml", 1, "", "broken.yaml:2:"},
 		{"resources -f h100.yaml --plugin-config absent.yaml", 2, "", "absent.yaml"},
@@ -54,6 +56,8 @@ func TestK8sPrintsResultsAndProblemsApart(t *testing.T) {
 		{"nodes -f h100.yaml --dra --mig-strategy mixed", 2, "", "--dra replaces"},
 		{"nodes -f h100.yaml --dynamic-mig", 2, "", "add --dra"},
 		{"nodes -f h100.yaml --nodes 0", 2, "", "not 0"},
+		{"lables -f h100.yaml", 2, "", "labels, resources, slices and nodes"},
+		{"labels -f h100.yaml --dra", 2, "", "unknown flag"},
 		{"", 2, "", "labels, resources, slices and nodes"},
 	} {
 		got := run("", strings.Fields("k8s "+test.args)...)
