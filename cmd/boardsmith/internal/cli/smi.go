@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/engine/smi"
 	"github.com/boardsmith-dev/boardsmith/internal/simtime"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
@@ -72,7 +73,7 @@ func (f *smiFlags) run(sys System, args []string) error {
 	if err != nil {
 		return err
 	}
-	code := sys.runSMI(node, args, layout)
+	code := sys.runSMI(node, args, layout, f.board.file, f.board.mig, profile.SiblingTable(f.board.file), f.overrides)
 	if changes && code == 0 && (f.overrides == "" || f.overrides == "-") {
 		fmt.Fprintln(sys.Stderr, "boardsmith: the change was not kept; name a file for it with --overrides FILE")
 	}

@@ -20,6 +20,8 @@ import (
 type smiHost struct {
 	sys System
 	out io.Writer
+	// inputs are the files that -f must not empty. It is easily taken for boardsmith's own -f.
+	inputs []string
 	// log is the file that -f named, or nil.
 	log *os.File
 	// interrupts gets Ctrl+C once the command has begun to repeat.
@@ -27,8 +29,8 @@ type smiHost struct {
 	err        error
 }
 
-func (sys System) runSMI(node *engine.Node, args []string, layout smi.Layout) int {
-	h := &smiHost{sys: sys, out: sys.Stdout, interrupts: make(chan os.Signal, 1)}
+func (sys System) runSMI(node *engine.Node, args []string, layout smi.Layout, inputs ...string) int {
+	h := &smiHost{sys: sys, out: sys.Stdout, inputs: inputs, interrupts: make(chan os.Signal, 1)}
 	defer signal.Stop(h.interrupts)
 	result := smi.Host{Wait: h.wait, Flush: h.flush, Redirect: h.redirect}.Run(node, args, smi.Options{Layout: layout})
 	h.write(result)
@@ -45,13 +47,24 @@ func (sys System) runSMI(node *engine.Node, args []string, layout smi.Layout) in
 
 // redirect empties the file and writes to it in place, so that "tail -f" can follow a loop.
 func (h *smiHost) redirect(name string) error {
-	file, err := os.Create(name)
+	file, err := h.create(name)
 	if err != nil {
 		h.sys.warn(err)
 		return err
 	}
 	h.out, h.log = file, file
 	return nil
+}
+
+func (h *smiHost) create(name string) (*os.File, error) {
+	if existing, err := os.Stat(name); err == nil {
+		for _, path := range h.inputs {
+			if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
+				return nil, fmt.Errorf("%s is part of the board; after --, -f names a file to overwrite with the output", name)
+			}
+		}
+	}
+	return os.Create(name)
 }
 
 func (h *smiHost) flush(round smi.Result) {

@@ -81,6 +81,22 @@ func TestStandsInForNvidiaSMI(t *testing.T) {
 	}
 }
 
+func TestSMIDoesNotWriteItsOutputOverItsInput(t *testing.T) {
+	inSMIFolder(t)
+	smi := func(args string) outcome {
+		return run("", strings.Fields("smi -f a.yaml --overrides hot.yaml -- "+args)...)
+	}
+	const query = "--query-gpu=name,temperature.gpu --format=csv,noheader"
+	for _, name := range []string{"a.yaml", "./hot.yaml"} {
+		if got := smi("-q -f " + name); got.status != 255 || !strings.Contains(got.stderr, name+" is part of the board") {
+			t.Errorf("-f %s: %+v", name, got)
+		}
+	}
+	if got := smi(query); got.stdout != "Example, 90\n" {
+		t.Errorf("afterwards: %+v", got)
+	}
+}
+
 func TestAProfileCannotSteerTheTerminal(t *testing.T) {
 	result := smi.Result{Stdout: "\x1b[4mGPU\x1b[0m a\x1b[2J\rb\n", Spans: []smi.Span{{Start: 12, End: 19}}}
 	if got, want := forTerminal(result), "\x1b[4mGPU\x1b[0m a?[2J?b\n"; got != want {
