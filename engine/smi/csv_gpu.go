@@ -172,11 +172,14 @@ func unbracketed(_ *target, v value) value {
 	return either(v.ok(), v, value{text: "N/A", about: v.about})
 }
 
+// bracketsMissingFabric is false for a release that gives a GPU without a fabric a plain "N/A" too.
+var bracketsMissingFabric = initially(true).since(r590, false)
+
 // fabricField is a fabric reading in CSV. Once the call has answered, N/A has
 // no brackets, and label is for quirks.labelsFabricCSV.
 func fabricField(label string, r reading) reading {
 	return r.then(func(t *target, v value) value {
-		if _, ret := fabricCall.get(t); ret != nvml.SUCCESS {
+		if _, ret := fabricCall.get(t); ret != nvml.SUCCESS && (!v.absent() || bracketsMissingFabric[t.release]) {
 			return v
 		}
 		return value{text: either(t.quirks.labelsFabricCSV, label, "") + v.String(), about: v.about}

@@ -21,6 +21,9 @@ var (
 var (
 	optionDTD  = &option{long: "--dtd", help: "The DTD of the XML report. With -q -x, it goes inside the report"}
 	dtdVersion = initially(12).since(r580, 13)
+	// The DTDs are empty for a release of which no capture has them.
+	deviceDTD = initially(deviceDTDOf550).since(r580, "")
+	unitDTD   = initially(unitDTDOf550).since(r580, "")
 )
 
 func dtdCommand() command {
@@ -49,11 +52,10 @@ func (s *session) xmlProlog(line commandLine) {
 	}
 }
 
-// dtd returns the DTD of a report. No capture has that of a later release, so
-// it is made to fit the node's own XML.
+// dtd returns the DTD of a report. Where the real one is not known, it is made to fit the node's own XML.
 func (s *session) dtd(ofUnits bool) string {
-	if s.release == r550 {
-		return either(ofUnits, unitDTDOf550, deviceDTDOf550)
+	if known := either(ofUnits, unitDTD, deviceDTD)[s.release]; known != "" {
+		return known
 	}
 	scratch := &session{node: s.node, release: s.release}
 	if ofUnits {

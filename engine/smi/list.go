@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 )
 
 var (
 	optionList     = &option{short: "-L", long: "--list-gpus", help: "One line for each GPU and MIG device"}
-	optionExcluded = &option{short: "-B", long: "--list-excluded-gpus", help: "One line for each GPU that the driver leaves alone"}
-	optionVersion  = &option{long: "--version", help: "The versions of nvidia-smi, NVML, the driver and CUDA"}
+	optionExcluded = &option{
+		short: "-B", long: "--list-excluded-gpus", former: "--list-blacklist-gpus", help: "One line for each GPU that the driver leaves alone",
+	}
+	optionVersion = &option{long: "--version", help: "The versions of nvidia-smi, NVML, the driver and CUDA"}
 )
 
 func listCommand() command {
@@ -81,7 +84,9 @@ func (s *session) listExcluded() {
 		s.print("No excluded devices found.\n")
 	}
 	for index := range count {
-		info, _ := s.node.GetExcludedDeviceInfoByIndex(index)
-		s.printf("Excluded GPU %d: %s (UUID: %s)\n", index, nvml.Text(info.PciInfo.BusId[:]), nvml.Text(info.Uuid[:]))
+		info, v := askNode("GetExcludedDeviceInfoByIndex", func(n *engine.Node) (nvml.ExcludedDeviceInfo, nvml.Return) {
+			return n.GetExcludedDeviceInfoByIndex(index)
+		}).take(s.system())
+		s.line(fmt.Sprintf("Excluded GPU %d: {} (UUID: {})", index), v.as(nvml.Text(info.PciInfo.BusId[:])), v.as(nvml.Text(info.Uuid[:])))
 	}
 }

@@ -71,6 +71,8 @@ func (m *migRun) eachProfile(visit func(gpu *target, index string, p instancePro
 	return nvml.SUCCESS
 }
 
+var listsProfilesWhileOff = initially(false).since(r580, true)
+
 func (m *migRun) listProfiles(string) nvml.Return {
 	room := nameRoom[m.release]
 	rule := m.listBox("GPU instance profiles",
@@ -78,7 +80,7 @@ func (m *migRun) listProfiles(string) nvml.Return {
 		"|           "+room+"                   Free/Total   GiB              CE    JPEG  OFA  |")
 	return m.eachProfile(func(gpu *target, index string, p instanceProfile) nvml.Return {
 		free, ret := gpu.device.GetGpuInstanceRemainingCapacity(p.key())
-		if ret == nvml.ERROR_NOT_SUPPORTED && m.release >= r580 && !gpu.migEnabled() {
+		if ret == nvml.ERROR_NOT_SUPPORTED && listsProfilesWhileOff[m.release] && !gpu.migEnabled() {
 			// While MIG is off, all of a profile's instances are free.
 			free, ret = int(p.InstanceCount), nvml.SUCCESS
 		}

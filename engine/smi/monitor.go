@@ -131,11 +131,15 @@ func (m *monitor) configure(k monitorKind, line commandLine) (problem string) {
 		return "Error in parsing options"
 	}
 	m.stamps = slices.DeleteFunc(slices.Clone(stampColumns), func(c stamp) bool { return !strings.ContainsRune(letters, c.letter) })
-	format, _ := line.get(optionMonitorFormat)
+	const badFormat = "Error parsing format options"
+	format, given := line.get(optionMonitorFormat)
+	if given && format == "" {
+		return badFormat
+	}
 	switches := map[string]*bool{"csv": &m.csv, "noheader": &m.noHeader, "nounit": &m.noUnit}
 	for _, word := range splitList(format) {
 		if switches[word] == nil {
-			return word + " is not a recognized format option\nError parsing format options"
+			return word + " is not a recognized format option\n" + badFormat
 		}
 		*switches[word] = true
 	}

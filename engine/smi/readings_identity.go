@@ -46,6 +46,16 @@ var (
 		return either(p.PeerType != 0, "Switch Connected", "Direct Connected")
 	})
 	fabricGUID = platformCall.reading(func(p nvml.PlatformInfo) string { return hex64(binary.BigEndian.Uint64(p.IbGuid[:])) }).withoutSpan()
+	// hasLocation fails for a GPU older than Blackwell that has no chassis, slot or tray.
+	// The captured reports then have N/A for all but the module, though CSV has zeroes.
+	hasLocation = chassisSerial.then(func(t *target, v value) value {
+		p, _ := platformCall.get(t)
+		generation, _ := architectureCall.get(t)
+		if v.ok() && v.text == "" && p.SlotNumber == 0 && p.TrayIndex == 0 && generation < nvml.DEVICE_ARCH_BLACKWELL {
+			return v.failing(nvml.ERROR_NOT_SUPPORTED)
+		}
+		return v
+	})
 
 	inforomImage = ask("GetInforomImageVersion", (*engine.Device).GetInforomImageVersion).reading(verbatim)
 	inforomOEM   = inforom(nvml.INFOROM_OEM)

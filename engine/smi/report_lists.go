@@ -123,10 +123,12 @@ func (t *target) accountedProcesses() (records []accounted, listed value) {
 	return records, listed
 }
 
+// listsAccountedWhileOff is true for a release that prints an empty list, and not N/A, while accounting is off.
+var listsAccountedWhileOff = initially(false).since(r580, true)
+
 func accountedItems(t *target) []item {
 	records, listed := t.accountedProcesses()
-	if t.release >= r580 && listed.absent() && accountingMode.take(t).ok() {
-		// The captures have an empty list while accounting is off.
+	if listsAccountedWhileOff[t.release] && listed.absent() && accountingMode.take(t).ok() {
 		listed.ret = nvml.SUCCESS
 	}
 	all := group("Accounted Processes", "accounted_processes").guardedBy(fixed(listed))

@@ -95,7 +95,7 @@ var setters = []setter{
 func setCommand() command {
 	c := command{
 		title: "Setters, one at a time", options: []*option{optionID}, validate: validateSetters, unknown: unknownBesideSetter, run: set,
-		changes: func(commandLine) bool { return true }, unsimulated: "-sc --scope -m --mode -eow --error-on-warning",
+		changes: func(commandLine) bool { return true }, unsimulated: "-sc --scope -m --mode -eow --error-on-warning --debug",
 	}
 	for _, s := range setters {
 		c.triggers = append(c.triggers, s.option)

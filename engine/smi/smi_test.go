@@ -226,6 +226,36 @@ func TestSpansAreOrderedAndNameRealCalls(t *testing.T) {
 	}
 }
 
+// The CLI cleans only the spans before it writes to a terminal.
+func TestTheProfilesTextIsPrintedOnlyInSpans(t *testing.T) {
+	node := newNode(t, `version: "1.0"
+system: {driver_version: "610.43.02"}
+device_defaults: {name: "N\a", serial: "S\a", architecture: hopper, processes: [{pid: 7, name: "p\a"}]}
+devices: [{index: 0, uuid: "GPU-\a0"}, {index: 1, uuid: "GPU-\a1", excluded: true}]
+nvlink: {links_per_gpu: 1, c2c_enabled: true}
+`, "", "")
+	for _, command := range []string{
+		"", "-L", "-B", "-q", "pmon", "nvlink -s", "c2c -s", "--query-gpu=name,serial --format=csv", "--query-compute-apps=name --format=csv",
+	} {
+		result, inSpans := run(node, smi.LayoutAuto, command), 0
+		for _, span := range result.Spans {
+			inSpans += strings.Count(result.Stdout[span.Start:span.End], "\a")
+		}
+		if all := strings.Count(result.Stdout, "\a"); all == 0 || inSpans != all {
+			t.Errorf("%q: %d of %d are in spans:\n%s", command, inSpans, all, result.Stdout)
+		}
+	}
+}
+
+func TestAnOlderGPUHasALocationOnlyIfTheProfileGivesOne(t *testing.T) {
+	for platform, want := range map[string]string{"module_id: 3": "N/A", "slot_number: 4": "4", "tray_index: 4": "0", "chassis_serial_number: C": "0"} {
+		node := newNode(t, strings.Replace(sample, "550.54.15", "590.48.01", 1), "", "all: {platform: {"+platform+"}}")
+		if got := run(node, smi.LayoutAuto, "-q -x -i 0").Stdout; !strings.Contains(got, "<slot_number>"+want+"<") {
+			t.Errorf("with %s, the slot is not %s", platform, want)
+		}
+	}
+}
+
 func hasMethod(name string) bool {
 	_, onDevice := reflect.TypeFor[*engine.Device]().MethodByName(name)
 	_, onNode := reflect.TypeFor[*engine.Node]().MethodByName(name)

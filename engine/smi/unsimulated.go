@@ -9,7 +9,9 @@ import (
 // gets the real program's message. Each subcommand lists its own such options.
 const (
 	unsimulatedSetters = "--gom -vm --virt-mode -lmcd --lock-memory-clocks-deferred -rmcd --reset-memory-clocks-deferred " +
-		"-cc --cuda-clocks --auto-boost-default --auto-boost-permission -gtt --gpu-target-temp"
+		"-cc --cuda-clocks --auto-boost-default --auto-boost-permission -gtt --gpu-target-temp " +
+		// The binary's help leaves these out.
+		"-dm --driver-model -fdm --force-driver-model -acp --applications-clocks-permission"
 	unsimulatedOptions = "--debug --help-vgpu-query-scheduler-logs -t --toggle-led " + unsimulatedSetters
 
 	wordsOf550 = "base-clocks boost-slider clocks daemon encodersessions fbcsessions gpm pci power-hint replay"
@@ -20,13 +22,13 @@ var (
 	unsimulatedWords = initially(wordsOf550).since(r580, wordsOf550+" power-profiles power-smoothing prm rusd")
 	// unsimulatedSections are words for -d.
 	unsimulatedSections = initially("").since(r580, "POWER_SMOOTHING POWER_PROFILES")
-	// laterOptions are those that came after 550, by subcommand.
-	laterOptions = map[string]string{
+	// laterOptions are those that only some releases have, by subcommand.
+	laterOptions = initially[map[string]string](nil).since(r580, map[string]string{
 		"":       "-den --dram-encryption --get-hostname --set-hostname",
 		"nvlink": "-info --info",
 		"topo":   "-nvme --matrix_nvme",
 		"c2c":    "-e --errorCounters -gLowPwrInfo --getLowPowerInfo",
-	}
+	})
 )
 
 func unsimulatedCommand() command {
@@ -43,7 +45,7 @@ func (s *session) findUnsimulated(c command, args []string) string {
 		return args[0]
 	}
 	for _, arg := range args {
-		if among(c.unsimulated, arg) || s.release > r550 && among(laterOptions[c.word], arg) {
+		if among(c.unsimulated, arg) || among(laterOptions[s.release][c.word], arg) {
 			return strings.TrimSpace(c.word + " " + arg)
 		}
 	}

@@ -240,6 +240,44 @@ func TestCSVHasTheCapturedFields(t *testing.T) {
 	}
 }
 
+// CSV puts brackets round most missing values, but not all, and scripts compare the text.
+func TestCSVHasTheCapturedWordsForAMissingFabric(t *testing.T) {
+	t.Parallel()
+	for name, board := range map[string]string{"csv_595_l40s.csv": "l40s", "csv_610_rtx-2080-super.csv": "t4"} {
+		header, row, _ := strings.Cut(capture(t, testenv.Corpus(t, "text/"+name)), "\n")
+		var fields, want []string
+		cells := strings.Split(row, ", ")
+		for i, field := range strings.Split(header, ", ") {
+			if strings.HasPrefix(field, "fabric.") {
+				fields, want = append(fields, field), append(want, cells[i])
+			}
+		}
+		query := "-i 0 --format=csv,noheader --query-gpu=" + strings.Join(fields, ",")
+		got := render(t, withDriver(t, boardFiles(board, ""), row), smi.LayoutAuto, query).Stdout
+		sameLines(t, want, strings.Split(strings.TrimSuffix(got, "\n"), ", "))
+	}
+}
+
+func TestPlatformInfoIsTheCapture(t *testing.T) {
+	t.Parallel()
+	block := regexp.MustCompile(`(?s)<platformInfo>.*?</platformInfo>|Platform Info.*?GUID[^\n]*`)
+	const workstation = `platform: {host_id: 1, module_id: 1}`
+	for name, files := range map[string]nativetest.Files{
+		"xml/node-a100_570_v12.xml": boardFiles("a100", ""), "xml/node-h100_580_v13.xml": boardFiles("h100", ""),
+		"xml/node-t4_595_v13.xml": boardFiles("t4", ""), "xml/rtx-pro-6000-maxq_590_v13.xml": boardFiles("rtx-pro-6000", workstation),
+		"text/q_590_h200.txt": boardFiles("h200", ""), "text/q_595_l40s.txt": boardFiles("l40s", ""),
+	} {
+		text, command := capture(t, testenv.Corpus(t, name)), "-q -i 0"
+		if strings.HasSuffix(name, ".xml") {
+			command += " -x"
+		}
+		got := render(t, withDriver(t, files, text), smi.LayoutAuto, command).Stdout
+		if want, got := block.FindString(text), block.FindString(got); want == "" || got != want {
+			t.Errorf("%s: %s", name, difference(want, got))
+		}
+	}
+}
+
 func TestVersionIsTheCapture(t *testing.T) {
 	t.Parallel()
 	for name, board := range map[string]string{"version_590_h100.txt": "h200", "version_610_rtx-2080-super.txt": "rtx-pro-6000"} {

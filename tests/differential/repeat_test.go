@@ -65,7 +65,10 @@ func TestLoops(t *testing.T) {
 			}
 		})
 	}
-	newPair(t, recordedFiles(t)).agree("-l 0", "-q -lms 0", csv+" --loop=0", "-i 9 -l", "-x -l 1", "-q -f", "-L -f x", "-f x -q -d x")
+	p, log := newPair(t, recordedFiles(t)), filepath.Join(t.TempDir(), "log")
+	p.agree("-l 0", "-q -lms 0", csv+" --loop=0", "-i 9 -l", "-x -l 1", "-q -f")
+	p.agreeOn("-L", "-f", log)
+	p.agreeOn("-f", log, "-q", "-d", "x")
 }
 
 func TestOutputToAFile(t *testing.T) {
@@ -95,7 +98,7 @@ func TestMonitorArguments(t *testing.T) {
 	p := newPair(t, recordedFiles(t))
 	p.agree(commandsIn(`dmon -c 2|dmon -c 1 -s tmvep -o TD|dmon -c 1 -s pp -o DT --format csv|dmon -c 1 --format nounit|dmon -c 1 --format noheader
 dmon --count=1 --select=cm --format=csv,noheader,nounit --delay=600 --id=2,0|dmon -c 1 -s c -s m|dmon -s x|dmon -s cx|dmon -s=|dmon -o x|dmon -o=
-dmon -i 9|dmon --format x|pmon -c 1 -s mu -o DT -i 0|pmon -c 1 -s m -i 1|pmon -s ux|pmon -o x|pmon -i 9`)...)
+dmon -i 9|dmon --format x|dmon --format=|dmon -c 1 --format=,|pmon -c 1 -s mu -o DT -i 0|pmon -c 1 -s m -i 1|pmon -s ux|pmon -o x|pmon -i 9`)...)
 	// These go on with the help, which is in our own words.
 	for _, command := range commandsIn(`dmon -c 0|dmon -c 1x|dmon -c|dmon -d 0|dmon -d 601|dmon x|pmon -d 11|pmon -c 0|pmon --format csv`) {
 		theirs, ours := p.runTheirs(strings.Fields(command)), p.runOurs(strings.Fields(command))

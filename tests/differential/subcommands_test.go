@@ -2,6 +2,7 @@ package differential
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -152,6 +153,7 @@ conf-compute -f -f|conf-compute -f -i 9|conf-compute --get-cc-feature -i 1|vgpu 
 compute-policy --set-timeslice=2 -i 0,1|compute-policy --set-timeslice x|compute-policy --set-timeslice -1|compute-policy --set-timeslice
 compute-policy -l --set-timeslice 1|compute-policy --list -i 3|compute-policy x
 --dtd|--dtd -u|-q -x --dtd -i 3|-q -u -x --dtd|--dtd -l 1|--dtd -i 0|--dtd -x|--dtd -q|--dtd bogus|--dtd --query-gpu=name --format=csv
+--list-blacklist-gpus|-B --list-blacklist-gpus|-pm 1 -dm 0|-pm 1 -acp 0
 -B -i 0|-B -L|-u|-u -x|-u -d ECC|-q -u -d ECC|-q -u -x -d ECC|-q -u -i 0|-q -u -i x|-q --unit -i ,|--query-gpu=name --format=csv -u
 power-smoothing|-q -d POWER_SMOOTHING|nvlink --info`)...)
 }
@@ -178,6 +180,20 @@ func TestNoRealOptionIsCalledAMistake(t *testing.T) {
 			if !known {
 				t.Errorf("nvidia-smi %s %s: %s", word, match[1], said)
 			}
+		}
+	}
+}
+
+// The binary takes these too, though its help does not list them, or not beside a setter.
+func TestNoUnlistedOptionIsCalledAMistake(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, wiredFiles(t))
+	for _, args := range [][]string{
+		{"-dm", "0"}, {"--driver-model=0"}, {"-fdm", "0"}, {"--force-driver-model=0"}, {"-acp", "0"},
+		{"--applications-clocks-permission=UNRESTRICTED"}, {"-pm", "1", "--debug=" + filepath.Join(t.TempDir(), "log")},
+	} {
+		if theirs, ours := p.runTheirs(args), p.runOurs(args); theirs.Status != 0 || ours.Status != 3 || ours.Stdout != "" {
+			t.Errorf("nvidia-smi %s: NVIDIA's gave %+v, and ours %+v", args, theirs, ours)
 		}
 	}
 }
