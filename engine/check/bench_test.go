@@ -105,6 +105,46 @@ func BenchmarkHostile(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) { benchmarkRun(b, profileInput(head+"\n"+body)) })
 	}
+	for name, text := range hostileValues() {
+		source := profile.Source{Name: "values.yaml", Data: []byte(text)}
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				OpenManifest(source).Check()
+			}
+		})
+		b.Run(name+" served", func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				OpenManifest(source).Unpack()
+			}
+		})
+	}
+}
+
+// hostileValues returns Helm values that take the most work to check or to serve.
+func hostileValues() map[string]string {
+	const changes = "  count: 2\n  failureInjection: {enabled: true, mode: lsot}\n  dynamicMetrics: {enabled: true}\n" +
+		"  mig: {enabled: true, gpuInstances: [{profile: 9g.99gb}]}\n"
+	releases := func(values string) string {
+		return repeated(250, "r%d:\n  "+strings.ReplaceAll(strings.TrimSpace(values), "\n", "\n  ")+"\n")
+	}
+	keys := func(count int) string { return repeated(count, "      key%d: 1\n") }
+	nested := strings.Replace(halvesValues, " |", "", 1)
+	return map[string]string{
+		"bad releases":      releases(halvesValues + keys(150) + changes),
+		"nested releases":   releases(nested + keys(150)),
+		"small releases":    releases(nested + keys(20)),
+		"silenced releases": releases(halvesValues) + repeated(16000, "k%d: 1 # boardsmith: ignore chart-count\n"),
+		"fixable releases":  releases(halvesValues + "    devices:\n" + repeated(60, "    - {index: %d, minor_numbr: 0}\n")),
+		"boardless values":  releases("gpu:\n  failureInjection:\n      enabled: true\n" + keys(200)),
+		"nested profile":    nested + keys(55000),
+		"large profile":     halvesValues + keys(55000),
+		"changed profile":   halvesValues + keys(45000) + "  failureInjection: {enabled: true, mode: lost}\n",
+		"many changes":      halvesValues + keys(10000) + changes,
+		"too many changes":  halvesValues + keys(55000) + changes,
+		"large topology":    halvesValues + "topology:\n  enabled: true\n  domains:\n" + repeated(18000, "  - {uuid: u, cliques: [{id: %d, nodes: [a]}]}\n"),
+	}
 }
 
 // BenchmarkSyntaxSlip checks a file near the size limit with one slip near its

@@ -18,6 +18,8 @@ type release struct {
 	chart.Values
 	// base is the file offset of the document that holds the values.
 	base int
+	// silences are that document's.
+	silences silences
 	// profile is nil where the values name a board of the chart's own.
 	profile *part
 }
@@ -46,19 +48,40 @@ func boardless(id string) bool {
 	return slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.ID == id })
 }
 
+func (r *release) newPass(budget *int) valuesPass {
+	v := valuesPass{pass: newPass(), Values: r.Values}
+	v.silences, v.budget = r.silences, budget
+	return v
+}
+
+// refusals returns the findings for which the chart does not install the values.
+func (r *release) refusals(budget *int) []finding.Finding {
+	var root *profile.Node
+	// The chart asks nothing of the profile, unless it is to turn MIG on.
+	if r.profile != nil && r.Enabled("gpu.mig") {
+		root = profile.Parse(profile.KindProfile, r.profile.source()).Root
+	}
+	v := r.newPass(budget)
+	v.checkInstallable(root)
+	return v.finish()
+}
+
 // check returns the findings of the values and of their profile. written is the result
 // of the profile as it is written, or zero if there is none.
-func (r *release) check(written Result) []finding.Finding {
-	v := valuesPass{pass: newPass(), Values: r.Values}
-	v.readSilences(r.Document())
+func (r *release) check(written Result, budget fixBudget) []finding.Finding {
+	v := r.newPass(budget.values)
 	if board := written.Board; board != nil && board.Profile != nil && board.Root().Type == profile.Block {
 		v.custom = board
 	}
 	v.run()
-	found := append(r.checkProfile(v, written), r.checkTopology(v)...)
+	found := append(r.checkProfile(v, written, budget), r.checkTopology(v, budget)...)
 	// A nested block parses in the values, but not alone if it uses their anchors.
 	nested := r.profile != nil && r.Custom().Type == profile.Block
-	found = slices.DeleteFunc(found, func(f finding.Finding) bool { return v.silenced(&f) || nested && f.Rule == syntax.ID })
+	// Where gpu.count leaves entries out, a num_devices that does the same is no mistake.
+	cut := v.custom != nil && number(r.Get("gpu.count")) >= 1 && number(r.Get("gpu.count")) <= float64(v.custom.Profile.Count())
+	found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+		return v.silenced(&f) || nested && f.Rule == syntax.ID || cut && f.Rule == entryUnused.ID && f.Severity == finding.Warning
+	})
 	for i := range found {
 		if f := &found[i]; f.Rule == migNoTable.ID {
 			f.Message = "the chart mounts no MIG table beside customConfig, so this board comes up without MIG; " +
@@ -72,7 +95,7 @@ func (r *release) check(written Result) []finding.Finding {
 }
 
 // checkProfile returns the findings of the profile that the chart makes from the values.
-func (r *release) checkProfile(v valuesPass, written Result) (found []finding.Finding) {
+func (r *release) checkProfile(v valuesPass, written Result, budget fixBudget) (found []finding.Finding) {
 	doc := standIn()
 	if v.custom != nil {
 		doc = v.custom.Doc
@@ -93,7 +116,7 @@ func (r *release) checkProfile(v valuesPass, written Result) (found []finding.Fi
 	if err != nil || text == doc.Text {
 		return written.Findings
 	}
-	rendered := Run(Input{Profile: profile.Source{Name: "rendered", Data: []byte(text)}})
+	rendered := budget.run(v.custom, Input{Profile: profile.Source{Name: "rendered", Data: []byte(text)}})
 	trace := newTracer(r, written, rendered)
 	for _, f := range rendered.Findings {
 		traced, origin := trace.finding(f)
@@ -106,12 +129,12 @@ func (r *release) checkProfile(v valuesPass, written Result) (found []finding.Fi
 }
 
 // checkTopology returns the findings of the cluster topology that the chart makes from the values.
-func (r *release) checkTopology(v valuesPass) (found []finding.Finding) {
+func (r *release) checkTopology(v valuesPass, budget fixBudget) (found []finding.Finding) {
 	text := r.Topology()
 	if text == "" || !v.valid(r.Get("topology.domains")) {
 		return nil
 	}
-	rendered := Run(Input{Topology: profile.Source{Name: "rendered", Data: []byte(text)}})
+	rendered := budget.run(nil, Input{Topology: profile.Source{Name: "rendered", Data: []byte(text)}})
 	trace := newTracer(r, Result{}, rendered)
 	for _, f := range rendered.Findings {
 		traced, _ := trace.finding(f)
@@ -155,13 +178,38 @@ func newTracer(r *release, written, rendered Result) *tracer {
 		key := sameFinding{f.Rule, f.Path, f.Message}
 		t.own[key] = append(t.own[key], f)
 	}
+	wanted := placesIn(rendered.Findings)
+	record := func(span finding.Span, n tracedNode) {
+		if wanted[placeOf(span)] {
+			t.nodes[placeOf(span)] = n
+		}
+	}
 	for n := range t.root.All() {
-		t.nodes[placeOf(n.Mark())], t.nodes[placeOf(n.Site())] = tracedNode{n, false}, tracedNode{n, false}
+		if record(n.Mark(), tracedNode{n, false}); n.Borrowed() {
+			record(n.Site(), tracedNode{n, false})
+		}
 		if n.Name != "" {
-			t.nodes[placeOf(n.KeySpan())] = tracedNode{n, true}
+			record(n.KeySpan(), tracedNode{n, true})
 		}
 	}
 	return t
+}
+
+// placesIn returns the places that findings, their notes and their fixes point to.
+func placesIn(found []finding.Finding) map[place]bool {
+	places := map[place]bool{}
+	for _, f := range found {
+		places[placeOf(f.Span)] = true
+		for _, related := range f.Related {
+			places[placeOf(related.Span)] = true
+		}
+		if f.Fix != nil {
+			for _, edit := range f.Fix.Edits {
+				places[place{edit.Start, edit.End}] = true
+			}
+		}
+	}
+	return places
 }
 
 // span returns where a span of a rendered document is written, and the Helm value

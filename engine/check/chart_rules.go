@@ -23,7 +23,7 @@ const customValues = `gpu:
     system: {driver_version: "550.163.01", num_devices: 2}`
 
 var chartValue = Rule{
-	ID: ruleid.ChartValue, Severity: finding.Error, Mokka: finding.Refuses,
+	ID: "chart-value", Severity: finding.Error, Mokka: finding.Refuses,
 	Doc: "Helm values are ones that Mokka's chart can install. `gpu.customConfig` is text and not a nested block, " +
 		"`gpu.count` is empty or from 1 to 64, and `gpu.mig` needs a board with MIG and at least one instance.",
 	ExampleValues: `gpu:
@@ -79,10 +79,11 @@ type valuesPass struct {
 }
 
 func (v valuesPass) run() {
-	v.rule = &chartValue
-	v.checkTypes()
-	v.checkCustomConfig()
-	v.checkMIG()
+	var root *profile.Node
+	if v.custom != nil {
+		root = v.custom.Root()
+	}
+	v.checkInstallable(root)
 	v.rule = &chartIgnored
 	v.checkKeys()
 	v.checkSwitches()
@@ -96,6 +97,14 @@ func (v valuesPass) run() {
 	if v.Custom() == nil {
 		v.checkChartBoard()
 	}
+}
+
+// checkInstallable reports what the chart refuses. root is the top of the values' own profile, or nil.
+func (v valuesPass) checkInstallable(root *profile.Node) {
+	v.rule = &chartValue
+	v.checkTypes()
+	v.checkCustomConfig()
+	v.checkMIG(root)
 }
 
 // switched are the blocks of values that count only while they are enabled.
@@ -137,7 +146,7 @@ func (v valuesPass) checkCustomConfig() {
 		return
 	}
 	f := v.reportKey(n, "gpu.customConfig must be text, and the chart refuses this %s; write | after the colon", n.Type)
-	if n.Type != profile.Block || n.Borrowed() || !v.spendEditBudget(f, n.Document(), 4) {
+	if n.Type != profile.Block || n.Borrowed() || !v.spendEditBudget(f, n.Document(), reloadSteps) {
 		return
 	}
 	text, colon, span := n.Document().Text, n.KeySpan().End.Offset+1, n.Span()
@@ -172,13 +181,13 @@ func becomesText(block *profile.Node, edit finding.Edit) bool {
 	return false
 }
 
-func (v valuesPass) checkMIG() {
+func (v valuesPass) checkMIG(root *profile.Node) {
 	if !v.Enabled("gpu.mig") {
 		return
 	}
 	enabled, list := v.Get("gpu.mig.enabled"), v.Get("gpu.mig.gpuInstances")
 	switch board, _ := v.Board(); {
-	case v.custom != nil && v.custom.Root().Get("device_defaults.mig.max_gpu_instances") == nil:
+	case root != nil && root.Get("device_defaults.mig.max_gpu_instances") == nil:
 		v.report(enabled, "the chart cannot turn MIG on, because the profile has no device_defaults.mig.max_gpu_instances; "+
 			"add that and a MIG table")
 	case v.Custom() == nil && board.Slices == 0:

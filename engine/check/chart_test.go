@@ -17,6 +17,7 @@ const halvesValues = `gpu:
     dynamic_metrics_defaults: {power: {base_mw: 90000}}
     device_defaults:
       fabric: {cluster_uuid: "5f2c9a10-77be-4d03-8a61-91d4c6e8b2a7"}
+      memory: {total_bytes: 12884901888, free_bytes: 12884901888}
       mig:
         max_gpu_instances: 2
         mode_current: "disabled"
@@ -45,6 +46,7 @@ func marked(text string, found []finding.Finding) (all []string) {
 
 func TestChartValuesAreJudgedAsTheChartWould(t *testing.T) {
 	const mig, own = "  mig: {enabled: true, gpuInstances: ", "gpu:\n  profile: h100\n"
+	const three = "\n    devices: [{index: 0}, {index: 1}, {index: 2}]"
 	const domains = "topology:\n  enabled: true\n  domains: [{uuid: \"5f2c9a10-77be-4d03-8a61-91d4c6e8b2a7\", cliques: [{id: 1, nodes: [a]}"
 	for text, want := range map[string][]string{
 		halvesValues + "  count: 2\n" + mig + "[{profile: 1g.6gb, count: 2}]}":                nil,
@@ -70,6 +72,10 @@ func TestChartValuesAreJudgedAsTheChartWould(t *testing.T) {
 
 		customValues + "\n" + mig + "[{profile: 1g.6gb}]}":                    {"chart-value true"},
 		customValues + "\n" + domains + "]}]":                                 {"chart-ignored true"},
+		customValues + three + "\n  count: 2":                                 nil,
+		customValues + three + "\n  count: 3":                                 {"index-out-of-range 2", "chart-count 3"},
+		customValues + three:                                                  {"index-out-of-range 2"},
+		"nvml-mock:\n  gpu: {count: 99}":                                      {"chart-value 99"},
 		customValues + "\n    devices: [{index: 0}]":                          {"chart-count customConfig"},
 		customValues + "\n    device_defaults: {mig: {max_gpu_instances: 7}}": {"mig-no-table 7"},
 
@@ -89,6 +95,10 @@ func TestChartValuesAreJudgedAsTheChartWould(t *testing.T) {
 			if got := marked(text, found); !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q in:\n%s%s", got, want, strings.TrimPrefix(text, halvesValues), listed(found))
 				break
+			}
+			refusals := slices.DeleteFunc(slices.Clone(found), func(f finding.Finding) bool { return f.Rule != chartValue.ID })
+			if got := openValues(t, text).CheckValues(); listed(got) != listed(refusals) {
+				t.Errorf("the values alone draw:%s\nwant:%s", listed(got), listed(refusals))
 			}
 			said := slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule == notChecked.ID })
 			if said == strings.Contains(text, "customConfig") {
@@ -288,5 +298,27 @@ func TestValuesThatTakeTooMuchWorkStopAtALimit(t *testing.T) {
 		if _, whole := m.Unpack(); limited != c.limited || whole == c.limited {
 			t.Errorf("%s: whole is %t, with:%s", name, whole, listed(found))
 		}
+	}
+}
+
+func TestManyDocumentsShareTheWorkOfFixes(t *testing.T) {
+	fixes := func(found []finding.Finding) int {
+		return len(slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Rule != chartValue.ID || f.Fix == nil }))
+	}
+	const releases = 60
+	values := "r%d:\n  " + strings.ReplaceAll(customValues, "\n", "\n  ") + "\n"
+	// Each of these fixes parses the whole file again.
+	nested := repeated(releases, strings.Replace(values, " |", "", 1))
+	if got := fixes(openValues(t, nested).Check()); got == 0 || got*reloadSteps*len(nested) > editBudget {
+		t.Errorf("%d nested profiles have a fix at once", got)
+	}
+	if got, count := openValues(t, nested).Mend(); count != releases || string(got.Data) != repeated(releases, values) {
+		t.Errorf("%d of %d nested profiles are fixed", count, releases)
+	}
+	// The first profile's fixes could take the whole budget.
+	slips := "      devices:\n" + strings.Repeat("      - {minor_numbr: 0}\n", maxPerRule) + "      # " + strings.Repeat("x", 5000) + "\n"
+	found := openValues(t, repeated(1, values+slips)+"last"+repeated(1, values+"      devices: [{minor_numbr: 0}]\n")).Check()
+	if last := found[len(found)-1]; last.Path != "devices[0].minor_numbr" || last.Fix == nil {
+		t.Errorf("the last profile has no fix: %v", last)
 	}
 }

@@ -49,8 +49,12 @@ type Result struct {
 func Run(in Input) Result { return Rerun(nil, in) }
 
 // Rerun is Run for an editor, which has an earlier board: see [profile.Reload].
-func Rerun(earlier *profile.Board, in Input) Result {
+func Rerun(earlier *profile.Board, in Input) Result { return runWithin(new(editBudget), earlier, in) }
+
+// runWithin is Rerun with a budget for fixes, which it draws on.
+func runWithin(budget *int, earlier *profile.Board, in Input) Result {
 	p := load(earlier, in)
+	p.budget = budget
 	for _, rule := range p.rules {
 		if rule.check != nil && (p.root != nil || !rule.needsProfile) {
 			p.rule = rule

@@ -15,10 +15,13 @@ import (
 // fixes once earlier ones are fixed.
 const editBudget = 1 << 20
 
+// reloadSteps is what loading an edited document costs, in editing steps.
+const reloadSteps = 4
+
 // fixState is what the fixes of one pass share.
 type fixState struct {
-	// edited is how much of editBudget is spent.
-	edited int
+	// budget is what is left of editBudget. The passes over one file share it.
+	budget *int
 	// reserved holds the free values that fixes have taken, so that no two take the same.
 	reserved map[string]bool
 }
@@ -27,10 +30,10 @@ type fixState struct {
 // that is shown and the budget allows.
 func (p *pass) spendEditBudget(f *finding.Finding, doc *profile.Document, steps int) bool {
 	cost := steps * len(doc.Text)
-	if f.Rule == "" || p.silenced(f) || p.edited+cost > editBudget {
+	if f.Rule == "" || p.silenced(f) || cost > *p.budget {
 		return false
 	}
-	p.edited += cost
+	*p.budget -= cost
 	return true
 }
 
@@ -70,7 +73,7 @@ func (p *pass) dropFixIfRefused(f *finding.Finding, path string) {
 		return
 	}
 	fix := f.Fix
-	if f.Fix = nil; !p.spendEditBudget(f, doc, 4) {
+	if f.Fix = nil; !p.spendEditBudget(f, doc, reloadSteps) {
 		return
 	}
 	text, err := finding.Apply(doc.Text, fix.Edits)

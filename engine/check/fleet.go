@@ -69,7 +69,7 @@ func (f *Fleet) join(board *profile.Board, values *release, place func(finding.S
 	}
 	p, ids := newPass(), identifiers(board, values)
 	p.rule = &fleetIdentifier
-	p.readSilences(board.Doc)
+	p.silences.read(board.Doc)
 	for _, id := range ids {
 		if owner, taken := f.owners[id.identifierKey]; taken && f.listed < maxShared {
 			const advice = "give each node its own, as export --nodes does"

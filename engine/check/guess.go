@@ -48,6 +48,15 @@ var otherNames = map[string][]string{
 	"multiprocessors":    {"sm", "sms", "sm_count"},
 }
 
+// guess is guessKey, made once for the two rules that need it.
+func (p *pass) guess(n *profile.Node) guess {
+	made := cached(p, "guesses", func() map[*profile.Node]guess { return map[*profile.Node]guess{} })
+	if _, done := made[n]; !done {
+		made[n] = guessKey(n)
+	}
+	return made[n]
+}
+
 func guessKey(n *profile.Node) guess {
 	block, name := n.Parent.Key, strings.ToLower(n.Name)
 	if key := keyByOtherName(n); key != nil {
@@ -79,7 +88,10 @@ func guessKey(n *profile.Node) guess {
 	if nearest := cmp.Or(suggest.Nearest(name, names), cmp.Or(longer...)); nearest != "" {
 		return sibling(n, block.Get(nearest))
 	}
-	if nearest := suggest.Nearest(name, block.Names()); nearest != "" && elsewhere.key == nil {
+	if elsewhere.key != nil {
+		return elsewhere
+	}
+	if nearest := suggest.Nearest(name, block.Names()); nearest != "" {
 		return sibling(n, block.Get(nearest))
 	}
 	return elsewhere

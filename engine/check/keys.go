@@ -156,7 +156,7 @@ devices:
 				continue
 			}
 			tried++
-			if g := guessKey(n); g.moves(n) {
+			if g := p.guess(n); g.moves(n) {
 				p.reportMisplaced(n, g)
 			}
 		}
@@ -222,7 +222,7 @@ device_defaults:
 				continue
 			}
 			if !p.reportJoinedPair(n) {
-				p.reportUnknown(n, guessKey(n))
+				p.reportUnknown(n, p.guess(n))
 			}
 		}
 	},
@@ -242,9 +242,12 @@ func (p *pass) reportUnknown(n *profile.Node, g guess) {
 	case n.Parent.Parent == nil && holdsAnchor(n):
 		p.reportAt(n, n.KeySpan(), finding.Hint, "nothing reads %s itself, only the anchors in it", name).Mokka = finding.Accepts
 	default:
-		names := slices.DeleteFunc(n.Parent.Key.Names(), func(name string) bool {
-			return n.Parent.Key.Get(name).Status == profile.Later && n.Parent.Key.Status != profile.Later
-		})
+		var names []string
+		for _, key := range n.Parent.Key.Keys {
+			if key.Status != profile.Retired && (key.Status != profile.Later || n.Parent.Key.Status == profile.Later) {
+				names = append(names, key.Name)
+			}
+		}
 		p.reportKey(n, "unknown key %s is ignored; remove it, or use one of %s", name, inWords(names))
 	}
 }

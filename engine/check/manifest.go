@@ -115,9 +115,11 @@ func (m *Manifest) read(base int, chunk string) (isManifest bool) {
 	if doc.Root == nil {
 		return m.readUnparsed(base, doc)
 	}
+	comments := silences{}
+	comments.read(doc)
 	for values := range chart.Find(doc.Root) {
 		isManifest = true
-		if m.addRelease(base, values); m.overfull() {
+		if m.addRelease(&release{Values: values, base: base, silences: comments}); m.overfull() {
 			break
 		}
 	}
@@ -155,15 +157,14 @@ func (m *Manifest) readUnparsed(base int, doc *profile.Document) (isManifest boo
 	return isManifest
 }
 
-func (m *Manifest) addRelease(base int, values chart.Values) {
+func (m *Manifest) addRelease(r *release) {
 	// An alias of a whole block of values is checked at its anchor.
-	if values.Borrowed() || values.Idle() {
+	if r.Borrowed() || r.Idle() {
 		return
 	}
-	r := &release{Values: values, base: base}
-	if custom := values.Custom(); custom != nil {
+	if custom := r.Custom(); custom != nil {
 		r.profile = newPart(custom)
-		r.profile.base, r.profile.release = r.profile.base+base, r
+		r.profile.base, r.profile.release = r.profile.base+r.base, r
 		m.addPart(r.profile, custom, profile.KindProfile)
 		return
 	}
@@ -216,7 +217,7 @@ func tooManyNodes(offset int) finding.Finding {
 
 // tooManyChanges is tooManyNodes where chart values add to the work.
 func tooManyChanges(offset int) finding.Finding {
-	return limitAt(offset, "counted again for each key that the chart sets in them, the file's profiles have more than %d nodes, the limit, "+
+	return limitAt(offset, "counted again for each key that the chart sets in them, the file's documents have more than %d nodes, the limit, "+
 		"so none from here on is checked; split the file, or set those keys in the profile itself", profile.MaxNodes)
 }
 

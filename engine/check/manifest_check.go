@@ -74,18 +74,18 @@ func (m *Manifest) check(fleet *Fleet) (all []finding.Finding) {
 		limit.Span = locate(limit.Start.Offset, limit.End.Offset)
 		return finding.Sort(append(all, limit))
 	}
-	nodes := 0
+	nodes, budget := 0, fixBudget{documents: new(editBudget), values: new(editBudget)}
 	for _, r := range m.releases {
 		if nodes += r.cost(nil); nodes > profile.MaxNodes {
 			return stopAt(tooManyChanges(r.base + r.Span().Start.Offset))
 		}
-		all = append(all, placer{m, r, locate}.findings(r.check(Result{}))...)
+		all = append(all, placer{m, r, locate}.findings(r.check(Result{}, budget))...)
 	}
 	for _, in := range m.inputs() {
 		if nodes > profile.MaxNodes {
 			return stopAt(tooManyNodes(m.named(cmp.Or(in.Profile.Name, in.Table.Name, in.Overrides.Name, in.Topology.Name)).base))
 		}
-		result, place := Run(in), placer{m, m.releaseOf(in), locate}
+		result, place := budget.run(nil, in), placer{m, m.releaseOf(in), locate}
 		for _, doc := range result.Documents {
 			nodes += doc.Nodes
 		}
@@ -95,12 +95,39 @@ func (m *Manifest) check(fleet *Fleet) (all []finding.Finding) {
 			if nodes += cost; cost > 0 && nodes > profile.MaxNodes {
 				return stopAt(tooManyChanges(r.profile.base))
 			}
-			found = r.check(result)
+			found = r.check(result, budget)
 		}
 		all = append(all, place.findings(found)...)
 		all = append(all, fleet.join(result.Board, place.release, place.span)...)
 	}
 	return finding.Sort(all)
+}
+
+// CheckValues returns the findings for which Mokka's chart refuses to install the
+// values in the manifest. They are among those of [Manifest.Check], which takes far longer.
+func (m *Manifest) CheckValues() (all []finding.Finding) {
+	releases := slices.Clone(m.releases)
+	for _, p := range m.parts {
+		if p.release != nil {
+			releases = append(releases, p.release)
+		}
+	}
+	locate, budget := profile.Locator(m.source.Name, m.text), new(editBudget)
+	for _, r := range releases {
+		all = append(all, placer{m, r, locate}.findings(r.refusals(budget))...)
+	}
+	return finding.Sort(all)
+}
+
+// fixBudget is what is left to spend on fixes to a manifest's documents, and to the chart
+// values around them. It is shared, so that many small documents cost no more than one large one.
+type fixBudget struct{ documents, values *int }
+
+// run is [Rerun] within the budget. However much the documents before it have spent, each gets a first fix.
+func (b fixBudget) run(earlier *profile.Board, in Input) Result {
+	firstFix := reloadSteps * max(len(in.Profile.Data), len(in.Table.Data), len(in.Overrides.Data), len(in.Topology.Data))
+	*b.documents = max(*b.documents, min(firstFix, editBudget))
+	return runWithin(b.documents, earlier, in)
 }
 
 // placer moves findings from the documents inside a manifest to the file's own lines.

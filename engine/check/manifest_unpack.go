@@ -114,12 +114,10 @@ func textOf(n *profile.Node) string {
 		return n.Copy().String()
 	}
 	var text strings.Builder
-	key, span, number := n.KeySpan(), n.Span(), 0
+	outer, span := n.Document().Text, n.Span()
 	margin := strings.Repeat(" ", span.Start.Column-1)
-	for line := range strings.Lines(n.Document().Text) {
-		if number++; number > key.Start.Line && number <= span.End.Line {
-			text.WriteString(strings.TrimPrefix(line, margin))
-		}
+	for line := range strings.Lines(outer[textline.Next(outer, n.KeySpan().Start.Offset):textline.Next(outer, span.End.Offset)]) {
+		text.WriteString(strings.TrimPrefix(line, margin))
 	}
 	return text.String()
 }

@@ -87,6 +87,7 @@ func (p *pass) migValidOrOmitted(g *migGPU, key string) bool {
 // migProfile starts an example's mig block, for halvesTable.
 const migProfile = head + `
 device_defaults:
+  memory: {total_bytes: 12884901888, free_bytes: 12884901888}
   mig:
     max_gpu_instances: 2`
 

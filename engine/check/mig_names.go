@@ -18,15 +18,19 @@ var migComputedName = Rule{
 	ID: "mig-computed-name", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
 	Doc: "A row has the name that NVIDIA's tools compute from its `nvml_profile` and its share of the GPU's memory. " +
 		"mig-parted, the device plugin and the DRA driver ignore the table's name, so they would disagree with nvidia-smi. " +
+		"A GPU without a `memory` block has 40 GiB. " +
 		"The fix renames every such row and the layouts that use it, and moves `memory_mb` as far as Mokka requires for the new name.",
-	Example: Example{Table: halvesTable, Profile: migProfile + `
+	Example: Example{Table: halvesTable, Profile: head + `
+device_defaults:
   memory: {total_bytes: 15032385536, free_bytes: 15032385536}
+  mig: {max_gpu_instances: 2}
 `},
 	check: func(p *pass) {
 		for _, g := range p.migViews() {
 			total := p.Board.Origin(g.index, "memory.total_bytes").Node
 			// Where the table and the memory are far apart, that has its own finding.
-			if g.table == nil || g.overridden || number(total) <= 0 || !p.valid(total) || !p.eachValidOrOmitted(g.rows, "memory_mb") {
+			certain := number(total) > 0 && p.valid(total) || p.omitsMemory(g)
+			if g.table == nil || g.overridden || !certain || !p.eachValidOrOmitted(g.rows, "memory_mb") {
 				continue
 			}
 			if renames := p.rowRenames(g); len(renames) > 0 {
@@ -49,11 +53,11 @@ func (r rowRename) memoryMiB() uint64 {
 	return min(max(r.row.MemoryMiB, least), most)
 }
 
-func (p *pass) memoryOf(g *migGPU) uint64 {
-	if memory := p.gpus[g.index].Memory; memory != nil {
-		return memory.TotalBytes
-	}
-	return 0
+func (p *pass) memoryOf(g *migGPU) uint64 { return migtext.MemoryOf(&p.gpus[g.index].Device) }
+
+// omitsMemory reports whether the author gave a GPU no memory block, so that it has the default.
+func (p *pass) omitsMemory(g *migGPU) bool {
+	return p.omitted(p.root, "device_defaults.memory") && p.omitted(p.entries().At(p.gpus[g.index].Entry), "memory")
 }
 
 func (p *pass) rowRenames(g *migGPU) (renames []rowRename) {
@@ -72,15 +76,21 @@ func (p *pass) reportRenames(g *migGPU, total *profile.Node, renames []rowRename
 		others = " (and so on for " + wording.Count(len(renames)-1, "more row") + ")"
 	}
 	const problem = "Kubernetes and mig-parted will know %s as %s%s, because they compute the name from nvml_profile %s " +
-		"and the row's %d of the GPU's %d MiB; check that this is the board's own table, or rename the row"
+		"and the row's %d of the GPU's %d MiB; %s"
+	advice := "check that this is the board's own table, or rename the row"
+	if total == nil {
+		advice = "that is the default, so give the board its own under device_defaults.memory"
+	}
 	f := p.report(first.node.Get("name"), problem,
-		first.row, first.name, others, first.node.Get("nvml_profile").Text(), first.row.MemoryMiB, p.memoryOf(g)>>20)
-	f.Note(total.Mark(), "the GPU's memory")
+		first.row, first.name, others, first.node.Get("nvml_profile").Text(), first.row.MemoryMiB, p.memoryOf(g)>>20, advice)
+	if total != nil {
+		f.Note(total.Mark(), "the GPU's memory")
+	}
 	for _, r := range renames[1:] {
 		f.Note(r.node.Get("name").Mark(), "%s is computed as %s", r.row, r.name)
 		p.markInvalid(r.node.Get("name"))
 	}
-	if p.suitsEveryGPU(g.rows, renames) && p.spendEditBudget(f, p.Board.Doc, 4) {
+	if total != nil && p.suitsEveryGPU(g.rows, renames) && p.spendEditBudget(f, p.Board.Doc, reloadSteps) {
 		f.Fix = p.renameFix(g.rows, renames)
 	}
 }

@@ -70,6 +70,19 @@ func TestNoRenameIsOfferedThatAnotherGPUWouldNotShare(t *testing.T) {
 	expectMIG(t, e, "warning mig-computed-name supported_profiles[0].name", false)
 }
 
+func TestNamesAreComputedFromTheDefaultMemoryToo(t *testing.T) {
+	without := func(board, key string) Example {
+		e := withTableOf(board, 40<<10, "")
+		e.Profile = strings.Replace(e.Profile, "  memory:", key, 1)
+		return e
+	}
+	expectMIG(t, without("rtx-pro-6000", "#"), "warning mig-computed-name …40960 MiB; that is the default", false)
+	expectMIG(t, without("a100", "#"), "", false)
+	if found := grave(Run(without("rtx-pro-6000", "  memroy:").Input()).Findings); len(found) != 1 || found[0].Rule != unknownKey.ID {
+		t.Errorf("a misspelled memory block draws:%s", listed(found))
+	}
+}
+
 func TestALayoutIsHeldToTheGPUsEngines(t *testing.T) {
 	for layout, want := range map[string]string{
 		"[{profile: 2g.48gb+me.all}, {profile: 1g.24gb-me}, {profile: 1g.24gb}]": "warning mig-layout-engines …[2].profile…5 decoders (the GPU has 4)",

@@ -31,7 +31,7 @@ type pass struct {
 	counts map[*Rule]int
 	// reported keeps a rule from reporting one place twice.
 	reported map[reportedPlace]bool
-	silences map[fileLine]*silence
+	silences silences
 
 	validity
 	fixState
@@ -51,9 +51,9 @@ func newPass() *pass {
 		rules:    rules(),
 		counts:   map[*Rule]int{},
 		reported: map[reportedPlace]bool{},
-		silences: map[fileLine]*silence{},
+		silences: silences{},
 		validity: newValidity(),
-		fixState: fixState{reserved: map[string]bool{}},
+		fixState: fixState{budget: new(editBudget), reserved: map[string]bool{}},
 		members:  map[member]*profile.Node{},
 		cache:    map[string]any{},
 	}
@@ -84,7 +84,7 @@ func (p *pass) index() {
 	}
 	for _, doc := range p.Documents {
 		walk(doc.Root)
-		p.readSilences(doc)
+		p.silences.read(doc)
 	}
 }
 

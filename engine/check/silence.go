@@ -30,7 +30,10 @@ type silence struct {
 	rules []string
 }
 
-func (p *pass) readSilences(doc *profile.Document) {
+// silences are the comments of some documents.
+type silences map[fileLine]*silence
+
+func (s silences) read(doc *profile.Document) {
 	const marker = "boardsmith:"
 	if doc.Root == nil || !strings.Contains(doc.Text, marker) {
 		return
@@ -46,7 +49,7 @@ func (p *pass) readSilences(doc *profile.Document) {
 		if match := silencer().FindStringSubmatchIndex(line[comment:]); match != nil {
 			names, _, _ := strings.Cut(line[comment+match[2]:comment+match[3]], " --")
 			span := doc.Span(start+comment+match[0], start+comment+match[2]+len(strings.TrimRight(names, " ")))
-			p.silences[fileLine{doc.Name, span.Start.Line}] = &silence{span, strings.Fields(strings.ReplaceAll(names, ",", " "))}
+			s[fileLine{doc.Name, span.Start.Line}] = &silence{span, strings.Fields(strings.ReplaceAll(names, ",", " "))}
 		}
 	}
 }

@@ -110,7 +110,11 @@ func (x lineIndex) position(offset int) finding.Position {
 }
 
 func (x lineIndex) runesBefore(offset int) int {
-	count := x.runes[offset/runeBlock]
+	block := offset / runeBlock
+	count := x.runes[block]
+	if block+1 < len(x.runes) && x.runes[block+1]-count == runeBlock {
+		return count + offset%runeBlock // all ASCII
+	}
 	for i := offset - offset%runeBlock; i < offset; i++ {
 		if utf8.RuneStart(x.text[i]) {
 			count++

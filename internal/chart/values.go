@@ -12,8 +12,10 @@ import (
 )
 
 const (
+	// Name is the chart's, and the key of its values in those of a parent chart.
+	Name = "nvml-mock"
 	// Address is where Helm finds the chart.
-	Address = "oci://ghcr.io/nvidia/k8s-test-infra/chart/nvml-mock"
+	Address = "oci://ghcr.io/nvidia/k8s-test-infra/chart/" + Name
 	// DefaultBoard is the board of values that name none.
 	DefaultBoard = "a100"
 	// MaxCount is the highest gpu.count that the chart's schema allows.
@@ -86,7 +88,7 @@ func Find(root *profile.Node) iter.Seq[Values] {
 func (v Values) hasCustomKey() bool { return member(v.Get("gpu"), "customConfig") != nil }
 
 func (v Values) particular() bool {
-	if v.Get("gpu.mig.gpuInstances") != nil || v.Get("topology.domains[0].cliques") != nil {
+	if v.Name == Name && v.Get("gpu") != nil || v.Get("gpu.mig.gpuInstances") != nil || v.Get("topology.domains[0].cliques") != nil {
 		return true
 	}
 	gpu, allKnown := v.Get("gpu"), true

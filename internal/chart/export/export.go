@@ -70,7 +70,7 @@ func BoardAs(board *profile.Board, format Format, name, fileName string) (profil
 	if format == Profile {
 		return profile.Source{Name: fileName, Data: joined.Doc.Encoding.Bytes(joined.Doc.Text)}, nil
 	}
-	return unit{name: name, release: "nvml-mock", fileName: fileName, text: joined.Doc.Text, values: joined.Profile}.file(format)
+	return unit{name: name, release: chart.Name, fileName: fileName, text: joined.Doc.Text, values: joined.Profile}.file(format)
 }
 
 // TopologyName is the name of a fleet's cluster topology.

@@ -116,9 +116,11 @@ func (b *Board) Load() (*profile.Board, []finding.Finding) {
 		board = profile.LoadTable(b.Table)
 	}
 	if b.Manifest != nil {
-		refusals := slices.DeleteFunc(b.Manifest.Check(), func(f finding.Finding) bool {
-			return f.Severity != finding.Error || f.Rule != ruleid.ChartValue && board.Loads()
-		})
+		find := b.Manifest.Check
+		if board.Loads() {
+			find = b.Manifest.CheckValues
+		}
+		refusals := slices.DeleteFunc(find(), func(f finding.Finding) bool { return f.Severity != finding.Error })
 		if len(refusals) > 0 {
 			return nil, refusals
 		}

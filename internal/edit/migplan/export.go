@@ -101,7 +101,7 @@ func (n *notes) inForce(gpus []*GPU, overrides *profile.Patches) (setups []parte
 			on, declared = o.On, o.Declared
 			n.add(g, "this is the setup that the overrides give, not the profile's")
 		}
-		setups = append(setups, parted.GPU{Enabled: on, Layout: declared.Layout, Memory: parted.MemoryOf(&g.source)})
+		setups = append(setups, parted.GPU{Enabled: on, Layout: declared.Layout, Memory: migtext.MemoryOf(&g.source.Device)})
 		switch {
 		case !on && len(declared.Layout) > 0:
 			n.add(g, "MIG is off, so the layout is left out")

@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/migwrite"
 )
 
@@ -85,10 +86,7 @@ func (s *Sheet) unitMiB() (least uint64) {
 			least = min(cmp.Or(least, share), share)
 		}
 	}
-	total := uint64(40 << 10)
-	if s.device.Memory != nil && s.device.Memory.TotalBytes > 0 {
-		total = s.device.Memory.TotalBytes >> 20
-	}
+	total := cmp.Or(migtext.MemoryOf(&s.device)>>20, 40<<10)
 	return cmp.Or(least, total/uint64(s.Units)*31/32/32*32, 1)
 }
 
@@ -118,10 +116,10 @@ func (s *Sheet) draft(kind profile.GPUInstanceProfile) profile.MIGRow {
 	size, width, suffix := usualSize(kind), kind.Slices(), suffixes[variant(kind)]
 	row := profile.MIGRow{NVMLProfile: kind, MemoryMB: s.unitMiB() * uint64(size), Placements: s.usualPlacements(kind, size), Instances: 1}
 	row.Name = fmt.Sprintf("%dg.%dgb%s", width, (row.MemoryMB+1023)/1024, suffix)
-	if memory := s.device.Memory; memory != nil && memory.TotalBytes > 0 {
+	if memory := migtext.MemoryOf(&s.device); memory > 0 {
 		// Use the name that Kubernetes will compute, with memory that Mokka accepts for it.
 		enum, _ := kind.NVML()
-		row.Name = migsize.Instance{Profile: enum, Slices: width, ComputeSlices: width, MemoryMiB: row.MemoryMB}.Name(memory.TotalBytes)
+		row.Name = migsize.Instance{Profile: enum, Slices: width, ComputeSlices: width, MemoryMiB: row.MemoryMB}.Name(memory)
 		least, most := migsize.MemoryForName(row.Name)
 		row.MemoryMB = min(max(row.MemoryMB, least), most)
 	}

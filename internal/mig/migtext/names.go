@@ -6,9 +6,19 @@ import (
 	"strings"
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
+	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
 )
+
+// MemoryOf returns the bytes of memory that a GPU reports, from which the names of its profiles are computed.
+func MemoryOf(gpu *profile.Device) uint64 {
+	if gpu.Memory == nil {
+		// Without a memory block, a GPU has the memory of Mokka's default A100.
+		return 40 << 30
+	}
+	return gpu.Memory.TotalBytes
+}
 
 // ComputedName returns what mig-parted and Kubernetes call a device of so many compute
 // slices in a row, on a GPU with so much memory. If that is 0, it goes by the row's name.

@@ -22,16 +22,6 @@ func BoardOf(gpu *profile.GPU) Board {
 	return Board{gpu.PCI.DeviceID, gpu.PCI.SubsystemID}
 }
 
-// MemoryOf returns the bytes of memory that a GPU reports, from which mig-parted
-// computes the names of its profiles. With 0, the table's own names are used.
-func MemoryOf(gpu *profile.GPU) uint64 {
-	if gpu.Memory == nil {
-		// Without a memory block, a GPU has the memory of Mokka's default A100.
-		return 40 << 30
-	}
-	return gpu.Memory.TotalBytes
-}
-
 // gpuKind is what GPUs with the same MIG table and memory have in common.
 type gpuKind struct {
 	// written is the MIG table, and table the same under the names that
@@ -41,7 +31,7 @@ type gpuKind struct {
 }
 
 func newGPUKind(gpu *profile.GPU) *gpuKind {
-	k := &gpuKind{written: mig.NewTable(gpu.MIG), memory: MemoryOf(gpu)}
+	k := &gpuKind{written: mig.NewTable(gpu.MIG), memory: migtext.MemoryOf(&gpu.Device)}
 	if k.written == nil {
 		return k
 	}

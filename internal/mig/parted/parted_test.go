@@ -9,6 +9,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/engine/mig"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/profiles"
 )
 
@@ -119,7 +120,7 @@ func TestAWrittenConfigReadsBack(t *testing.T) {
 	layout := mig.NewTable(gpusOf("h100")[0].MIG).Apply(&profile.MIG{GPUInstances: []profile.CountedGPUInstance{
 		{Profile: "1g.10gb", Count: 2}, {Profile: "3g.40gb", ComputeInstances: []profile.CountedComputeInstance{{Profile: "1c", Count: 3}}},
 	}}).Layout
-	on := GPU{Enabled: true, Layout: layout, Memory: MemoryOf(&gpusOf("h100")[0])}
+	on := GPU{Enabled: true, Layout: layout, Memory: migtext.MemoryOf(&gpusOf("h100")[0].Device)}
 	text := Write("my: plan", []GPU{on, {}, on, {Enabled: true}})
 	want := []string{"3 my: plan fits [0 2] 2 × 1g.10gb and 3 × 1c.3g.40gb [1] MIG off [3] MIG on, with no instances"}
 	if diff := cmp.Diff(want, verdicts(t, "h100", text)); diff != "" || !strings.Contains(text, `"1c.3g.40gb": 3`) {
@@ -199,7 +200,7 @@ func TestProfilesGoByTheirComputedNames(t *testing.T) {
 		}
 	}
 	layout := mig.NewTable(gpus[0].MIG).Apply(&profile.MIG{GPUInstances: []profile.CountedGPUInstance{{Profile: "1g.10gb"}}}).Layout
-	if text := Write("a", []GPU{{Enabled: true, Layout: layout, Memory: MemoryOf(&gpus[0])}}); !strings.Contains(text, `"1g.12gb": 1`) {
+	if text := Write("a", []GPU{{Enabled: true, Layout: layout, Memory: migtext.MemoryOf(&gpus[0].Device)}}); !strings.Contains(text, `"1g.12gb": 1`) {
 		t.Errorf("wrote:\n%s", text)
 	}
 }

@@ -12,7 +12,7 @@ import (
 type GPU struct {
 	Enabled bool
 	Layout  mig.Layout
-	// Memory is the GPU's, as [MemoryOf] gives it.
+	// Memory is the GPU's, as [migtext.MemoryOf] gives it.
 	Memory uint64
 }
 

@@ -28,7 +28,6 @@ const (
 
 // Other rules that the commands also need to name.
 const (
-	ChartValue = "chart-value"
 	MIGNoTable = "mig-no-table"
 	NotChecked = "not-checked"
 )

@@ -2,8 +2,8 @@
 package suggest
 
 import (
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -18,8 +18,12 @@ func Nearest(word string, candidates []string) string {
 		return ""
 	}
 	word = squeeze(word)
-	best, least := "", max(1, len(word)/3)+1
+	best, least, letters := "", max(1, len(word)/3)+1, utf8.RuneCountInString(word)
 	for _, candidate := range candidates {
+		// Each letter that one has more than the other is a slip, except in a forgotten ending.
+		if more := squeezedLength(candidate) - letters; -more >= least || more >= least && more > letters {
+			continue
+		}
 		if d := distance(word, squeeze(candidate)); d < least {
 			best, least = candidate, d
 		}
@@ -30,11 +34,23 @@ func Nearest(word string, candidates []string) string {
 // squeeze drops what naming styles disagree on, so busID is bus_id.
 func squeeze(word string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
+		if isSeparator(r) {
 			return -1
 		}
 		return r
 	}, strings.ToLower(word))
+}
+
+func isSeparator(r rune) bool { return r == '_' || r == '-' || r == ' ' }
+
+// squeezedLength counts the letters that squeeze would leave, at much less cost.
+func squeezedLength(word string) (letters int) {
+	for _, r := range word {
+		if !isSeparator(r) {
+			letters++
+		}
+	}
+	return letters
 }
 
 // distance is the edit distance, except that two swapped letters or a
@@ -67,14 +83,17 @@ func Misspelled(word string, candidates []string) (closest []string) {
 		return nil
 	}
 	word = squeeze(word)
-	if i := slices.IndexFunc(candidates, func(candidate string) bool { return squeeze(candidate) == word }); i >= 0 {
-		return []string{candidates[i]}
-	}
+	letters := utf8.RuneCountInString(word)
 	for _, candidate := range candidates {
+		if more := squeezedLength(candidate) - letters; more < -1 || more > 1 {
+			continue
+		}
 		squeezed := squeeze(candidate)
+		if squeezed == word {
+			return []string{candidate}
+		}
 		oneSlip := levenshtein.ComputeDistance(word, squeezed) == 1 || swapped(word, squeezed)
-		otherNumber := digitsOf(word) != "" && digitsOf(word) != digitsOf(squeezed)
-		if oneSlip && !otherNumber && !Negates(word, squeezed) {
+		if oneSlip && (digitsOf(word) == "" || digitsOf(word) == digitsOf(squeezed)) && !Negates(word, squeezed) {
 			closest = append(closest, candidate)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/mig/migtext"
 	"github.com/boardsmith-dev/boardsmith/internal/mig/parted"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 	"github.com/boardsmith-dev/boardsmith/internal/wording/suggest"
@@ -115,7 +116,7 @@ type partedEntry struct {
 
 func newPartedReport(file string, gpus []profile.GPU, judgements []parted.Judgement) *partedReport {
 	r := &partedReport{File: file, gpus: gpus}
-	if slices.ContainsFunc(gpus, func(gpu profile.GPU) bool { return parted.MemoryOf(&gpu) == 0 }) {
+	if slices.ContainsFunc(gpus, func(gpu profile.GPU) bool { return migtext.MemoryOf(&gpu.Device) == 0 }) {
 		r.Note = "The board gives no memory size, so profiles go by the table's names. mig-parted computes its own, which may differ."
 	}
 	for _, j := range judgements {

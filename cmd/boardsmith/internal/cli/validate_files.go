@@ -167,7 +167,8 @@ func (f *checkedFile) classify(insist bool) (known bool) {
 	switch {
 	case known:
 	case insist && unwrap.ForeignValues(f.Source):
-		f.note = "these Helm values hold no profile and nothing else that is particular to Mokka's chart, so they are not checked"
+		f.note = "these Helm values hold no profile and nothing else that is particular to Mokka's chart, so they are not checked; " +
+			"if they are for that chart, name its board in gpu.profile"
 	case insist:
 	// Detect reads no further than the limit, which the check will name.
 	case len(f.Data) > profile.MaxDocumentBytes && unwrap.Conceals(f.Source), f.hasTable() && !unwrap.ForeignValues(f.Source):
