@@ -47,7 +47,7 @@ devices:
 			}
 			if meant, ok := meantAddress(text); ok && f.Rule != "" && !p.occupied(meant, 2) {
 				rewrite(f, n, quoted(inCaseOf(text, meant)))
-				markSafeIf(f, !busIsCutShort(text))
+				markSafeIf(f, !busIsInDoubt(text))
 			}
 		}
 	},
@@ -61,10 +61,10 @@ func inCaseOf(text string, address pciaddr.Address) string {
 	return address.String()
 }
 
-// busIsCutShort reports whether an address that spells out its zeros has a bus of one digit, which may have lost either.
-func busIsCutShort(text string) bool {
+// busIsInDoubt reports whether an address that spells out its zeros has a bus with a digit too few or too many, which could be any.
+func busIsInDoubt(text string) bool {
 	parts := addressParts(text)
-	return len(parts) == 4 && len(parts[0]) >= 4 && len(parts[1]) == 1
+	return len(parts) == 4 && len(parts[0]) >= 4 && len(parts[1]) != 2
 }
 
 func addressParts(text string) []string {
@@ -91,7 +91,12 @@ func (p *pass) holders() map[pciaddr.Address][]*profile.Node {
 
 // occupied reports whether so many written addresses, or a default one, are at a place.
 func (p *pass) occupied(address pciaddr.Address, written int) bool {
-	return len(p.holders()[address]) >= written || slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool {
+	return len(p.holders()[address]) >= written || p.isDefaultAddress(address)
+}
+
+// isDefaultAddress reports whether a GPU is at an address because it is given none.
+func (p *pass) isDefaultAddress(address pciaddr.Address) bool {
+	return slices.ContainsFunc(p.gpus, func(gpu profile.GPU) bool {
 		return address == pciaddr.Default(gpu.Index) && p.entries().At(gpu.Entry).Get("pci.bus_id").Text() == ""
 	})
 }

@@ -125,7 +125,11 @@ func (p *pass) giveFreeIndex(f *finding.Finding, entry *profile.Node) {
 	p.set(f, entry, "index", fmt.Sprintf("Give %s the free index %d", entry.Path(), index), profile.ValueOf(index))
 	// In a list that leaves GPUs out, the entry may be meant for any of them.
 	identified := entry.Get("uuid") != nil || entry.Get("pci.bus_id") != nil
-	markSafeIf(f, len(entry.Parent.Children) == len(p.gpus) && (identified || entry.Parent.At(index) == entry))
+	// An entry with nothing but this one's index is a repeated line, and not another GPU.
+	repeated := slices.ContainsFunc(entry.Parent.Children, func(other *profile.Node) bool {
+		return identified && len(other.Children) == 1 && other.Get("index").Text() == entry.Get("index").Text()
+	})
+	markSafeIf(f, len(entry.Parent.Children) == len(p.gpus) && (identified || entry.Parent.At(index) == entry) && !repeated)
 }
 
 func fixIndex(p *pass, f *finding.Finding, doc *profile.Document) {
@@ -234,6 +238,7 @@ func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 		address, _ := meantAddress(text)
 		return address.String()
 	}
+	shared, _ := meantAddress(n.Text())
 	free, c := p.lostAddress(), newCollision(f, n, written(p.entries(), "pci.bus_id"), byPlace)
 	switch isSwitch := !slices.Contains(c.all, n); {
 	case isSwitch && c.earlier != nil && free != "" && c.rises(c.earlier, free):
@@ -250,7 +255,8 @@ func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 		free = vacancy.Address(start, p.reserveAddress).String()
 	}
 	p.set(f, n, "", fmt.Sprintf("Give %s the free address %s", p.ownerOf(n), free), profile.Text(free))
-	markSafe(f)
+	// Among GPUs that have addresses, one that collides by its default has more likely lost its own.
+	markSafeIf(f, !p.isDefaultAddress(shared) || len(written(p.entries(), "pci.bus_id")) == 0)
 }
 
 func fixUUID(p *pass, f *finding.Finding, doc *profile.Document) {

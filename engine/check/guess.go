@@ -76,7 +76,7 @@ func guessKey(n *profile.Node) guess {
 	elsewhere, distance := findElsewhere(n, name)
 	switch near := elsewhere.likely && distance <= 2; {
 	case near && misspelled == nil:
-		return elsewhere.safeIf(isDistinctive(n) && keepsItsScope(n, elsewhere.path))
+		return elsewhere.safeIf(isDistinctive(n) && holdsKeysOf(n, elsewhere.key) && keepsItsScope(n, elsewhere.path))
 	case misspelled != nil:
 		return sibling(n, misspelled).safeIf(!near)
 	}
@@ -193,6 +193,12 @@ var keyVocabulary = sync.OnceValue(func() map[string]bool {
 	}
 	return words
 })
+
+// holdsKeysOf reports whether a block has any of key's own keys, and so is not another block of that name.
+func holdsKeysOf(n *profile.Node, key *profile.Key) bool {
+	return key.Type != profile.Block || len(n.Children) == 0 ||
+		slices.ContainsFunc(n.Children, func(child *profile.Node) bool { return key.Get(child.Name) != nil })
+}
 
 // keepsItsScope reports whether moving n to path leaves no doubt about what it applies to.
 func keepsItsScope(n *profile.Node, path string) bool {

@@ -64,8 +64,14 @@ func retype(f *finding.Finding, n *profile.Node) {
 	}
 	if scalar != "" {
 		rewrite(f, n, scalar)
-		markSafeIf(f, safe)
+		markSafeIf(f, safe && !mayFollowDecimalComma(n))
 	}
+}
+
+// mayFollowDecimalComma reports whether an item of a list may be the rest of the one before it, as in [1,41 GHz].
+func mayFollowDecimalComma(n *profile.Node) bool {
+	before, found := strings.CutSuffix(n.Document().Text[:n.Span().Start.Offset], ",")
+	return found && !n.Quoted && strings.TrimRight(before, "0123456789") != before
 }
 
 // spacedNumbers returns the numbers of a text that is several with spaces between, or nil.

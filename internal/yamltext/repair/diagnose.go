@@ -164,7 +164,7 @@ func (d *diagnosis) bestRepair() (best repair, found bool) {
 	}
 	top := useless
 	var values *yaml.Node
-	for _, r := range slices.Concat(d.lineRepairs(), d.indentRepairs()) {
+	for _, r := range slices.Concat(d.lineRepairs(), d.nestingRepairs()) {
 		if r.fallback && top >= local {
 			continue
 		}

@@ -137,6 +137,20 @@ func (o *outline) rowAt(line int) int {
 	return max(after-1, 0)
 }
 
+// startsMisplacedList reports whether a dash on the line opens a list where the format has a block.
+func (o *outline) startsMisplacedList(l line) bool {
+	w, last := o.start(), o.rowAt(l.index)
+	for index := range min(last+1, len(o.rows)) {
+		w, _ = o.step(w, index, 0)
+	}
+	for n := w.last; n.parent != nil && n.row == last; n = n.parent {
+		if n.dash && n.firstRow == last && n.parent.key != nil && n.parent.key.Shape == Block {
+			return true
+		}
+	}
+	return false
+}
+
 // fault says what is wrong with a row's place.
 type fault uint8
 

@@ -38,9 +38,32 @@ func (d *diagnosis) lineRepairs() []repair {
 	return repairs
 }
 
-// indentRepairs returns the shift of indentation that gets past the failing line, if there is one.
-func (d *diagnosis) indentRepairs() []repair {
+// nestingRepairs returns the guesses that change which block a line is in, likeliest first.
+func (d *diagnosis) nestingRepairs() []repair {
 	o := newOutline(d.lines, d.format)
+	// The parser notices a dash before a block's first key only at the second, which then seems badly indented.
+	for _, l := range slices.Backward(d.lines[:d.failing.index]) {
+		if l.code == "" || l.indent > d.failing.indent {
+			continue
+		}
+		if repairs := l.strayDashRepairs(); repairs != nil && o.startsMisplacedList(l) {
+			return repairs
+		}
+		break
+	}
+	return append(d.failing.strayDashRepairs(), d.indentRepairs(o)...)
+}
+
+// strayDashRepairs takes out the dash before a key, if the line has one.
+func (l line) strayDashRepairs() []repair {
+	if !strings.HasPrefix(l.body(), "- ") || !strings.Contains(l.code, ":") {
+		return nil
+	}
+	return []repair{l.replace(l.indent, l.indent+2, "", "Remove the dash", "this dash starts a list where a key belongs; remove it")}
+}
+
+// indentRepairs returns the shift of indentation that gets past the failing line, if there is one.
+func (d *diagnosis) indentRepairs(o *outline) []repair {
 	failing := o.rowAt(d.failing.index)
 	find := func() (shift, bool) {
 		// The last shift is the one for this failure; any before it are for misplaced keys.
