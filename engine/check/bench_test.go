@@ -140,10 +140,10 @@ func hostileValues() map[string]string {
 		"boardless values":  releases("gpu:\n  failureInjection:\n      enabled: true\n" + keys(200)),
 		"nested profile":    nested + keys(55000),
 		"large profile":     halvesValues + keys(55000),
-		"changed profile":   halvesValues + keys(45000) + "  failureInjection: {enabled: true, mode: lost}\n",
+		"changed profile":   halvesValues + keys(38000) + "  failureInjection: {enabled: true, mode: lost}\n",
 		"many changes":      halvesValues + keys(10000) + changes,
 		"too many changes":  halvesValues + keys(55000) + changes,
-		"large topology":    halvesValues + "topology:\n  enabled: true\n  domains:\n" + repeated(18000, "  - {uuid: u, cliques: [{id: %d, nodes: [a]}]}\n"),
+		"large topology":    halvesValues + "topology:\n  enabled: true\n  domains:\n" + repeated(8500, "  - {uuid: u, cliques: [{id: %d, nodes: [a]}]}\n"),
 	}
 }
 

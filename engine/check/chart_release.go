@@ -31,15 +31,19 @@ func standIn() *profile.Document {
 	return profile.Parse(profile.KindProfile, profile.Source{Data: []byte(standInProfile)})
 }
 
-// cost returns about how many nodes are read to apply the values to their profile, which is nil if they have none.
-func (r *release) cost(board *profile.Board) int {
+// cost returns about how many nodes are read to apply the values to their profile, which is nil if they have none,
+// and to check their topology.
+func (r *release) cost(board *profile.Board) (nodes int) {
+	if r.Enabled("topology") {
+		nodes = 2 * chart.Size(r.Get("topology.domains")) // it is written out, and read again
+	}
 	switch {
 	case board == nil:
-		return r.Render(standIn()).Cost()
-	case board.Profile == nil:
-		return 0
+		nodes += r.Render(standIn()).Cost()
+	case board.Profile != nil:
+		nodes += r.Serve(board).Cost()
 	}
-	return r.Serve(board).Cost()
+	return nodes
 }
 
 // boardless are the rules whose findings in the values hold whatever the board.

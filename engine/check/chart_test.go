@@ -301,6 +301,16 @@ func TestValuesThatTakeTooMuchWorkStopAtALimit(t *testing.T) {
 	}
 }
 
+func TestATopologyCountsTowardsTheLimit(t *testing.T) {
+	for cliques, limited := range map[int]bool{10_000: false, 20_000: true} {
+		const start = "topology:\n  enabled: true\n  domains:\n  - uuid: 5f2c9a10-77be-4d03-8a61-91d4c6e8b2a7\n    cliques:\n"
+		found := grave(openValues(t, start+repeated(cliques, "    - {id: 1%d, nodes: [n%[1]d]}\n")).Check())
+		if (len(found) > 0) != limited || limited && found[0].Rule != overLimit.ID {
+			t.Errorf("%d cliques draw:%s", cliques, listed(found))
+		}
+	}
+}
+
 func TestManyDocumentsShareTheWorkOfFixes(t *testing.T) {
 	fixes := func(found []finding.Finding) int {
 		return len(slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Rule != chartValue.ID || f.Fix == nil }))

@@ -62,9 +62,12 @@ func guessKey(n *profile.Node) guess {
 	if key := keyByOtherName(n); key != nil {
 		return sibling(n, key).safeIf(true)
 	}
-	var names []string
+	var names, otherShapes []string
 	for _, key := range block.Keys {
 		if !sameShape(n, key) {
+			if key.Status != profile.Retired {
+				otherShapes = append(otherShapes, key.Name)
+			}
 			continue
 		}
 		if unit, ok := otherUnit(name, key); ok {
@@ -88,10 +91,7 @@ func guessKey(n *profile.Node) guess {
 	if nearest := cmp.Or(suggest.Nearest(name, names), cmp.Or(longer...)); nearest != "" {
 		return sibling(n, block.Get(nearest))
 	}
-	if elsewhere.key != nil {
-		return elsewhere
-	}
-	if nearest := suggest.Nearest(name, block.Names()); nearest != "" {
+	if nearest := suggest.Nearest(name, otherShapes); nearest != "" && elsewhere.key == nil {
 		return sibling(n, block.Get(nearest))
 	}
 	return elsewhere

@@ -217,8 +217,9 @@ func tooManyNodes(offset int) finding.Finding {
 
 // tooManyChanges is tooManyNodes where chart values add to the work.
 func tooManyChanges(offset int) finding.Finding {
-	return limitAt(offset, "counted again for each key that the chart sets in them, the file's documents have more than %d nodes, the limit, "+
-		"so none from here on is checked; split the file, or set those keys in the profile itself", profile.MaxNodes)
+	return limitAt(offset, "counted again for each key that the chart sets in them and for its topology, "+
+		"the file's documents have more than %d nodes, the limit, so none from here on is checked; "+
+		"split the file, or set those keys in the profile itself", profile.MaxNodes)
 }
 
 // Empty reports whether the manifest holds nothing that can be checked.

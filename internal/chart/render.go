@@ -68,6 +68,16 @@ func overlay(layers ...*profile.Node) profile.Value {
 	return profile.BlockOf(fields...)
 }
 
+// Size returns about how many keys and values a value has, as [profile.Document] counts them.
+func Size(value *profile.Node) (nodes int) {
+	for n := range value.All() {
+		if nodes++; n.Name != "" {
+			nodes++
+		}
+	}
+	return nodes
+}
+
 // Plan is the changes that the chart makes to a profile's text.
 type Plan struct {
 	doc *profile.Document
@@ -101,9 +111,7 @@ func (v Values) Render(doc *profile.Document) *Plan {
 	for _, s := range settings() {
 		if from := v.Get(s.from); v.Enabled(s.block) {
 			plan.set(s.to, s.value(from, doc.Root))
-			for range from.All() {
-				plan.added++
-			}
+			plan.added += Size(from)
 		}
 	}
 	return plan
@@ -152,14 +160,16 @@ func (v Values) Topology() string {
 func (v Values) Origin(n *profile.Node) (origin *profile.Node, copied bool) {
 	path := n.Path()
 	below := func(from, rest string) (*profile.Node, bool) {
-		origin := v.Nearest(from + rest)
-		return origin, origin == v.Get(from+rest) && origin.Type == n.Type
+		if origin := v.Get(from + rest); origin != nil {
+			return origin, origin.Type == n.Type
+		}
+		return v.Nearest(from + rest), false
 	}
 	if n.Document().Kind == profile.KindTopology {
 		return below(keypath.Join("topology", path), "")
 	}
 	for _, s := range settings() {
-		if v.Enabled(s.block) && keypath.Within(strings.ToLower(path), s.to) {
+		if keypath.Within(strings.ToLower(path), s.to) && v.Enabled(s.block) {
 			return below(s.from, path[len(s.to):])
 		}
 	}

@@ -109,13 +109,13 @@ func inWrittenOrder(runs []run, written int) []run {
 func (w writer) computeInstances(entry string, had mig.Entry, instance mig.Instance) {
 	path, split := entry+"."+keyComputes, instance.Computes.ByStart()
 	switch {
-	case sameSplit(had.Split, split) && len(had.Computes) == 0:
+	case migwrite.SameSplit(had.Split, split) && len(had.Computes) == 0:
 		// Beside a count an empty list means the usual split, but beside an id it means none.
 		if w.fromCounts {
 			w.e.Remove(path)
 		}
 		return
-	case sameSplit(had.Split, split):
+	case migwrite.SameSplit(had.Split, split):
 		split = had.Split
 	case had.Name != "" && had.Name != instance.Row.Name:
 		// A name such as 1c.3g.20gb implies a split of its own.
@@ -171,7 +171,7 @@ func (w writer) runs(layout mig.Layout, written []mig.Entry) (runs []run) {
 		if len(runs) > 0 && !w.explicit {
 			last := &runs[len(runs)-1]
 			together := last.origin == instance.Entry || min(last.origin, instance.Entry) < 0
-			if together && last.Layout[0].Row == instance.Row && sameSplit(last.Layout[0].Computes, instance.Computes) {
+			if together && last.Layout[0].Row == instance.Row && migwrite.SameSplit(last.Layout[0].Computes, instance.Computes) {
 				last.Layout, last.origin = append(last.Layout, instance), max(last.origin, instance.Entry)
 				continue
 			}
@@ -180,7 +180,9 @@ func (w writer) runs(layout mig.Layout, written []mig.Entry) (runs []run) {
 	}
 	// Where one entry has become several runs, the first with its compute instances reuses it, or else the first of all.
 	for origin, had := range written {
-		reuser := slices.IndexFunc(runs, func(r run) bool { return r.origin == origin && sameSplit(r.Layout[0].Computes, had.Split) })
+		reuser := slices.IndexFunc(runs, func(r run) bool {
+			return r.origin == origin && migwrite.SameSplit(r.Layout[0].Computes, had.Split)
+		})
 		for i := range runs {
 			switch {
 			case runs[i].origin != origin || i == reuser:
@@ -277,5 +279,3 @@ func items[T any](entries []T) []*profile.Node {
 }
 
 func item(list string, position int) string { return fmt.Sprintf("%s[%d]", list, position) }
-
-func sameSplit(a, b mig.Layout) bool { return slices.Equal(a.ByStart().Rows(), b.ByStart().Rows()) }

@@ -38,7 +38,7 @@ func Records(t *mig.Table, layout mig.Layout, byID bool) []profile.GPUInstance {
 func Counts(t *mig.Table, layout mig.Layout) ([]profile.CountedGPUInstance, bool) {
 	var entries []profile.CountedGPUInstance
 	for i, gi := range layout {
-		if i > 0 && layout[i-1].Row == gi.Row && sameSplit(layout[i-1], gi) {
+		if i > 0 && layout[i-1].Row == gi.Row && SameSplit(layout[i-1].Computes, gi.Computes) {
 			entries[len(entries)-1].Count++
 			continue
 		}
@@ -51,7 +51,7 @@ func Counts(t *mig.Table, layout mig.Layout) ([]profile.CountedGPUInstance, bool
 	}
 	made := t.Apply(&profile.MIG{GPUInstances: entries}).Layout
 	return entries, slices.EqualFunc(made, layout, func(a, b mig.Instance) bool {
-		return a.Row == b.Row && a.Placement == b.Placement && sameSplit(a, b)
+		return a.Row == b.Row && a.Placement == b.Placement && SameSplit(a.Computes, b.Computes)
 	})
 }
 
@@ -68,9 +68,8 @@ func countedComputes(i mig.Instance) (entries []profile.CountedComputeInstance) 
 	return entries
 }
 
-func sameSplit(a, b mig.Instance) bool {
-	return slices.Equal(a.Computes.ByStart().Rows(), b.Computes.ByStart().Rows())
-}
+// SameSplit reports whether two GPU instances' compute instances are of the same rows, in the same order.
+func SameSplit(a, b mig.Layout) bool { return slices.Equal(a.ByStart().Rows(), b.ByStart().Rows()) }
 
 // reference returns how a layout refers to a row: by its name or by its id.
 func reference(t *mig.Table, row *mig.Row, byID bool) (name string, id *int) {

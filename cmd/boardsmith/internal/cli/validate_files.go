@@ -38,6 +38,8 @@ type checkedFile struct {
 	kind profile.Kind
 	// note says why the file is not checked, if it is not.
 	note string
+	// manifest is kept for the first file, until it is checked or fixed. Keeping every file's would take too much memory.
+	manifest *check.Manifest
 	// named is set once the file is among those to check.
 	named bool
 }
@@ -47,6 +49,15 @@ func (f *checkedFile) source() profile.Source {
 		return profile.Source{}
 	}
 	return f.Source
+}
+
+// takeManifest returns the documents in a file that is known to be a manifest.
+func (f *checkedFile) takeManifest() *check.Manifest {
+	kept := f.manifest
+	if f.manifest = nil; kept != nil {
+		return kept
+	}
+	return check.OpenManifest(f.Source)
 }
 
 // maxScanBytes is how much of a file is searched for a sign that it is ours, so that one
@@ -138,7 +149,9 @@ func (v *validation) consider(path string, insist bool) {
 		known = file.classify(insist)
 		noted = file.note != ""
 	case !manifest.Empty():
-		known = true
+		if known = true; len(v.named) == 0 {
+			file.manifest = manifest
+		}
 	case insist:
 		v.fail(fmt.Errorf("%s is a ConfigMap or Helm values, but holds no profile; if it is a template, render it first", file.Name))
 		return

@@ -29,7 +29,7 @@ func (j job) fixed() (contents map[*checkedFile][]byte, count int, err error) {
 	}
 	if file := j.files[""]; file != nil {
 		var source profile.Source
-		source, count = check.OpenManifest(file.Source).Mend()
+		source, count = file.takeManifest().Mend()
 		keep(file, source.Data)
 	} else {
 		var in check.Input

@@ -120,7 +120,7 @@ func (j job) findings(fleet *check.Fleet) []finding.Finding {
 			Span: profile.Locator(file.Name, "")(0, 0), Rule: ruleid.NotChecked, Severity: finding.Hint, Mokka: finding.Accepts, Message: file.note,
 		}}
 	case file.kind == "":
-		return fleet.Check(check.OpenManifest(file.Source))
+		return fleet.Check(file.takeManifest())
 	case file.kind != profile.KindProfile:
 		fleet = nil // the profile is there only to check against
 	}
