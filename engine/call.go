@@ -43,6 +43,9 @@ type catalog map[string]*call
 
 var calls = catalog{}
 
+// add is kept out of line: a copy of it for each call would be 140 kB that the page has to compile as it starts.
+//
+//go:noinline
 func (all catalog) add(name string, class class, keys ...string) *call {
 	all[name] = &call{class: class, driver: drivers.FunctionAdded(name), keys: keys}
 	return all[name]
