@@ -10,6 +10,7 @@ import (
 
 	"github.com/boardsmith-dev/boardsmith/cmd/boardsmith/internal/report"
 	"github.com/boardsmith-dev/boardsmith/internal/version"
+	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
 // System is what the command takes from its process.
@@ -84,4 +85,19 @@ func Run(args []string, sys System) int {
 	}
 	fmt.Fprintln(sys.Stderr, "boardsmith:", err)
 	return int(statusUsage)
+}
+
+// group gives cmd its subcommands, one of which has to be named.
+func group(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	var names []string
+	for _, subcommand := range subcommands {
+		names = append(names, subcommand.Name())
+	}
+	cmd.AddCommand(subcommands...)
+	// After a missing or misspelt command, that is the fault to name, and not its flags.
+	cmd.Args, cmd.FParseErrWhitelist.UnknownFlags = cobra.ArbitraryArgs, true
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return fmt.Errorf("%s takes one of the commands %s; see '%s --help'", cmd.Name(), wording.List(names, "and"), cmd.CommandPath())
+	}
+	return cmd
 }

@@ -24,15 +24,8 @@ and the device plugin ` + kube.PluginVersion + `, and by the DRA driver ` + kube
 
 What would go wrong is printed on standard error, with the line to change.
 The exit status is 1 if the real program would stop.`,
-		Args: cobra.ArbitraryArgs,
-		// After a missing or misspelt command, that is the fault to name, and not its flags.
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(*cobra.Command, []string) error {
-			return errors.New("k8s takes one of the commands labels, resources, slices and nodes; see 'boardsmith k8s --help'")
-		},
 	}
-	cmd.AddCommand(k8sLabelsCommand(sys), k8sResourcesCommand(sys), k8sSlicesCommand(sys), k8sNodesCommand(sys))
-	return cmd
+	return group(cmd, k8sLabelsCommand(sys), k8sResourcesCommand(sys), k8sSlicesCommand(sys), k8sNodesCommand(sys))
 }
 
 func k8sLabelsCommand(sys System) *cobra.Command {

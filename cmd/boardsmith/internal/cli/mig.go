@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,16 +18,8 @@ import (
 )
 
 func migCommand(sys System) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "mig",
-		Short: "Work out which MIG layouts fit a board",
-		Args:  cobra.ArbitraryArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return errors.New("mig takes one of the commands fit, layouts and check; see 'boardsmith mig --help'")
-		},
-	}
-	cmd.AddCommand(migFitCommand(sys), migLayoutsCommand(sys), migCheckCommand(sys))
-	return cmd
+	cmd := &cobra.Command{Use: "mig", Short: "Work out which MIG layouts fit a board"}
+	return group(cmd, migFitCommand(sys), migLayoutsCommand(sys), migCheckCommand(sys))
 }
 
 // migFlags are the flags that the mig commands share.

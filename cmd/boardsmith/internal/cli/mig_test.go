@@ -101,6 +101,7 @@ func TestMIGAnswers(t *testing.T) {
 		"fit -f rtx.yaml --strict 1g.24gb+me.all 1g.24gb-me":        {0, "Fits.\n\n", ""},
 		"check -f rtx.mig.yaml filtered.yaml":                       {1, "Configs that fit: 1. That fail: 0. That do not apply: 0. Undecided: 1.", ""},
 		"plan":                                                      {2, "", "fit, layouts and check"},
+		"fti -f h100.yaml":                                          {2, "", "fit, layouts and check"},
 	} {
 		got := run("", strings.Fields("mig "+args)...)
 		if got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) {
