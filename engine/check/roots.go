@@ -9,8 +9,8 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/cpulist"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
-	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -26,8 +26,6 @@ func (p *pass) rootDevices() (all []*profile.Node) {
 	return all
 }
 
-var rootName = lazy.Regexp(`^pci[0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}$`)
-
 var rootComplexID = Rule{
 	ID: "root-complex-id", Severity: finding.Warning, Mokka: finding.Accepts, needsProfile: true,
 	Doc: "A root complex has an id of the form `pciDDDD:BB`. " +
@@ -40,7 +38,7 @@ pcie_topology:
 `},
 	check: func(p *pass) {
 		for _, root := range p.rootComplexes() {
-			if id := root.Get("id"); id != nil && !rootName().MatchString(id.Text()) {
+			if id := root.Get("id"); id != nil && !pciaddr.IsRoot(id.Text()) {
 				p.report(id, `%s is not a root complex's name in sysfs; write pciDDDD:BB, such as "pci0000:00"`, wording.Quote(id.Text()))
 			} else if p.omitted(root, "id") {
 				p.report(root, `this root complex has no id, so its GPUs do not count as sharing it; add one such as "pci0000:00"`)

@@ -16,6 +16,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/pciaddr"
 	"github.com/boardsmith-dev/boardsmith/internal/hardware/wiring"
 )
 
@@ -109,7 +110,7 @@ func Survey(healthy, live *engine.Node, pci *wiring.Model) *Machine {
 			continue
 		}
 		root := pci.RootOf(g.physicalIndex)
-		g.pcieRoot, g.numaNode = cmp.Or(root.ID, "pci0000:00"), root.NUMA
+		g.pcieRoot, g.numaNode = cmp.Or(root.ID, pciaddr.DefaultRoot), root.NUMA
 		m.gpus = append(m.gpus, g)
 	}
 	m.readFailures()

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,15 +16,11 @@ import (
 
 const (
 	pciLinksDir = "sys/bus/pci/devices"
-	// defaultRoot holds the devices that no root complex lists.
-	defaultRoot = "pci0000:00"
 
 	nvidiaVendor      = 0x10de
 	class3DController = 0x030200
 	classOtherBridge  = 0x068000
 )
-
-var rootName = regexp.MustCompile(`^pci[[:xdigit:]]{4,8}:[[:xdigit:]]{2}$`)
 
 // pciDevice is a GPU or an NVSwitch as sysfs shows it.
 type pciDevice struct {
@@ -75,10 +70,10 @@ func (d *pciDevice) normalize() error {
 		const problem = `the address of %s is %s, which a PCI tree cannot hold; write one such as "0000:3B:00.0"`
 		return fmt.Errorf(problem, d.what, wording.Quote(d.address))
 	}
-	d.address, d.root.ID = strings.ToLower(address.String()), cmp.Or(d.root.ID, defaultRoot)
-	if !rootName.MatchString(d.root.ID) {
+	d.address, d.root.ID = strings.ToLower(address.String()), cmp.Or(d.root.ID, pciaddr.DefaultRoot)
+	if !pciaddr.IsRoot(d.root.ID) {
 		const problem = "%s.id is %s, which is not a root complex's name in sysfs; write one such as %q"
-		return fmt.Errorf(problem, d.root.Path, wording.Quote(d.root.ID), defaultRoot)
+		return fmt.Errorf(problem, d.root.Path, wording.Quote(d.root.ID), pciaddr.DefaultRoot)
 	}
 	return nil
 }
