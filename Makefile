@@ -94,6 +94,7 @@ test-tools:
 test: export BOARDSMITH_NVIDIA_SMI ?= $(TOOLS)/nvidia-smi
 test: export BOARDSMITH_PYTHON ?= $(TOOLS)/python/bin/python
 test: test-tools
+	$(MAKE) --no-print-directory web/node_modules
 	$(GO) test -timeout 30m $$($(GO) list ./... | grep -Ev '/tests/(kubernetes|programs)$$')
 	$(GO) test -race ./engine ./native/...
 	$(GO) build -o $(TOOLS)/run-wasm ./internal/site/wasmopt/run
