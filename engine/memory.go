@@ -1,11 +1,11 @@
 package engine
 
-import "github.com/boardsmith-dev/boardsmith/engine/nvml"
-
-const (
-	defaultMemoryBytes = 40 << 30
-	defaultBAR1Bytes   = 256 << 20
+import (
+	"github.com/boardsmith-dev/boardsmith/engine/nvml"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 )
+
+const defaultBAR1Bytes = 256 << 20
 
 var memoryKeys = []string{"memory.total_bytes", "memory.used_bytes", "memory.free_bytes", "memory.reserved_bytes"}
 
@@ -41,7 +41,7 @@ func (d *Device) memory(s *state) (total, reserved, free, used uint64) {
 	case d.part != nil:
 		return d.part.memoryBytes, 0, d.part.memoryBytes, 0
 	case m == nil:
-		return defaultMemoryBytes, 0, 0, 0
+		return migsize.DefaultGPUBytes, 0, 0, 0
 	default:
 		return m.TotalBytes, m.ReservedBytes, m.FreeBytes, m.UsedBytes
 	}

@@ -239,7 +239,8 @@ func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 		return address.String()
 	}
 	shared, _ := meantAddress(n.Text())
-	free, c := p.lostAddress(), newCollision(f, n, written(p.entries(), "pci.bus_id"), byPlace)
+	ofGPUs := written(p.entries(), "pci.bus_id")
+	free, c := p.lostAddress(), newCollision(f, n, ofGPUs, byPlace)
 	switch isSwitch := !slices.Contains(c.all, n); {
 	case isSwitch && c.earlier != nil && free != "" && c.rises(c.earlier, free):
 		n = c.earlier // the GPU has left its own address for the switch's
@@ -256,7 +257,7 @@ func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	}
 	p.set(f, n, "", fmt.Sprintf("Give %s the free address %s", p.ownerOf(n), free), profile.Text(free))
 	// Among GPUs that have addresses, one that collides by its default has more likely lost its own.
-	markSafeIf(f, !p.isDefaultAddress(shared) || len(written(p.entries(), "pci.bus_id")) == 0)
+	markSafeIf(f, !p.isDefaultAddress(shared) || len(ofGPUs) == 0)
 }
 
 func fixUUID(p *pass, f *finding.Finding, doc *profile.Document) {

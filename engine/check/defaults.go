@@ -10,6 +10,7 @@ import (
 	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/nvml"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
+	"github.com/boardsmith-dev/boardsmith/internal/hardware/migsize"
 	"github.com/boardsmith-dev/boardsmith/internal/wording"
 )
 
@@ -27,7 +28,7 @@ device_defaults:
 			name, architecture := d.find("name"), d.find("architecture")
 			total := d.find("memory.total_bytes")
 			ampere := profile.Architecture(architecture.Text()).NVML() == nvml.DEVICE_ARCH_AMPERE
-			a100 := slices.Contains(nameWords(name.Text()), "a100") || name == nil && ampere && (total == nil || number(total) == 40<<30)
+			a100 := slices.Contains(nameWords(name.Text()), "a100") || name == nil && ampere && (total == nil || number(total) == migsize.DefaultGPUBytes)
 			var shown []string
 			for _, fallback := range a100Fallbacks {
 				differs := !a100 || fallback.key == "memory" && nameGiB(name.Text()) > 40

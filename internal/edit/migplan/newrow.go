@@ -86,7 +86,7 @@ func (s *Sheet) unitMiB() (least uint64) {
 			least = min(cmp.Or(least, share), share)
 		}
 	}
-	total := cmp.Or(migtext.MemoryOf(&s.device)>>20, 40<<10)
+	total := cmp.Or(migtext.MemoryOf(&s.device)>>20, migsize.DefaultGPUBytes>>20)
 	return cmp.Or(least, total/uint64(s.Units)*31/32/32*32, 1)
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/boardsmith-dev/boardsmith/internal/lazy"
 )
 
+// DefaultGPUBytes is the memory of a GPU whose profile has no memory block, which is an A100's.
+const DefaultGPUBytes = 40 << 30
+
 // Units returns how many memory units a board of width compute slices has.
 func Units(width int) int { return 1 << bits.Len(uint(max(width, 1)-1)) }
 

@@ -14,8 +14,7 @@ import (
 // MemoryOf returns the bytes of memory that a GPU reports, from which the names of its profiles are computed.
 func MemoryOf(gpu *profile.Device) uint64 {
 	if gpu.Memory == nil {
-		// Without a memory block, a GPU has the memory of Mokka's default A100.
-		return 40 << 30
+		return migsize.DefaultGPUBytes
 	}
 	return gpu.Memory.TotalBytes
 }
