@@ -241,11 +241,15 @@ func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 	shared, _ := meantAddress(n.Text())
 	ofGPUs := written(p.entries(), "pci.bus_id")
 	free, c := p.lostAddress(), newCollision(f, n, ofGPUs, byPlace)
+	// Among GPUs that have addresses, one that collides by its default has more likely lost its own.
+	safe := !p.isDefaultAddress(shared) || len(ofGPUs) == 0
 	switch isSwitch := !slices.Contains(c.all, n); {
 	case isSwitch && c.earlier != nil && free != "" && c.rises(c.earlier, free):
 		n = c.earlier // the GPU has left its own address for the switch's
 	case isSwitch:
 		c = newCollision(f, n, written(p.root.Get("nvlink.switches"), "bdf"), byPlace)
+		// Only its address tells a switch from another, so two at one address may be one that is written twice.
+		safe = safe && c.earlier == nil
 		fallthrough
 	default:
 		n = c.outOfPlace(free)
@@ -256,8 +260,7 @@ func fixAddress(p *pass, f *finding.Finding, doc *profile.Document) {
 		free = vacancy.Address(start, p.reserveAddress).String()
 	}
 	p.set(f, n, "", fmt.Sprintf("Give %s the free address %s", p.ownerOf(n), free), profile.Text(free))
-	// Among GPUs that have addresses, one that collides by its default has more likely lost its own.
-	markSafeIf(f, !p.isDefaultAddress(shared) || len(ofGPUs) == 0)
+	markSafeIf(f, safe)
 }
 
 func fixUUID(p *pass, f *finding.Finding, doc *profile.Document) {
