@@ -106,10 +106,7 @@ func start(bwrap *exec.Cmd, reports *os.File) error {
 		return err
 	}
 	bwrap.Args = slices.Insert(bwrap.Args, 1, "--json-status-fd", fmt.Sprint(reports.Fd()))
-	if err := maskSignals(unix.SIG_BLOCK); err != nil {
-		return err
-	}
-	return errors.Join(bwrap.Start(), maskSignals(unix.SIG_UNBLOCK))
+	return startBlocked(bwrap)
 }
 
 // followStatus reads bubblewrap's reports to their end, and returns the command's exit code if they give one.

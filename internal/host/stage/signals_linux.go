@@ -1,11 +1,11 @@
 package stage
 
 import (
-	"fmt"
+	"errors"
 	"os"
+	"os/exec"
 	"os/signal"
-	"strconv"
-	"strings"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -38,48 +38,31 @@ func maskSignals(how int) error {
 	return unix.PthreadSigmask(how, &set, nil)
 }
 
+// startBlocked starts a process with the forwarded signals blocked.
+func startBlocked(cmd *exec.Cmd) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := maskSignals(unix.SIG_BLOCK); err != nil {
+		return err
+	}
+	return errors.Join(cmd.Start(), maskSignals(unix.SIG_UNBLOCK))
+}
+
 // forward sends the command each signal that it has not had already, until done is closed.
 func forward(signals <-chan os.Signal, commandPID, bwrapPID int, done <-chan struct{}) {
 	command, _ := os.FindProcess(commandPID) // It never fails on Unix.
 	defer command.Release()                  //nolint:errcheck // Nothing depends on it.
 	// What came before the command existed cannot have reached it from the terminal.
 	early := len(signals)
+	witnesses := map[os.Signal]*witness{unix.SIGINT: {pid: bwrapPID}, unix.SIGQUIT: {pid: bwrapPID}}
 	for ; ; early-- {
 		select {
 		case s := <-signals:
-			if early > 0 || !fromTerminal(s, bwrapPID) {
+			if w := witnesses[s]; early > 0 || w == nil || !w.fromTerminal(s) {
 				_ = command.Signal(s) // The command may have just ended.
 			}
 		case <-done:
 			return
 		}
 	}
-}
-
-// fromTerminal reports whether a signal came from a key such as Ctrl-C. The terminal sends those to its
-// whole foreground group, so the command has had it, and it is pending in bubblewrap, which blocks it.
-// It stays pending there, so after one Ctrl-C a SIGINT from kill is taken for another.
-func fromTerminal(s os.Signal, bwrapPID int) bool {
-	number, _ := s.(syscall.Signal)
-	return (number == unix.SIGINT || number == unix.SIGQUIT) && inForeground() && isPending(number, bwrapPID)
-}
-
-// inForeground reports whether this process is in the foreground group of its terminal.
-func inForeground() bool {
-	terminal, err := os.Open("/dev/tty")
-	if err != nil {
-		return false
-	}
-	defer terminal.Close()
-	group, err := unix.IoctlGetUint32(int(terminal.Fd()), unix.TIOCGPGRP)
-	return err == nil && int(group) == unix.Getpgrp()
-}
-
-// isPending reports whether a process has been sent a signal that it blocks.
-func isPending(s syscall.Signal, pid int) bool {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "\nShdPnd:\t")
-	mask, _, _ := strings.Cut(rest, "\n")
-	pending, _ := strconv.ParseUint(mask, 16, 64)
-	return pending&(1<<(s-1)) != 0
 }
