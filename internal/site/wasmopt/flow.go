@@ -5,10 +5,16 @@ import "slices"
 // flow is a function taken apart at its table.
 type flow struct {
 	// head and tail are the code before and after the loop.
-	head, tail  []instruction
-	basicBlocks [][]step
-	// table gives the basic block of each PC, and is sorted.
-	table []int
+	head, tail []instruction
+	blocks     []basicBlock
+}
+
+type basicBlock struct {
+	steps []step
+	// pc is the lowest PC that the table leads here.
+	pc int
+	// resumes is set if the function can be entered here.
+	resumes bool
 }
 
 // step is an instruction of a basic block.
@@ -19,8 +25,8 @@ type step struct {
 }
 
 type label struct {
-	kind       labelKind
-	basicBlock int
+	kind  labelKind
+	block int
 }
 
 type labelKind int
@@ -35,6 +41,17 @@ const (
 	// again leads back to the loop that starts with a basic block.
 	again
 )
+
+// successors returns the blocks that b jumps to, in ascending order.
+func (b basicBlock) successors() (blocks []int) {
+	for _, s := range b.steps {
+		if s.to.kind == before {
+			blocks = append(blocks, s.to.block)
+		}
+	}
+	slices.Sort(blocks)
+	return blocks
+}
 
 // readFlow reports false for any form but the one that [straighten] describes.
 func readFlow(code []instruction) (f flow, ok bool) {
@@ -53,24 +70,26 @@ func readFlow(code []instruction) (f flow, ok bool) {
 	if !sequence(code[:min(at+3, len(code))]).endsWith(opBlock, opLocalGet, opBrTable, opEnd) || code[at].value != localPC {
 		return f, false
 	}
+	// The table gives the basic block of each PC.
+	var table []int
 	r := reader{rest: []byte(code[at+1].operands)}
 	for entries := r.number() + 1; entries > 0; entries-- {
-		f.table = append(f.table, r.number())
+		table = append(table, r.number())
 	}
-	if !slices.IsSorted(f.table) || len(slices.Compact(slices.Clone(f.table))) != open || f.table[len(f.table)-1] != open-1 {
+	if !slices.IsSorted(table) || len(slices.Compact(slices.Clone(table))) != open || table[len(table)-1] != open-1 {
 		return f, false
 	}
 	f.tail = code[at+3:]
 	for ; open > 0; open-- {
-		if !f.readBasicBlock(open - 1) {
+		if !f.readBasicBlock(table, open-1) {
 			return f, false
 		}
 	}
-	return f, true
+	return f, len(f.tail) > 0 && f.tail[0].op == opUnreachable
 }
 
 // readBasicBlock takes a basic block off the tail. loop is the depth of the function's loop from it.
-func (f *flow) readBasicBlock(loop int) bool {
+func (f *flow) readBasicBlock(table []int, loop int) bool {
 	var steps []step
 	depth := 0
 	for i, in := range f.tail {
@@ -80,7 +99,8 @@ func (f *flow) readBasicBlock(loop int) bool {
 		case in.op.opens():
 			depth++
 		case in.op == opEnd && depth == 0:
-			f.basicBlocks, f.tail = append(f.basicBlocks, steps), f.tail[i+1:]
+			pc, _ := slices.BinarySearch(table, len(f.blocks))
+			f.blocks, f.tail = append(f.blocks, basicBlock{steps: steps, pc: pc}), f.tail[i+1:]
 			return true
 		case in.op == opEnd:
 			depth--
@@ -90,8 +110,8 @@ func (f *flow) readBasicBlock(loop int) bool {
 		case beyond == loop+1 && len(f.head) > len(prologue):
 			s.to = label{kind: exit}
 		case beyond == loop && in.op == opBr && sequence(f.tail[:i]).endsWith(opI32Const, opLocalSet) && f.tail[i-1].value == localPC:
-			pc := min(uint32(f.tail[i-2].value), uint32(len(f.table)-1))
-			s.to, steps = label{before, f.table[pc]}, steps[:len(steps)-2]
+			pc := min(uint32(f.tail[i-2].value), uint32(len(table)-1))
+			s.to, steps = label{before, table[pc]}, steps[:len(steps)-2]
 		default:
 			return false
 		}

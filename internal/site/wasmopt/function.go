@@ -32,6 +32,7 @@ const (
 	opFirstLoad    opcode = 0x28
 	opLastLoad     opcode = 0x35
 	opFirstStore   opcode = 0x36
+	opI32Store     opcode = 0x36
 	opLastStore    opcode = 0x3e
 	opMemorySize   opcode = 0x3f
 	opMemoryGrow   opcode = 0x40
@@ -40,8 +41,12 @@ const (
 	opF32Const     opcode = 0x43
 	opF64Const     opcode = 0x44
 	opI32Eqz       opcode = 0x45
+	opI32Eq        opcode = 0x46
+	opI32LtU       opcode = 0x49
 	opI64Eqz       opcode = 0x50
 	opI32Add       opcode = 0x6a
+	opI32Mul       opcode = 0x6c
+	opI32DivU      opcode = 0x6e
 	opI64Add       opcode = 0x7c
 	opWrap         opcode = 0xa7 // i32.wrap_i64
 	opExtend       opcode = 0xad // i64.extend_i32_u

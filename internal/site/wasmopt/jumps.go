@@ -1,9 +1,6 @@
 package wasmopt
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "slices"
 
 // Go compiles a function to a row of basic blocks, and gets from one to another by
 // setting localPC and going back to a table at the top:
@@ -23,45 +20,33 @@ import (
 // function. That is slow to run, and it makes the function look so hot that it
 // is optimized at length while the page starts.
 //
-// straighten makes a forward jump a plain branch, and gives backward ones a
-// loop around just the basic blocks concerned. A goroutine can still resume at any
-// basic block: each loop has a table for its own.
-func straighten(code []instruction) []instruction {
+// straighten sorts the basic blocks so that a jump is a plain branch forward, or
+// else back to the head of a loop around just the blocks concerned. The PC is
+// read only where a function or a loop has more than one way in.
+func straighten(code []instruction, noReturn functionSet) []instruction {
 	flow, ok := readFlow(code)
 	if !ok {
 		return code
 	}
-	w := writer{flow: flow, out: slices.Clone(flow.head), labels: []label{{kind: exit}}}
-	w.findLoops()
-	w.region(0, len(flow.basicBlocks)-1, false)
+	all := make([]int, len(flow.blocks))
+	for i := range flow.blocks {
+		all[i] = i
+		flow.blocks[i].cutAfter(noReturn)
+	}
+	flow.link()
+	parts := flow.order(all)
+	w := writer{flow: flow, plan: flow.plan(parts), out: slices.Clone(flow.head), labels: []label{{kind: exit}}}
+	w.region(parts, wholeFunction)
 	return append(w.out, flow.tail...)
 }
 
 // writer puts a flow together again.
 type writer struct {
 	flow
+	plan
 	out sequence
-	// loops gives the last basic block of the loop that starts with each, or -1.
-	loops []int
 	// labels are those that are open, the innermost last.
 	labels []label
-}
-
-func (w *writer) findLoops() {
-	w.loops = slices.Repeat([]int{-1}, len(w.basicBlocks))
-	for from, steps := range w.basicBlocks {
-		for _, s := range steps {
-			if s.to.kind == before && s.to.basicBlock <= from {
-				w.loops[s.to.basicBlock] = from
-			}
-		}
-	}
-	// Loops that overlap have to nest.
-	for first := range w.loops {
-		for i := first + 1; i <= w.loops[first]; i++ {
-			w.loops[first] = max(w.loops[first], w.loops[i])
-		}
-	}
 }
 
 func (w *writer) emit(op opcode, value int) {
@@ -78,96 +63,77 @@ func (w *writer) close() {
 	w.labels = w.labels[:len(w.labels)-1]
 }
 
-// depth returns the number by which a branch names a label, or -1 if it is not open.
-func (w *writer) depth(l label) int {
-	for i, open := range slices.Backward(w.labels) {
-		if open == l {
-			return len(w.labels) - 1 - i
+// branch writes a branch to the innermost open label of that name.
+func (w *writer) branch(op opcode, l label) {
+	depth := 0
+	for w.labels[len(w.labels)-1-depth] != l {
+		depth++
+	}
+	w.emit(op, depth)
+}
+
+// region writes the parts of a loop or of the whole function.
+func (w *writer) region(parts []part, loop int) {
+	dispatches := len(w.entries[loop]) > 0
+	labelled := func(i int) bool { return i == 0 && dispatches || i > 0 && w.targets[parts[i].head] }
+	for i, part := range slices.Backward(parts) {
+		if labelled(i) {
+			w.open(opBlock, label{before, part.head})
 		}
 	}
-	return -1
-}
-
-// firstPC returns the lowest PC of a basic block.
-func (w *writer) firstPC(basicBlock int) int {
-	pc, _ := slices.BinarySearch(w.table, basicBlock)
-	return pc
-}
-
-func (w *writer) setPC(pc int) {
-	w.emit(opI32Const, pc)
-	w.emit(opLocalSet, localPC)
-}
-
-// region writes the basic blocks from first to last, behind a table that leads
-// to the one that localPC names. A PC of 0 names the first.
-func (w *writer) region(first, last int, isLoop bool) {
-	// A part is a basic block or a loop, named by its first basic block.
-	var parts []int
-	nested := func(part int) bool { return w.loops[part] >= 0 && (part > first || !isLoop) }
-	for part := first; part <= last; part++ {
-		if parts = append(parts, part); nested(part) {
-			part = w.loops[part]
-		}
-	}
-	if len(parts) > 1 {
-		for _, part := range slices.Backward(parts) {
-			w.open(opBlock, label{before, part})
-		}
-		w.dispatch(parts)
+	if dispatches {
+		w.dispatch(loop)
 	}
 	for i, part := range parts {
-		if i > 0 && nested(part) {
-			// The part before runs on into the loop.
-			w.setPC(0)
-		}
-		if len(parts) > 1 {
+		if labelled(i) {
 			w.close()
 		}
-		if nested(part) {
-			w.open(opLoop, label{again, part})
-			w.region(part, w.loops[part], true)
+		if part.loop != nil {
+			w.open(opLoop, label{again, part.head})
+			w.region(part.loop, part.head)
 			w.close()
 		} else {
-			w.basicBlock(part)
+			w.basicBlock(part.head)
 		}
 	}
 }
 
-// dispatch writes the table, from within a block for each part.
-func (w *writer) dispatch(parts []int) {
-	// Resuming is rare, and a browser's quick compiler makes a table a search.
-	w.emit(opLocalGet, localPC)
-	w.emit(opI32Eqz, 0)
-	w.emit(opBrIf, 0)
-	w.emit(opLocalGet, localPC)
-	lowest := w.firstPC(parts[0])
-	if lowest > 0 {
-		w.emit(opI32Const, -lowest)
-		w.emit(opI32Add, 0)
+// dispatch writes the way to the part that the PC names. A table would need an
+// entry for every PC, and a browser's quick compiler makes a search of it anyway.
+func (w *writer) dispatch(loop int) {
+	branchIf := func(comparison opcode, block, part int) {
+		w.emit(opLocalGet, localPC)
+		w.emit(opI32Const, w.blocks[block].pc)
+		w.emit(comparison, 0)
+		w.branch(opBrIf, label{before, part})
 	}
-	// The last entry also stands for every PC above it.
-	basicBlocks := w.table[lowest : w.firstPC(parts[len(parts)-1])+1]
-	table := binary.AppendUvarint(nil, uint64(len(basicBlocks)-1))
-	for _, basicBlock := range basicBlocks {
-		next, _ := slices.BinarySearch(parts, basicBlock+1)
-		table = binary.AppendUvarint(table, uint64(next-1))
+	if loop != wholeFunction {
+		branchIf(opI32Eq, loop, loop)
 	}
-	w.out = append(w.out, instruction{op: opBrTable, operands: string(table)})
+	entries := w.entries[loop]
+	for i, entry := range entries {
+		if part := w.partOf(loop, entry); i == len(entries)-1 {
+			w.branch(opBr, label{before, part})
+		} else if w.partOf(loop, entries[i+1]) != part {
+			branchIf(opI32LtU, entries[i+1], part)
+		}
+	}
 }
 
 func (w *writer) basicBlock(index int) {
-	steps := w.basicBlocks[index]
+	steps := w.blocks[index].steps
 	for i := 0; i < len(steps); i++ {
 		switch s := steps[i]; {
 		case s.op == opIf && i+2 < len(steps) && steps[i+1].to.kind == before && steps[i+2].op == opEnd:
 			// An if that holds nothing but a jump.
-			w.jump(opBrIf, index, steps[i+1].to.basicBlock)
+			w.branch(opBrIf, w.prepare(index, steps[i+1].to.block))
 			i += 2
 		case s.to.kind == before:
-			w.jump(opBr, index, s.to.basicBlock)
+			if via := w.prepare(index, s.to.block); i < len(steps)-1 || !w.follows(index, via) {
+				w.branch(opBr, via)
+			}
 		case s.to.kind == exit:
-			w.emit(s.op, w.depth(s.to))
+			w.branch(s.op, s.to)
 		case s.op.opens():
 			w.out, w.labels = append(w.out, s.instruction), append(w.labels, label{kind: inner})
 		case s.op == opEnd:
@@ -178,23 +144,13 @@ func (w *writer) basicBlock(index int) {
 	}
 }
 
-// jump writes a branch between basic blocks. If it is not taken, the PC that it
-// has set does no harm: every way into a loop sets another.
-func (w *writer) jump(op opcode, from, to int) {
-	if to <= from {
-		w.setPC(0)
-		w.emit(op, w.depth(label{again, to}))
-		return
+// prepare sets the PC if a jump needs it, and returns the label to branch to.
+// If the branch is not taken, the PC does no harm: whatever reads it is preceded by setting it.
+func (w *writer) prepare(from, to int) label {
+	via, entered := w.route(from, to)
+	if len(entered) > 0 && len(w.entries[entered[0]]) > 0 {
+		w.emit(opI32Const, w.blocks[to].pc)
+		w.emit(opLocalSet, localPC)
 	}
-	// A basic block within a loop is reached by way of that loop's table.
-	part := to
-	for w.depth(label{before, part}) < 0 {
-		part--
-	}
-	if part < to {
-		w.setPC(w.firstPC(to))
-	} else if w.loops[to] >= 0 {
-		w.setPC(0)
-	}
-	w.emit(op, w.depth(label{before, part}))
+	return via
 }

@@ -1,14 +1,31 @@
 package wasmopt
 
+import "encoding/binary"
+
 // A segment of memory 0 starts with its address, as the expression "i32.const N; end".
 const beforeAddress, afterAddress = "\x00\x41", "\x0b"
 
-// joinSegments returns a data section of one segment that fills memory just as
-// the given one does, or nil. Go's linker starts another segment after every
-// run of zeros, 100,000 in all, and their addresses compress far worse than
-// zeros do.
-func joinSegments(section []byte) []byte {
-	var memory []byte
+// rewriteData fills memory just as before, from one segment on each side of the
+// function table. Go's linker starts another segment after every run of zeros,
+// 100,000 in all, and their addresses compress far worse than zeros do.
+func (m *module) rewriteData() {
+	memory, ok := readMemory(m.content(dataSection))
+	if !ok || m.index(dataCountSection) >= 0 {
+		return
+	}
+	segments := [][]byte{segment(0, memory)}
+	if table, found := findFuncTable(memory); found && m.runAtStart(table.writer()) {
+		segments = [][]byte{segment(0, memory[:table.start]), segment(table.end(), memory[table.end():])}
+	}
+	content := binary.AppendUvarint(nil, uint64(len(segments)))
+	for _, s := range segments {
+		content = append(content, s...)
+	}
+	m.replace(dataSection, content)
+}
+
+// readMemory returns what a data section puts into memory.
+func readMemory(section []byte) (memory []byte, ok bool) {
 	r := reader{rest: section}
 	for count := r.number(); count > 0 && !r.failed; count-- {
 		r.expect(beforeAddress)
@@ -19,8 +36,9 @@ func joinSegments(section []byte) []byte {
 		memory = append(memory, make([]byte, max(address+len(data)-len(memory), 0))...)
 		copy(memory[address:], data)
 	}
-	if r.failed || len(r.rest) > 0 {
-		return nil
-	}
-	return appendSized([]byte("\x01"+beforeAddress+"\x00"+afterAddress), memory)
+	return memory, !r.failed && len(r.rest) == 0
+}
+
+func segment(address int, data []byte) []byte {
+	return appendSized(append(appendSigned([]byte(beforeAddress), int64(address)), afterAddress...), data)
 }

@@ -13,15 +13,6 @@ import (
 	"strings"
 )
 
-// Parts of the binary format.
-const (
-	headerBytes = 8
-	codeSection = 10
-	dataSection = 11
-	// dataCountSection is there if the code refers to data segments by number.
-	dataCountSection = 12
-)
-
 // testedReleases are the Go releases on whose output the rewrite has been tested.
 // Add one only once `make test` passes under it.
 var testedReleases = []string{"go1.26"}
@@ -33,54 +24,39 @@ func TestedWith(toolchain string) bool {
 }
 
 // Optimize returns the rewritten module.
-func Optimize(module []byte) []byte {
-	r := reader{rest: module}
-	out := slices.Clone(r.take(headerBytes))
-	counted := false
-	for len(r.rest) > 0 && !r.failed {
-		start := r.rest
-		id := r.number()
-		content := r.take(r.number())
-		var rewritten []byte
-		switch {
-		case id == dataCountSection:
-			counted = true
-		case id == codeSection:
-			rewritten = rewriteCode(content)
-		case id == dataSection && !counted:
-			rewritten = joinSegments(content)
-		}
-		if rewritten == nil {
-			out = append(out, start[:len(start)-len(r.rest)]...)
-		} else {
-			out = appendSized(append(out, byte(id)), rewritten)
-		}
+func Optimize(file []byte) []byte {
+	m, ok := readModule(file)
+	if !ok {
+		return file
 	}
-	if r.failed {
-		return module
-	}
-	return out
+	m.replace(codeSection, m.rewriteCode())
+	m.rewriteData()
+	return m.bytes()
 }
 
-// rewriteCode returns a code section with each function rewritten, or nil.
-func rewriteCode(section []byte) []byte {
-	r := reader{rest: section}
-	count := r.number()
-	out := binary.AppendUvarint(make([]byte, 0, len(section)), uint64(count))
-	for ; count > 0 && !r.failed; count-- {
-		body := r.take(r.number())
+// rewriteCode returns the code section with each function rewritten, or nil.
+func (m *module) rewriteCode() []byte {
+	imported, ok := m.importedFunctions()
+	r := reader{rest: m.content(codeSection)}
+	var bodies [][]byte
+	for count := r.number(); count > 0 && !r.failed; count-- {
+		bodies = append(bodies, r.take(r.number()))
+	}
+	if !ok || r.failed || len(r.rest) > 0 {
+		return nil
+	}
+	noReturn := functionSet{}
+	for i, body := range bodies {
+		f, ok := readFunction(body)
+		noReturn[int64(imported+i)] = ok && f.neverReturns()
+	}
+	out := binary.AppendUvarint(nil, uint64(len(bodies)))
+	for _, body := range bodies {
 		if f, ok := readFunction(body); ok && f.isCompiled() {
-			f.code = straighten(simplify(f.code))
+			f.code = straighten(simplify(f.code), noReturn)
 			body = f.bytes()
 		}
 		out = appendSized(out, body)
 	}
-	if r.failed || len(r.rest) > 0 {
-		return nil
-	}
 	return out
-}
-
-func appendSized(out, content []byte) []byte {
-	return append(binary.AppendUvarint(out, uint64(len(content))), content...)
 }

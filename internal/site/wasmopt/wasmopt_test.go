@@ -27,11 +27,8 @@ func output(t *testing.T, env []string, name string, args ...string) string {
 
 // functions returns the bodies in a module that can be read, and how many there are in all.
 func functions(module []byte) (read []function, count int) {
-	r := reader{rest: module[headerBytes:]}
-	for r.number() != codeSection && !r.failed {
-		r.take(r.number())
-	}
-	r.number()
+	m, _ := readModule(module)
+	r := reader{rest: m.content(codeSection)}
 	count = r.number()
 	for range count {
 		if f, ok := readFunction(r.take(r.number())); ok {
@@ -41,21 +38,27 @@ func functions(module []byte) (read []function, count int) {
 	return read, count
 }
 
-func TestAProgramDoesTheSameAsNatively(t *testing.T) {
-	node := testenv.Tool(t, "node")
-	path := filepath.Join(t.TempDir(), "flows.wasm")
-	output(t, []string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-o", path, "./testdata/flows")
-	module := testenv.Read(t, path)
-	if err := os.WriteFile(path, Optimize(module), 0o644); err != nil {
+// buildFlows returns the files of a program as Go has linked it, and rewritten.
+func buildFlows(t *testing.T) (linked, rewritten string) {
+	t.Helper()
+	linked, rewritten = filepath.Join(t.TempDir(), "flows.wasm"), filepath.Join(t.TempDir(), "flows.wasm")
+	output(t, []string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-o", linked, "./testdata/flows")
+	if err := os.WriteFile(rewritten, Optimize(testenv.Read(t, linked)), 0o644); err != nil {
 		t.Fatal(err)
 	}
+	return linked, rewritten
+}
+
+func TestAProgramDoesTheSameAsNatively(t *testing.T) {
+	node := testenv.Tool(t, "node")
+	linked, rewritten := buildFlows(t)
 	runner := filepath.Join(strings.TrimSpace(output(t, nil, "go", "env", "GOROOT")), "lib", "wasm", "wasm_exec_node.js")
-	if got, want := output(t, nil, node, runner, path), output(t, nil, "go", "run", "./testdata/flows"); got != want {
+	if got, want := output(t, nil, node, runner, rewritten), output(t, nil, "go", "run", "./testdata/flows"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 
 	// A toolchain that writes another form would leave the page right, but slow.
-	read, count := functions(module)
+	read, count := functions(testenv.Read(t, linked))
 	looping, known := 0, 0
 	for _, f := range read {
 		if f.isCompiled() && slices.ContainsFunc(f.code[:min(len(f.code), 4)], func(in instruction) bool { return in.op == opLoop }) {
@@ -67,6 +70,24 @@ func TestAProgramDoesTheSameAsNatively(t *testing.T) {
 	}
 	if len(read) < count*99/100 || looping < count/2 || known < looping*99/100 {
 		t.Errorf("of %d functions %d are read, %d have a loop, and %d of those a known form", count, len(read), looping, known)
+	}
+}
+
+func TestMemoryStartsTheSameWithoutTheFunctionTable(t *testing.T) {
+	const printMemory = `
+		const module = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
+		const { exports } = new WebAssembly.Instance(module, { gojs: new Proxy({}, { get: () => () => {} }) });
+		console.log(require("crypto").createHash("sha256").update(new Uint8Array(exports.mem.buffer)).digest("hex"));`
+	node := testenv.Tool(t, "node")
+	linked, rewritten := buildFlows(t)
+	if got, want := output(t, nil, node, "-e", printMemory, rewritten), output(t, nil, node, "-e", printMemory, linked); got != want {
+		t.Errorf("the memory's hash is %s, want %s", got, want)
+	}
+	_, count := functions(testenv.Read(t, linked))
+	m, _ := readModule(testenv.Read(t, rewritten))
+	memory, _ := readMemory(m.content(dataSection))
+	if left, want := len(memory)-len(m.content(dataSection)), count*bucketsPerFunction*bucketBytes; left < want*99/100 {
+		t.Errorf("%d bytes of memory are left out, want %d", left, want)
 	}
 }
 
@@ -120,7 +141,7 @@ func TestSignedNumbersComeBack(t *testing.T) {
 }
 
 func TestSegmentsAreJoinedAndUnknownFormsKept(t *testing.T) {
-	const head, tail = "\x00asm\x01\x00\x00\x00" + "\x05\x03\x01\x00\x01", "\x00\x02\x01x"
+	const head, tail = "\x00asm\x01\x00\x00\x00" + "\x02\x01\x00" + "\x05\x03\x01\x00\x01", "\x00\x02\x01x"
 	// The linker pads a section's size, and does not keep to the order of addresses.
 	const two = "\x0b\x8e\x80\x00\x02" + "\x00\x41\x05\x0b\x01c" + "\x00\x41\x01\x0b\x02ab"
 	const one = "\x0b\x0c\x01" + "\x00\x41\x00\x0b\x06\x00ab\x00\x00c"
@@ -131,7 +152,7 @@ func TestSegmentsAreJoinedAndUnknownFormsKept(t *testing.T) {
 		"empty":            "",
 		"no data":          head + tail,
 		"cut off":          head + two[:len(two)-1],
-		"counted segments": head + "\x0c\x01\x02" + two,
+		"counted segments": head + "\x0c\x01\x02" + "\x0b\x0e" + two[4:],
 		"passive segment":  head + "\x0b\x05\x01\x01\x02ab",
 		// Its nop would be dropped if the function were rewritten.
 		"unknown opcode": head + "\x0a\x0b\x01\x09\x00" + "\x23\x00\x21\x01" + "\x01\xfd\x0f\x0b",
