@@ -121,6 +121,24 @@ func TestAReturningVisitorSeesTheirDraftAndALinkNoOtherBoard(t *testing.T) {
 	p.WaitText(output, "Small")
 }
 
+func TestALinkShowsItsOutputFirstAndNoVerdictUntilItIsChecked(t *testing.T) {
+	p := Blank(t)
+	p.BeforeLoad(`window.seen = [];
+		(function note() {
+			const text = (selector) => document.querySelector(selector)?.textContent ?? "";
+			const frame = [text(".terminal-output").includes("Small"), text(".cm-content").includes("Small"), text(".all-clear")].join(" ");
+			if (document.querySelector(".page") && !document.getElementById("splash") && frame !== seen.at(-1)) seen.push(frame);
+			requestAnimationFrame(note);
+		})()`)
+	p.Do(chromedp.Navigate(smallLink(t, p.URL)))
+	// Nothing here may act on the page, which has to go on by itself.
+	p.Wait(`() => seen.length > 1`)
+	got := Eval[[]string](p, `() => seen`)
+	if len(got) != 2 || got[0] != "true false Checking…" || !strings.HasPrefix(got[1], "true true") || strings.Contains(got[1], "Checking") {
+		t.Errorf("the frames show %q", got)
+	}
+}
+
 func TestTypingCanBeSavedIfTheProgramDoesNotLoad(t *testing.T) {
 	pages := newSite(t, Program(t), "")
 	var first sync.Once

@@ -133,9 +133,21 @@ export function mount(parent) {
   view.requestMeasure();
 }
 
-/** @param {Opening} opening */
+/**
+ * Adds a document. Making its state parses it, so that waits for its first use.
+ * @param {Opening} opening
+ */
 function create([kind, text, label, placeholder]) {
-  documents.set(kind, { state: EditorState.create({ doc: text, extensions: [extensions(kind, label, placeholder), comparison.of([])] }) });
+  /** @type {EditorState | undefined} */
+  let state;
+  documents.set(kind, {
+    get state() {
+      return (state ??= EditorState.create({ doc: text, extensions: [extensions(kind, label, placeholder), comparison.of([])] }));
+    },
+    set state(next) {
+      state = next;
+    },
+  });
 }
 
 /**

@@ -35,7 +35,16 @@ function connect(started) {
     if (!document.hidden) lastBoard.forgetOutput();
   });
   void runDeferred();
-  void workOffline();
+  void finishStart();
+}
+
+/** Does what can wait until the live page is on the screen, which it is once a second frame has begun. */
+async function finishStart() {
+  await painted();
+  await painted();
+  // A link's first render has only its output.
+  if (location.firstFragment()) program.changed();
+  await workOffline();
 }
 
 /** Reports whether leaving the page would lose nothing. */

@@ -46,6 +46,8 @@ func codeMirror(method string, args ...any) app.Value {
 	return editorGlue().Call(method, args...)
 }
 
+func mountEditor() { codeMirror("mount", app.Window().GetElementByID(editorID)) }
+
 // pull gives the workspace what the user has typed.
 func (e *editor) pull(w *workspace.Workspace) {
 	if e.views == nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
+	"github.com/boardsmith-dev/boardsmith/engine/finding"
 	"github.com/boardsmith-dev/boardsmith/engine/profile"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/drafts"
 	"github.com/boardsmith-dev/boardsmith/ui/internal/panel"
@@ -45,6 +46,8 @@ type page struct {
 	checked int
 	// preview is set if the page is drawn to be shown before Go has started.
 	preview bool
+	// outputOnly is set while a link's output is drawn ahead of its text and its findings.
+	outputOnly bool
 
 	// mounted is closed once ctx is set.
 	mounted chan struct{}
@@ -75,9 +78,18 @@ func newPage(tabs []panel.Tab, importers []panel.Importer, guide panel.Guide) *p
 func newID() string { return strconv.FormatUint(rand.Uint64(), 36) }
 
 // OnInit opens the first board and takes in what was typed before Go started, so that the first render shows both.
+//
+// Nothing of a link has been shown yet. Its output takes much less work than the
+// editor and the rules, so the first render has that alone, and the next event brings the rest.
 func (p *page) OnInit() {
-	p.act(func() {
+	p.guard(func() {
 		p.begin()
+		p.outputOnly = p.link != "" && p.workspace.Load()
+	})
+	if p.outputOnly {
+		return
+	}
+	p.act(func() {
 		p.editor.push(&p.workspace)
 		// Should the typed text not load, the results are then those of the board as it was opened.
 		p.workspace.Checked()
@@ -89,15 +101,23 @@ func (p *page) OnInit() {
 func (p *page) OnMount(ctx app.Context) {
 	p.ctx = ctx
 	close(p.mounted)
-	codeMirror("mount", app.Window().GetElementByID(editorID))
+	if !p.outputOnly {
+		mountEditor()
+	}
 	p.connect()
 	p.busy = false
+	ctx.PreventUpdate()
 }
 
 // act is the way into the page for every event. It brings the workspace up to
 // date with the editor, runs the handler, and brings the editor up to date.
 func (p *page) act(handle func()) {
 	p.busy, p.drawn = true, nil
+	if p.outputOnly {
+		p.outputOnly = false
+		p.guard(func() { p.editor.push(&p.workspace) })
+		p.guard(mountEditor)
+	}
 	p.guard(func() { p.editor.pull(&p.workspace) })
 	p.guard(handle)
 	p.guard(func() { p.editor.push(&p.workspace) })
@@ -105,6 +125,14 @@ func (p *page) act(handle func()) {
 	p.guard(func() { p.editor.mark(&p.workspace) })
 	p.checked = p.workspace.Revision()
 	p.busy = false
+}
+
+// findings returns none while the page is drawn without a check.
+func (p *page) findings() []finding.Finding {
+	if p.preview || p.outputOnly {
+		return nil
+	}
+	return p.workspace.Findings()
 }
 
 // guard keeps a panic from ending the page, and with it the user's text.

@@ -51,7 +51,7 @@ func (p *page) renderEditorHead() app.UI {
 // documentBadge counts a document's gravest findings, or shows that overrides are in force.
 func (p *page) documentBadge(kind profile.Kind) app.UI {
 	name, counts := p.workspace.FileName(kind), map[finding.Severity]int{}
-	for _, f := range p.workspace.Findings() {
+	for _, f := range p.findings() {
 		if f.File == name {
 			counts[f.Severity]++
 		}
@@ -93,13 +93,13 @@ func (p *page) renderResults() app.UI {
 
 // staleness says why the results are those of an earlier text, or is "".
 func (p *page) staleness() string {
-	result := p.workspace.Checked()
-	switch {
-	case p.workspace.Served() == nil:
+	if p.outputOnly || p.workspace.Served() == nil {
 		return ""
+	}
+	switch overrides := p.workspace.Checked().Overrides; {
 	case p.workspace.Stale():
 		return "the board does not load"
-	case result.Overrides != nil && !result.Overrides.Doc.Loads():
+	case overrides != nil && !overrides.Doc.Loads():
 		return "the overrides do not load"
 	}
 	return ""

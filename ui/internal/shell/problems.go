@@ -39,10 +39,7 @@ func place(w *workspace.Workspace, span finding.Span) string {
 }
 
 func (p *page) renderProblems() app.UI {
-	var findings []finding.Finding
-	if !p.preview {
-		findings = p.workspace.Findings()
-	}
+	findings := p.findings()
 	var counts, items []app.UI
 	for _, severity := range severities {
 		if n := finding.Count(findings, severity); n > 0 {
@@ -56,6 +53,8 @@ func (p *page) renderProblems() app.UI {
 	switch {
 	case p.preview:
 		note.Text("You can type already. Checking begins once the page has started.")
+	case p.outputOnly:
+		note.Text("Checking…")
 	case len(findings) == 0:
 		note.Body(panel.Check.Render(), app.Text("No problems found."))
 	case len(findings) > maxListed:

@@ -28,6 +28,8 @@ type Workspace struct {
 	// served and servedOverrides are the latest that loaded.
 	served          *profile.Board
 	servedOverrides profile.Source
+	// loaded is set if Load has found those two to be the documents as they stand.
+	loaded bool
 }
 
 // Replace starts on another board.
@@ -48,7 +50,7 @@ func (w *Workspace) Generation() int { return w.generation }
 
 func (w *Workspace) changed() {
 	w.revision++
-	w.result, w.node = nil, nil
+	w.result, w.node, w.loaded = nil, nil, false
 }
 
 // Text returns a document's exact text, which the offsets of spans and edits refer to.
@@ -103,6 +105,20 @@ func (w *Workspace) Checked() *check.Result {
 	return w.result
 }
 
+// Load reports whether the documents load. If so, they are served without
+// waiting for the rules, which run once something asks for findings.
+func (w *Workspace) Load() bool {
+	input := w.input()
+	if input.Profile.Name == "" || input.Overrides.Name != "" && !profile.LoadOverrides(input.Overrides).Doc.Loads() {
+		return false
+	}
+	board := profile.Reload(w.served, input.Profile, input.Table)
+	if w.loaded = board.Loads(); w.loaded {
+		w.served, w.servedOverrides = board, w.source(profile.KindOverrides)
+	}
+	return w.loaded
+}
+
 func (w *Workspace) input() check.Input {
 	var input check.Input
 	for _, kind := range share.Kinds() {
@@ -148,18 +164,20 @@ func (w *Workspace) Findings() []finding.Finding { return w.Checked().Findings }
 // Served returns the latest board that loaded, or nil if none has. While it is
 // Stale, its spans refer to an earlier text.
 func (w *Workspace) Served() *profile.Board {
-	w.Checked()
+	if !w.loaded {
+		w.Checked()
+	}
 	return w.served
 }
 
 // ServedOverrides returns the latest overrides that loaded.
 func (w *Workspace) ServedOverrides() profile.Source {
-	w.Checked()
+	w.Served()
 	return w.servedOverrides
 }
 
 // Stale reports whether the profile and table as they stand cannot be served.
-func (w *Workspace) Stale() bool { return w.Served() != w.Checked().Board }
+func (w *Workspace) Stale() bool { return !w.loaded && w.Served() != w.Checked().Board }
 
 // Node returns the initialized node of the Served board, or nil if there is
 // none. Its setters write to the overrides document. Ask for it anew each

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +33,28 @@ func powerLimit(t *testing.T, w *Workspace) uint32 {
 		t.Fatal(ret)
 	}
 	return limit
+}
+
+func TestALoadedBoardIsServedBeforeItIsChecked(t *testing.T) {
+	state := builtIn("t4")
+	state.Profile.Text += "colour: red\n"
+	state.Overrides.Text = "all: {power: {enforced_limit_mw: 65000}}\n"
+	w := open(state)
+	if !w.Load() || w.Stale() || powerLimit(t, w) != 65000 || w.result != nil {
+		t.Fatalf("stale %t, checked %t", w.Stale(), w.result != nil)
+	}
+	if got, want := w.Findings(), open(state).Findings(); len(want) == 0 || !reflect.DeepEqual(got, want) {
+		t.Errorf("found %v, want %v", got, want)
+	}
+	if w.SetText(profile.KindProfile, "version: ["); !w.Stale() {
+		t.Error("an edit is taken to load too")
+	}
+	for _, kind := range share.Kinds() {
+		w := open(state)
+		if w.SetText(kind, "["); w.Load() || w.served != nil {
+			t.Errorf("a damaged %s loads", kind)
+		}
+	}
 }
 
 func TestTheLastGoodBoardIsServedUntilAnotherIsOpened(t *testing.T) {
