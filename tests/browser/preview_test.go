@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -51,6 +52,7 @@ func TestGoTakesOverTheTextCursorAndHistory(t *testing.T) {
 	p.Select(profile.KindProfile, "temperature_gpu_c: 29")
 	p.Press(kb.ArrowRight + kb.Backspace + "x")
 	p.Press("z", chromedp.ModifierCtrl)
+	p.WaitDocument(profile.KindProfile, h100.Profile)
 	p.Press(kb.Backspace + kb.Backspace + "6")
 	before := Eval[string](p, layout)
 	Eval[chromedp.Void](p, `function watch() {
@@ -165,6 +167,79 @@ func TestTypingCanBeSavedIfTheProgramDoesNotLoad(t *testing.T) {
 	p.Faults()
 	p.Reload()
 	p.WaitText(output, "Mine")
+}
+
+// likeAPhone is a BeforeLoad script with which a page ends without beforeunload.
+const likeAPhone = `addEventListener("beforeunload", (event) => event.stopImmediatePropagation());`
+
+func TestEarlyTypingOutlivesReloadsUntilItIsUndone(t *testing.T) {
+	p, h100 := Blank(t), board(t, "h100").Profile
+	p.BeforeLoad(holdProgram + likeAPhone)
+	visitEarly(p, p.URL)
+	p.Replace(profile.KindProfile, "NVIDIA H100 80GB HBM3", "Mine")
+	visitEarly(p, p.URL)
+	p.Select(profile.KindProfile, "Mine")
+	p.Press("z", chromedp.ModifierCtrl)
+	p.WaitDocument(profile.KindProfile, h100)
+	visitEarly(p, p.URL)
+	startProgram(p)
+	if got := p.Document(profile.KindProfile); got != h100 || p.Count(ID("notice")) > 0 {
+		t.Errorf("the page says %q of:\n%s", p.Text(notices), got)
+	}
+}
+
+func TestEarlyTypingBecomesADraftIfAReloadBringsAnotherText(t *testing.T) {
+	p := Blank(t)
+	p.BeforeLoad(holdProgram + likeAPhone)
+	visitEarly(p, p.URL)
+	p.Replace(profile.KindProfile, "NVIDIA H100 80GB HBM3", "Mine")
+	other := p.SecondTab()
+	other.OpenFiles(other.File("a.yaml", small))
+	other.Reload()
+	visitEarly(p, p.URL)
+	p.Replace(profile.KindProfile, "Small", "Second")
+	visitEarly(p, smallLink(t, p.URL))
+	startProgram(p)
+	p.WaitText(output, "Small")
+	p.WaitText(notices, "It is kept under Drafts")
+
+	visitEarly(p, p.URL)
+	startProgram(p)
+	p.WaitText(output, "Small")
+	p.WaitCount(ID("notice"), 0)
+	stored := Eval[string](p, `() => Object.values(localStorage).filter((draft) => draft.includes("Typed before a reload")).join()`)
+	if !strings.Contains(stored, "Mine") || !strings.Contains(stored, "Second") {
+		t.Errorf("the drafts are:\n%s", stored)
+	}
+}
+
+func TestTheKeptOutputIsNeverThatOfAnotherText(t *testing.T) {
+	p := Open(t)
+	p.OpenFiles(p.File("a.yaml", small))
+	other := p.SecondTab()
+	other.Replace(profile.KindProfile, "Small", "Newer")
+	other.Do(chromedp.Navigate("about:blank"))
+	p.BeforeLoad(holdProgram)
+	visitEarly(p, p.URL)
+	if !strings.Contains(p.Document(profile.KindProfile), "Newer") || strings.Contains(p.Text(output), "Small") {
+		t.Errorf("the page shows:\n%s\n%s", p.Document(profile.KindProfile), p.Text(output))
+	}
+}
+
+func TestEarlyTypingIsKeptWhateverIsWrongWithTheDraft(t *testing.T) {
+	for name, more := range map[string]string{"no title": "", "a damaged time": `"title": "A", "saved": 5,`} {
+		t.Run(name, func(t *testing.T) {
+			p := Blank(t)
+			p.BeforeLoad(holdProgram + fmt.Sprintf(`if (location.origin !== "null") {
+				localStorage.setItem("boardsmith.current", "x");
+				localStorage.setItem("boardsmith.draft.x", JSON.stringify({version: 1, %s state: {profile: {text: %q}}}));
+			}`, more, small))
+			visitEarly(p, p.URL)
+			p.Replace(profile.KindProfile, "Small", "Early")
+			startProgram(p)
+			p.WaitDocument(profile.KindProfile, strings.Replace(small, "Small", "Early", 1))
+		})
+	}
 }
 
 func TestTheProgramIsFetchedWithoutWaitingForTheScript(t *testing.T) {

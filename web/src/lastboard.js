@@ -11,12 +11,11 @@ const OUTPUT_LENGTH = 16_000;
 
 /**
  * @typedef {{text?: string, bytes?: string}} StoredDocument
- * @typedef {{version: number, title: string, state: {profile?: StoredDocument, command?: string}}} StoredDraft
+ * @typedef {{version: number, title?: string, state: {profile?: StoredDocument, command?: string}}} StoredDraft
  */
 
-/** @param {typeof storage.get} get */
-function currentDraft(get) {
-  const of = (/** @type {storage.Area} */ area) => get("localStorage", DRAFT_PREFIX + get(area, CURRENT_KEY));
+function currentDraft() {
+  const of = (/** @type {storage.Area} */ area) => storage.hold("localStorage", DRAFT_PREFIX + storage.hold(area, CURRENT_KEY));
   return of("sessionStorage") || of("localStorage");
 }
 
@@ -35,7 +34,7 @@ function checksum(stored) {
  * @returns {Board | null}
  */
 export function read() {
-  const stored = currentDraft(storage.hold);
+  const stored = currentDraft();
   const [kept, tie] = [storage.get("localStorage", OUTPUT_KEY), checksum(stored)];
   const output = kept.startsWith(tie) ? kept.slice(tie.length) : "";
   try {
@@ -43,16 +42,18 @@ export function read() {
     if (version !== FORMAT_VERSION) return null;
     // Bytes that are not UTF-8, and which document to show in place of a blank profile, are for Go to deal with.
     const text = state.profile?.text?.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-    return { title, command: state.command ?? "", text: text?.trim() ? text : null, output };
+    return { title: title ?? "", command: state.command ?? "", text: text?.trim() ? text : null, output };
   } catch {
     return null;
   }
 }
 
-/** Keeps the output for the next visit, if it is that of the stored draft's own command. */
-export function keepOutput() {
+/**
+ * Keeps the output for the next visit, if it is that of a stored draft's own command.
+ * @param {string} [stored]
+ */
+export function keepOutput(stored) {
   const output = document.querySelector(".results-pane:not(.stale) [data-testid=smi-output][data-live=true]");
-  const stored = currentDraft(storage.get);
   if (!output || !stored) return;
   storage.set("localStorage", OUTPUT_KEY, checksum(stored) + output.textContent.slice(0, OUTPUT_LENGTH));
 }

@@ -49,8 +49,10 @@ async function finishStart() {
 
 /** Reports whether leaving the page would lose nothing. */
 function save() {
+  // While a check waits for a pause in typing, the output is that of an earlier text.
+  const current = !editor.typing();
   const safe = program.save() !== false;
-  if (safe) lastBoard.keepOutput();
+  if (current) lastBoard.keepOutput(program.stored());
   return safe;
 }
 

@@ -2,15 +2,13 @@
 // in the end hands everything over to the live page.
 import { closest, element } from "./dom.js";
 import * as editor from "./editor.js";
+import * as early from "./early.js";
 import * as files from "./files.js";
 import * as lastBoard from "./lastboard.js";
 import { deferred } from "./program.js";
-import * as storage from "./storage.js";
 import * as widgets from "./widgets.js";
 
 const KIND = "profile";
-/** Under this key, typing outlives a reload that comes before Go could save it. */
-const TYPED_KEY = "boardsmith.typed";
 const COMMAND_LINE = "[data-testid=smi-input]";
 const OUTPUT = "[data-testid=smi-output]";
 /** @type {Board} */
@@ -20,8 +18,8 @@ const splash = /** @type {HTMLElement} */ (document.getElementById("splash"));
 /** @type {(selector: string) => HTMLInputElement} */
 const find = (selector) => /** @type {HTMLInputElement} */ (splash.querySelector(selector));
 
-/** The editor's first text, or null if there is no editor yet. @type {string | null} */
-let original = null;
+/** Whether there is an editor, which a link has only once Go has read it. */
+let editable = false;
 /**
  * A control that was used too early, and how to use its counterpart in the live page.
  * @typedef {{control: Element, use: (live: HTMLElement) => void}} Use
@@ -30,7 +28,7 @@ let original = null;
 /** Only the last one waits, as the others may have been tries at the same thing. @type {Use | null} */
 let waiting = null;
 
-const typed = () => new Map(editor.texts()).get(KIND) ?? null;
+const typed = () => new Map(editor.texts()).get(KIND) ?? "";
 
 /** @param {boolean} linked whether the address has a link, whose board only Go can read */
 export function show(linked) {
@@ -43,18 +41,18 @@ export function show(linked) {
 
   const board = linked ? UNKNOWN_BOARD : lastBoard.read();
   if (board) showInstead(board);
-  original = board ? board.text : first.textContent;
+  const original = board ? board.text : first.textContent;
   if (original !== null) {
+    editable = true;
     editor.preview([KIND, original, first.dataset.label ?? "", first.dataset.placeholder ?? ""]);
     editor.mount(find(".editor"));
-    const [before, after] = JSON.parse(storage.get("sessionStorage", TYPED_KEY) || "[]");
-    if (before === original) editor.retype(KIND, after);
+    const earlier = early.keep(original, typed);
+    if (earlier !== undefined) editor.retype(KIND, earlier);
   }
   splash.addEventListener("click", putOffClick);
   splash.addEventListener("keydown", putOffEnter);
   // Someone who has gone on to type would not expect an earlier click to take effect.
   splash.addEventListener("beforeinput", () => wait(null));
-  addEventListener("beforeunload", keepTyping);
 }
 
 /** @param {Board} board */
@@ -64,14 +62,6 @@ function showInstead({ title, command, output }) {
   find(OUTPUT).replaceChildren(output);
   find(".file-name").replaceChildren();
   splash.classList.add("other-board");
-}
-
-/** @param {BeforeUnloadEvent} event */
-function keepTyping(event) {
-  if (typed() === original) return;
-  storage.set("sessionStorage", TYPED_KEY, JSON.stringify([original, typed()]));
-  // Closing the tab would still lose it.
-  event.preventDefault();
 }
 
 /** @param {Use | null} next */
@@ -120,8 +110,7 @@ export function handOver() {
   chooser.addEventListener("change", () => files.take(chooser));
   splash.remove();
   return () => {
-    removeEventListener("beforeunload", keepTyping);
-    storage.remove("sessionStorage", TYPED_KEY);
+    early.handOver();
     const liveLine = counterpart(line);
     if (liveLine instanceof HTMLInputElement && line.value !== line.defaultValue) {
       liveLine.value = line.value;
@@ -147,10 +136,10 @@ export function handOver() {
 export function fail(message) {
   const notice = element("div", { className: "notice error", role: "alert" }, element("p", {}, message));
   notice.dataset.testid = "notice";
-  if (original !== null) {
+  if (editable) {
     const save = element("button", { type: "button", className: "button small" }, "Download the profile");
     save.dataset.testid = "save-typed";
-    save.onclick = () => files.download("profile.yaml", new TextEncoder().encode(typed() ?? ""));
+    save.onclick = () => files.download("profile.yaml", new TextEncoder().encode(typed()));
     notice.append(save);
   }
   wait(null);

@@ -32,6 +32,8 @@ export let program = {
   choose: nothing,
   show: nothing,
   save: nothing,
+  stored: nothing,
+  keepTyped: nothing,
   offerUpdate: nothing,
 };
 

@@ -26,6 +26,10 @@ interface Program {
   notify(message: string): void;
   /** Stores the draft now, and reports whether nothing would be lost on leaving. */
   save(): boolean | undefined;
+  /** Returns what the storage holds of the draft, or "" unless that is the draft as this tab has it. */
+  stored(): string | undefined;
+  /** Makes a draft of a profile that was edited before a reload, and is not the one that has opened. */
+  keepTyped(original: string, text: string): void;
   offerUpdate(): void;
 }
 

@@ -63,6 +63,14 @@ func (d *Draft) Edited() bool {
 	return d.State.Profile != d.Origin.Profile || d.State.Table != d.Origin.Table || d.State.Overrides != d.Origin.Overrides
 }
 
+// InStorage returns what Save has left in the storage, or "" unless that is the draft as it stands.
+func (d *Draft) InStorage() string {
+	if d.Outdated || encode(d) != d.stored {
+		return ""
+	}
+	return d.stored
+}
+
 // Shelf is the drafts of one browser, as one of its tabs sees them.
 type Shelf struct {
 	// Shared is seen by every tab. Own is this tab's, and outlives a reload.

@@ -28,6 +28,8 @@ func (p *page) connect() {
 		"navigate":    p.command(func(args []app.Value) { p.Report(p.openFragment(args[0].String())) }),
 		"notify":      p.command(func(args []app.Value) { p.Notify(args[0].String()) }),
 		"offerUpdate": p.command(func([]app.Value) { p.offerUpdate() }),
+		"keepTyped":   p.command(func(args []app.Value) { p.keepTyped(args[0].String(), args[1].String()) }),
+		"stored":      p.query(func([]app.Value) string { return p.draft.InStorage() }),
 		"complete":    p.query(func(args []app.Value) string { return p.editor.complete(kind(args[0]), args[1].Int()) }),
 		"hover":       expose(p, func(args []app.Value) string { return p.editor.hover(&p.workspace, kind(args[0]), args[1].Int()) }),
 		"paste":       expose(p, func(args []app.Value) bool { return p.paste(args[0].String(), args[1].Bool()) }),

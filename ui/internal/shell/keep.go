@@ -105,6 +105,17 @@ func (p *page) offerReturn(left *drafts.Draft) {
 	}
 }
 
+// keepTyped makes a draft of what was typed before Go had started, into a board that a reload has not brought back.
+func (p *page) keepTyped(original, text string) {
+	d := p.shelf.Begin("Typed before a reload", share.Workspace{Profile: share.Document{Text: original}}, false)
+	d.State.Profile.Text = text
+	p.shelf.Save(d)
+	// The open draft stays the one to come back to.
+	p.saveNow()
+	const kept = "What you typed before the reload was in another text than this. It is kept under Drafts."
+	p.post(&notice{text: kept, general: true, offer: "Open it", accept: func() { p.switchTo(d) }}, 0)
+}
+
 // saveAndTidy stores the draft, and clears away those that hold no work.
 func (p *page) saveAndTidy() {
 	p.saveNow()
