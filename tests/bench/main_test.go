@@ -129,11 +129,20 @@ func percentile(values []float64, percent int) float64 {
 // row prints a row of the table in docs/performance.md.
 func row(figure, page, baseline, result, target string, met bool) {
 	verdict := map[bool]string{true: "met", false: "**missed**"}[met]
+	if target == "" {
+		verdict = ""
+	}
 	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", figure, page, baseline, result, target, verdict)
 }
+
+const noTarget = 0
 
 // ratioRow prints a figure whose target is a multiple of its baseline.
 func ratioRow(figure, unit string, page, baseline, most float64) {
 	amount := func(value float64) string { return fmt.Sprintf("%.1f %s", value, unit) }
-	row(figure, amount(page), amount(baseline), fmt.Sprintf("%.2f×", page/baseline), fmt.Sprintf("%g×", most), page <= most*baseline)
+	target := ""
+	if most != noTarget {
+		target = fmt.Sprintf("%g×", most)
+	}
+	row(figure, amount(page), amount(baseline), fmt.Sprintf("%.2f×", page/baseline), target, page <= most*baseline)
 }

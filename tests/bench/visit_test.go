@@ -66,10 +66,11 @@ func visit(b *testing.B, home, address, timing string, prepare ...func(*browser.
 	return p, laps(p)[0]
 }
 
-// The stopwatch's calls for the empty page's paragraph, for live output and for a page that takes typing.
+// The stopwatch's calls for the empty page's paragraph, for a link's output and its text, and for a page that takes typing.
 var (
 	timeEmpty  = `stopwatch.timeStart("p", "Ready")`
 	timeLive   = fmt.Sprintf(`stopwatch.timeStart(%q, "MIG devices")`, output)
+	timeWhole  = `stopwatch.timeStart(".cm-content", "version")`
 	timeUsable = fmt.Sprintf(`stopwatch.timeTyping(%q, "NVIDIA H100")`, output)
 )
 
@@ -111,6 +112,9 @@ func BenchmarkFirstVisit(b *testing.B) {
 
 	ours, baseline := compareVisits(b, home, board, timeLive, empty)
 	ratioRow("First live output from a link, loopback, median", "ms", ours, baseline, 3.5)
+
+	ours, baseline = compareVisits(b, home, board, timeWhole, empty)
+	ratioRow("The link's text and problems too, median", "ms", ours, baseline, noTarget)
 
 	ours, baseline = compareVisits(b, home, home, timeUsable, empty, func(p *browser.Page) { throttle(b, p) })
 	ratioRow("Plain first visit at 20 Mbit/s and 40 ms, typing accepted and table painted, median", "ms", ours, baseline, 0.6)
