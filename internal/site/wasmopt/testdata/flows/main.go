@@ -97,6 +97,44 @@ func recovers(n int) (log []string) {
 	}
 }
 
+// recoversOnce has a defer that the compiler writes out in place, and so a call of deferreturn that nothing jumps to.
+func recoversOnce(n int) (sum int) {
+	defer func() { sum += pause(len(fmt.Sprint(recover()))) }()
+	for i := range 8 {
+		sum += 840 / pause(n-i)
+	}
+	return sum
+}
+
+// recoversInRange defers from the body of a loop over a function.
+func recoversInRange(n int) (sum int) {
+	for range 2 {
+		for square := range squares {
+			defer func() { sum += pause(square) + len(fmt.Sprint(recover())) }()
+			if square > 30 {
+				break
+			}
+			sum += 840 / (n - square)
+		}
+	}
+	return sum
+}
+
+// exits ends a goroutine from within a loop.
+func exits(n int) int {
+	done := make(chan int)
+	go func() {
+		sum := 0
+		defer func() { done <- pause(sum) }()
+		for i := 0; ; i++ {
+			if sum += pause(i); i == n {
+				runtime.Goexit()
+			}
+		}
+	}()
+	return <-done
+}
+
 func squares(yield func(int) bool) {
 	for i := 0; yield(pause(i) * i); i++ {
 	}
@@ -134,7 +172,7 @@ func widths(a int8, b uint16, c int32, d uint64, e float32, f float64) string {
 
 func main() {
 	for n := range 12 {
-		fmt.Println(nested(n), tangled(n), deep(n*150), recovers(n), relay(n))
+		fmt.Println(nested(n), tangled(n), deep(n*150), recovers(n), recoversOnce(n), recoversInRange(n), exits(n), relay(n))
 	}
 	fmt.Println(widths(-3, 65535, -1<<31, 1<<63, 1.5, 2.25))
 }
