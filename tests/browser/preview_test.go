@@ -141,6 +141,19 @@ func TestALinkShowsItsOutputFirstAndNoVerdictUntilItIsChecked(t *testing.T) {
 	}
 }
 
+func TestALinksTextIsOfferedIfGoStopsAsItStarts(t *testing.T) {
+	p := Blank(t)
+	p.BeforeLoad(`{
+		const create = document.createElement;
+		document.createElement = (name) => create.call(document, name === "header" ? "no such name" : name);
+	}`)
+	p.Do(chromedp.Navigate(smallLink(t, p.URL)))
+	if got := p.Value(".crash textarea"); got != small {
+		t.Errorf("the page offers %q", got)
+	}
+	p.Faults()
+}
+
 func TestTypingCanBeSavedIfTheProgramDoesNotLoad(t *testing.T) {
 	pages := newSite(t, Program(t), "")
 	var first sync.Once
@@ -201,7 +214,7 @@ func TestEarlyTypingBecomesADraftIfAReloadBringsAnotherText(t *testing.T) {
 	visitEarly(p, smallLink(t, p.URL))
 	startProgram(p)
 	p.WaitText(output, "Small")
-	p.WaitText(notices, "It is kept under Drafts")
+	p.WaitText(notices, "before the reload is kept")
 
 	visitEarly(p, p.URL)
 	startProgram(p)
@@ -211,6 +224,19 @@ func TestEarlyTypingBecomesADraftIfAReloadBringsAnotherText(t *testing.T) {
 	if !strings.Contains(stored, "Mine") || !strings.Contains(stored, "Second") {
 		t.Errorf("the drafts are:\n%s", stored)
 	}
+}
+
+func TestEarlyTypingThatCannotBeStoredIsSaidNotToBe(t *testing.T) {
+	p := Blank(t)
+	p.BeforeLoad(holdProgram + likeAPhone)
+	visitEarly(p, p.URL)
+	p.Replace(profile.KindProfile, "NVIDIA H100 80GB HBM3", "Mine")
+	visitEarly(p, smallLink(t, p.URL))
+	Eval[chromedp.Void](p, `() => { Storage.prototype.setItem = () => { throw new Error("full") } }`)
+	startProgram(p)
+	p.WaitText(notices, "before the reload is not saved")
+	p.ClickText(notices+" button", "Open it")
+	p.WaitText(output, "Mine")
 }
 
 func TestTheKeptOutputIsNeverThatOfAnotherText(t *testing.T) {

@@ -49,10 +49,10 @@ async function finishStart() {
 
 /** Reports whether leaving the page would lose nothing. */
 function save() {
-  // While a check waits for a pause in typing, the output is that of an earlier text.
-  const current = !editor.typing();
+  // A check or a render may be waiting, and the output that is kept has to be that of the draft.
+  program.changed();
   const safe = program.save() !== false;
-  if (current) lastBoard.keepOutput(program.stored());
+  lastBoard.keepOutput(program.stored());
   return safe;
 }
 

@@ -50,10 +50,6 @@ func mountEditor() { codeMirror("mount", app.Window().GetElementByID(editorID)) 
 
 // pull gives the workspace what the user has typed.
 func (e *editor) pull(w *workspace.Workspace) {
-	if e.views == nil {
-		// What was typed before Go started waits until its board is open.
-		return
-	}
 	changes := codeMirror("takeChanges")
 	for i := range changes.Length() {
 		change := changes.Index(i)
@@ -68,17 +64,23 @@ func (e *editor) pull(w *workspace.Workspace) {
 	}
 }
 
+// open gives CodeMirror the documents of a board that it does not have yet.
+func (e *editor) open(w *workspace.Workspace) {
+	if e.generation == w.Generation() {
+		return
+	}
+	e.generation, e.comparing, e.views = w.Generation(), false, map[profile.Kind]*workspace.View{}
+	var openings []any
+	for _, kind := range share.Kinds() {
+		e.views[kind] = workspace.NewView(w.Text(kind))
+		openings = append(openings, []any{string(kind), e.views[kind].Text, labels[kind].forEditor(), labels[kind].placeholder})
+	}
+	codeMirror("load", openings)
+}
+
 // push gives CodeMirror what handlers have changed.
 func (e *editor) push(w *workspace.Workspace) {
-	if e.generation != w.Generation() {
-		e.generation, e.comparing, e.views = w.Generation(), false, map[profile.Kind]*workspace.View{}
-		var openings []any
-		for _, kind := range share.Kinds() {
-			e.views[kind] = workspace.NewView(w.Text(kind))
-			openings = append(openings, []any{string(kind), e.views[kind].Text, labels[kind].forEditor(), labels[kind].placeholder})
-		}
-		codeMirror("load", openings)
-	}
+	e.open(w)
 	var texts []any
 	for _, kind := range share.Kinds() {
 		if text := w.Text(kind); text != e.views[kind].Exact() {

@@ -109,11 +109,13 @@ func (p *page) offerReturn(left *drafts.Draft) {
 func (p *page) keepTyped(original, text string) {
 	d := p.shelf.Begin("Typed before a reload", share.Workspace{Profile: share.Document{Text: original}}, false)
 	d.State.Profile.Text = text
-	p.shelf.Save(d)
+	n := &notice{text: "What you typed before the reload is kept under Drafts.", offer: "Open it", accept: func() { p.switchTo(d) }}
+	if !p.shelf.Save(d) {
+		n.text, n.fault = "What you typed before the reload is not saved. It stays under Drafts only until this page closes.", true
+	}
 	// The open draft stays the one to come back to.
 	p.saveNow()
-	const kept = "What you typed before the reload was in another text than this. It is kept under Drafts."
-	p.post(&notice{text: kept, general: true, offer: "Open it", accept: func() { p.switchTo(d) }}, 0)
+	p.post(n, 0)
 }
 
 // saveAndTidy stores the draft, and clears away those that hold no work.

@@ -84,17 +84,16 @@ func newID() string { return strconv.FormatUint(rand.Uint64(), 36) }
 func (p *page) OnInit() {
 	p.guard(func() {
 		p.begin()
-		p.outputOnly = p.link != "" && p.workspace.Load()
+		// From here on, the glue has the text to offer if Go should stop.
+		p.editor.open(&p.workspace)
+		if p.outputOnly = p.link != "" && p.workspace.Load(); !p.outputOnly {
+			// Should early typing not load, the results are then those of the board as it was opened.
+			p.workspace.Checked()
+		}
 	})
-	if p.outputOnly {
-		return
+	if !p.outputOnly {
+		p.act(func() {})
 	}
-	p.act(func() {
-		p.editor.push(&p.workspace)
-		// Should the typed text not load, the results are then those of the board as it was opened.
-		p.workspace.Checked()
-		p.editor.pull(&p.workspace)
-	})
 }
 
 // OnMount hands the page to the glue.
