@@ -43,6 +43,8 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("Cache-Control", "no-cache")
 	switch {
+	case name == indexName:
+		header.Set("Link", s.preloads)
 	case strings.HasPrefix(name, assetDir):
 		header.Set("Cache-Control", "public, max-age=31536000, immutable")
 	case strings.HasPrefix(name, schemaDir):

@@ -43,6 +43,8 @@ const (
 // Site is the page with everything that it loads.
 type Site struct {
 	files map[string]*file
+	// preloads is the page's Link header. It has the browser ask for the script and the styles before it reads the HTML.
+	preloads string
 }
 
 var basePattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*/$`)
@@ -63,6 +65,7 @@ func New(program Program, base string) (*Site, error) {
 	script := s.addAsset("page.js", append(fmt.Appendf(nil, "%s\n;", program.Runtime), static("dist/page.js")...))
 	style := s.addAsset("page.css", static("css/base/*.css", "css/tabs/*.css"))
 	icon := s.addAsset("icon.svg", static("icon.svg"))
+	s.preloads = fmt.Sprintf("<%s>; rel=preload; as=script, <%s>; rel=preload; as=style", base+script, base+style)
 	version := hash(fmt.Append(static(indexName, bootScript), wasm, script, style, icon))
 	fill := strings.NewReplacer(
 		"{{version}}", version,

@@ -70,6 +70,17 @@ func TestEveryFileComesUnderThePolicyAndCanBeRevalidated(t *testing.T) {
 	}
 }
 
+func TestThePagesHeaderNamesItsScriptAndStyles(t *testing.T) {
+	for _, base := range []string{"", "/sub/"} {
+		s := newSite(t, sample, base)
+		in := references(s)
+		want := "<" + in["src.js"] + ">; rel=preload; as=script, <" + in["href.css"] + ">; rel=preload; as=style"
+		if got := ask(s, http.MethodGet, "/").Header().Get("Link"); got != want {
+			t.Errorf("under %q: got %s, want %s", base, got, want)
+		}
+	}
+}
+
 func TestCompressionFollowsTheRequest(t *testing.T) {
 	s := newSite(t, sample, "")
 	tags := map[string]string{}

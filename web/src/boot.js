@@ -1,4 +1,5 @@
 // Stands in the HTML itself, so that the program is fetched and compiled while the page's script is still on its way.
+// It comes after the styles, which it therefore waits for. That leaves the script a slow connection's first round trip.
 const { wasm = "", wasmBytes } = /** @type {HTMLElement} */ (document.currentScript).dataset;
 const WASM_TYPE = "application/wasm";
 

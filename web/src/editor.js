@@ -30,15 +30,17 @@ let timer = 0;
 let editCount = 0;
 /** The document that was opened before Go, until Go has opened its own. @type {Opening | null} */
 let previewed = null;
-const view = new EditorView({
-  dispatchTransactions(transactions) {
-    for (const transaction of transactions) history.follow(shown, transaction);
-    batch(() => {
-      for (const transaction of transactions) commitUsers(shown, transaction);
-      if (transactions.some((t) => t.docChanged)) checkSoon();
-    });
-  },
-});
+/** It is made when the first document is shown. @type {EditorView} */
+let view;
+
+/** @param {readonly Transaction[]} transactions */
+function dispatchTransactions(transactions) {
+  for (const transaction of transactions) history.follow(shown, transaction);
+  batch(() => {
+    for (const transaction of transactions) commitUsers(shown, transaction);
+    if (transactions.some((t) => t.docChanged)) checkSoon();
+  });
+}
 
 /** @param {Kind} kind */
 function documentOf(kind) {
@@ -123,7 +125,7 @@ export const typing = () => timer !== 0;
  */
 const dispatch = (kind, spec) => batch(() => commit(kind, documentOf(kind).state.update(spec)));
 
-export const composing = () => view.composing;
+export const composing = () => shown !== "" && view.composing;
 
 export const focus = () => view.focus();
 
@@ -202,7 +204,8 @@ export function retype(kind, text) {
 function present() {
   pending.length = 0;
   const { state, scroll } = documentOf(shown);
-  view.setState(state);
+  if (view) view.setState(state);
+  else view = new EditorView({ state, dispatchTransactions });
   const { head } = state.selection.main;
   // Scrolling into view moves the window too, which on a phone would open every board below its results.
   if (!scroll && head === 0) view.scrollDOM.scrollTo(0, 0);
@@ -289,5 +292,5 @@ export function travel(direction) {
     if (kinds.length > 0) checkSoon();
   });
   // In the editor, a key that seems to do nothing would be pressed again.
-  if (view.hasFocus && kinds.length > 0 && !kinds.includes(shown)) program.show(kinds[0]);
+  if (kinds.length > 0 && view.hasFocus && !kinds.includes(shown)) program.show(kinds[0]);
 }
