@@ -1,5 +1,5 @@
 // Lets what is typed before Go has started outlive a reload. Only Go can store a draft.
-import { deferred, program } from "./program.js";
+import { deferred, program, setProgram } from "./program.js";
 import * as storage from "./storage.js";
 
 const KEY = "boardsmith.typed";
@@ -9,21 +9,22 @@ const untilStarted = new AbortController();
 const left = new Map(Object.entries(JSON.parse(storage.get("sessionStorage", KEY) || "{}")));
 
 /**
- * Stores the editor's text whenever the page may end, and returns what the same original had become before a reload.
+ * Stores the editor's text after each edit, since a phone ends a page without warning. It returns
+ * what the same original had become before a reload.
  * @param {string} original
  * @param {() => string} text
  */
 export function keep(original, text) {
-  const store = () => {
-    const all = text() === original ? [...left] : [...left, [original, text()]];
-    storage.set("sessionStorage", KEY, JSON.stringify(Object.fromEntries(all)));
-    return all.length > 0;
-  };
-  const { signal } = untilStarted;
+  const unsaved = () => (text() === original ? [...left] : [...left, [original, text()]]);
+  setProgram({
+    ...program,
+    changed() {
+      storage.set("sessionStorage", KEY, JSON.stringify(Object.fromEntries(unsaved())));
+      return false;
+    },
+  });
   // Closing the tab would still lose it.
-  addEventListener("beforeunload", (event) => store() && event.preventDefault(), { signal });
-  // Phones end a page without beforeunload.
-  document.addEventListener("visibilitychange", store, { signal });
+  addEventListener("beforeunload", (event) => unsaved().length > 0 && event.preventDefault(), { signal: untilStarted.signal });
   const earlier = left.get(original);
   left.delete(original);
   return earlier;
