@@ -138,7 +138,7 @@ func await(tb testing.TB, check func() error) {
 		if time.Now().After(deadline) {
 			tb.Fatal(err)
 		}
-		time.Sleep(200 * time.Millisecond)
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 

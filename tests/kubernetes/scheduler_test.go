@@ -96,21 +96,27 @@ func (b *testbed) submit(request string) string {
 	return name
 }
 
+// await waits until a pod passes a check.
+func (b *testbed) await(name string, check func(pod) error) {
+	b.t.Helper()
+	await(b.t, func() error {
+		pods := list[pod](b.t, b.plane, "Pod", b.namespace)
+		return check(pods[slices.IndexFunc(pods, func(p pod) bool { return p.Metadata.Name == name })])
+	})
+}
+
 // binds checks that the scheduler finds a node for each of count more requests.
+// They come one at a time, since kube-scheduler 1.34.3 can give one device to two claims that come in quick succession.
 func (b *testbed) binds(request string, count int) {
 	b.t.Helper()
-	var names []string
 	for range count {
-		names = append(names, b.submit(request))
-	}
-	await(b.t, func() error {
-		for _, p := range list[pod](b.t, b.plane, "Pod", b.namespace) {
-			if p.Spec.NodeName == "" && slices.Contains(names, p.Metadata.Name) {
+		b.await(b.submit(request), func(p pod) error {
+			if p.Spec.NodeName == "" {
 				return fmt.Errorf("%s, one of %d, is not bound: %v", p.Metadata.Name, count, p.Status.Conditions)
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
 }
 
 var noDeviceLeft = regexp.MustCompile(`Insufficient nvidia.com/|cannot allocate all claims`)
@@ -119,9 +125,7 @@ var noDeviceLeft = regexp.MustCompile(`Insufficient nvidia.com/|cannot allocate 
 func (b *testbed) refuses(request string) {
 	b.t.Helper()
 	name := b.submit(request)
-	await(b.t, func() error {
-		pods := list[pod](b.t, b.plane, "Pod", b.namespace)
-		p := pods[slices.IndexFunc(pods, func(p pod) bool { return p.Metadata.Name == name })]
+	b.await(name, func(p pod) error {
 		if p.Spec.NodeName != "" {
 			b.t.Fatalf("%s is bound to %s, though nothing should be left for:\n%s", name, p.Spec.NodeName, request)
 		}
