@@ -18,8 +18,6 @@ const splash = /** @type {HTMLElement} */ (document.getElementById("splash"));
 /** @type {(selector: string) => HTMLInputElement} */
 const find = (selector) => /** @type {HTMLInputElement} */ (splash.querySelector(selector));
 
-/** Whether there is an editor, which a link has only once Go has read it. */
-let editable = false;
 /**
  * A control that was used too early, and how to use its counterpart in the live page.
  * @typedef {{control: Element, use: (live: HTMLElement) => void}} Use
@@ -43,7 +41,6 @@ export function show(linked) {
   if (board) showInstead(board);
   const original = board ? board.text : first.textContent;
   if (original !== null) {
-    editable = true;
     editor.preview([KIND, original, first.dataset.label ?? "", first.dataset.placeholder ?? ""]);
     editor.mount(find(".editor"));
     const earlier = early.keep(original, typed);
@@ -136,7 +133,7 @@ export function handOver() {
 export function fail(message) {
   const notice = element("div", { className: "notice error", role: "alert" }, element("p", {}, message));
   notice.dataset.testid = "notice";
-  if (editable) {
+  if (editor.texts().length > 0) {
     const save = element("button", { type: "button", className: "button small" }, "Download the profile");
     save.dataset.testid = "save-typed";
     save.onclick = () => files.download("profile.yaml", new TextEncoder().encode(typed()));

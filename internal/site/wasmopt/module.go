@@ -103,6 +103,11 @@ func (m *module) runAtStart(f function) bool {
 	return true
 }
 
+// vector returns a section's content: the number of its entries, and then those.
+func vector(entries ...[]byte) []byte {
+	return append(binary.AppendUvarint(nil, uint64(len(entries))), slices.Concat(entries...)...)
+}
+
 func appendSized(out, content []byte) []byte {
 	return append(binary.AppendUvarint(out, uint64(len(content))), content...)
 }

@@ -1,7 +1,5 @@
 package wasmopt
 
-import "encoding/binary"
-
 // A segment of memory 0 starts with its address, as the expression "i32.const N; end".
 const beforeAddress, afterAddress = "\x00\x41", "\x0b"
 
@@ -13,15 +11,11 @@ func (m *module) rewriteData() {
 	if !ok || m.index(dataCountSection) >= 0 {
 		return
 	}
-	segments := [][]byte{segment(0, memory)}
 	if table, found := findFuncTable(memory); found && m.runAtStart(table.writer()) {
-		segments = [][]byte{segment(0, memory[:table.start]), segment(table.end(), memory[table.end():])}
+		m.replace(dataSection, vector(segment(0, memory[:table.start]), segment(table.end(), memory[table.end():])))
+	} else {
+		m.replace(dataSection, vector(segment(0, memory)))
 	}
-	content := binary.AppendUvarint(nil, uint64(len(segments)))
-	for _, s := range segments {
-		content = append(content, s...)
-	}
-	m.replace(dataSection, content)
 }
 
 // readMemory returns what a data section puts into memory.

@@ -7,7 +7,6 @@
 package wasmopt
 
 import (
-	"encoding/binary"
 	"go/version"
 	"slices"
 	"strings"
@@ -50,13 +49,12 @@ func (m *module) rewriteCode() []byte {
 		f, ok := readFunction(body)
 		noReturn[int64(imported+i)] = ok && f.neverReturns()
 	}
-	out := binary.AppendUvarint(nil, uint64(len(bodies)))
-	for _, body := range bodies {
+	for i, body := range bodies {
 		if f, ok := readFunction(body); ok && f.isCompiled() {
 			f.code = straighten(simplify(f.code), noReturn)
 			body = f.bytes()
 		}
-		out = appendSized(out, body)
+		bodies[i] = appendSized(nil, body)
 	}
-	return out
+	return vector(bodies...)
 }

@@ -105,6 +105,7 @@ func (p *page) OnMount(ctx app.Context) {
 	}
 	p.connect()
 	p.busy = false
+	// go-app would render again what it has only just mounted.
 	ctx.PreventUpdate()
 }
 
